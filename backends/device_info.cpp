@@ -1,0 +1,19 @@
+#include "backends/device_info.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+
+namespace cc {
+
+std::string format_uuid(const std::uint8_t* sixteen_bytes) {
+  const std::string text = fmt::format("{:02x}", fmt::join(std::span(sixteen_bytes, 16), ""));
+  return text == std::string(32, '0') ? "" : text;
+}
+
+std::string format_pci_address(std::uint32_t domain, std::uint32_t bus, std::uint32_t device,
+                               std::uint32_t function) {
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
+}
+
+}  // namespace cc

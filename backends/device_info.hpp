@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace cc {
+
+/// PCI vendor IDs.
+namespace vendor {
+inline constexpr std::uint32_t amd = 0x1002;
+inline constexpr std::uint32_t apple = 0x106B;
+inline constexpr std::uint32_t arm = 0x13B5;
+inline constexpr std::uint32_t intel = 0x8086;
+inline constexpr std::uint32_t nvidia = 0x10DE;
+}  // namespace vendor
+
+/// What one API's driver says of one device, uncorrected. Zero and empty mean that it said nothing.
+struct DeviceInfo {
+  std::string api;
+  std::uint32_t index = 0;  ///< Tells the API's back end which device to open.
+  std::string name;
+  std::string driver;
+  std::string version;
+  bool is_cpu = false;
+  std::uint32_t vendor_id = 0;
+  std::string uuid;         ///< 32 hexadecimal digits.
+  std::string pci_address;  ///< "0000:3b:00.0".
+
+  std::string architecture;  ///< "sm_90", "gfx1100", "intel_12.55".
+  std::uint32_t units = 0;
+  double clock_mhz = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint32_t bus_bits = 0;
+  double memory_mhz = 0;
+};
+
+std::string format_uuid(const std::uint8_t* sixteen_bytes);
+
+std::string format_pci_address(std::uint32_t domain, std::uint32_t bus, std::uint32_t device,
+                               std::uint32_t function);
+
+}  // namespace cc

@@ -1,0 +1,18 @@
+#pragma once
+
+// NVIDIA's management library, which knows clocks and memory buses that the APIs do not.
+
+#include <optional>
+#include <vector>
+
+#include "backends/device_info.hpp"
+
+namespace cc {
+
+/// One entry per GPU, with "nvml" as its API. Empty where there is no NVML.
+std::vector<DeviceInfo> enumerate_nvml();
+
+/// The shader clock at this moment, of the GPU with that index in enumerate_nvml().
+std::optional<double> nvml_clock_mhz(std::uint32_t index);
+
+}  // namespace cc

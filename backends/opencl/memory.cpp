@@ -1,0 +1,63 @@
+#include "backends/opencl/memory.hpp"
+
+#include "support/parallel.hpp"
+
+namespace cc::opencl {
+
+Memory::Memory(const Queue& queue, std::size_t size_bytes, Placement placement,
+               const Size3& image_size)
+    : commands_(queue.commands.get()), size_bytes_(size_bytes), image_size_(image_size) {
+  const bool pinned = placement == Placement::pinned_host;
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | (pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
+  memory_ = create("allocating a buffer", CL(clCreateBuffer), queue.context.get(), flags,
+                   round_up(size_bytes, 16), nullptr);
+  if (!pinned) return;
+  cl_int status = CL_SUCCESS;
+  mapped_ = static_cast<std::byte*>(
+      CL(clEnqueueMapBuffer)(commands_, handle(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                             size_bytes, 0, nullptr, nullptr, &status));
+  check(status, "mapping a buffer");
+}
+
+Memory::~Memory() {
+  if (mapped_ == nullptr) return;
+  CL(clEnqueueUnmapMemObject)(commands_, handle(), mapped_, 0, nullptr, nullptr);
+  CL(clFinish)(commands_);
+}
+
+void Memory::write(ByteView contents) {
+  if (mapped_ != nullptr) {
+    parallel_copy(contents, mapped_);
+    return;
+  }
+  check(CL(clEnqueueWriteBuffer)(commands_, handle(), CL_FALSE, 0, contents.size(), contents.data(),
+                                 0, nullptr, nullptr),
+        "writing a buffer");
+  check(CL(clFinish)(commands_), "writing a buffer");
+}
+
+void Memory::read(ByteSpan contents) {
+  if (mapped_ != nullptr) {
+    parallel_copy({mapped_, contents.size()}, contents.data());
+    return;
+  }
+  check(CL(clEnqueueReadBuffer)(commands_, handle(), CL_TRUE, 0, contents.size(), contents.data(),
+                                0, nullptr, nullptr),
+        "reading a buffer");
+}
+
+void Memory::copy_to(Memory& other) {
+  // Drivers take the direct path when the host's side of a transfer is a mapped buffer of theirs.
+  if (mapped_ != nullptr) {
+    other.write({mapped_, size_bytes_});
+  } else if (other.mapped_ != nullptr) {
+    read({other.mapped_, size_bytes_});
+  } else {
+    check(CL(clEnqueueCopyBuffer)(commands_, handle(), other.handle(), 0, 0, size_bytes_, 0,
+                                  nullptr, nullptr),
+          "copying a buffer");
+    check(CL(clFinish)(commands_), "copying a buffer");
+  }
+}
+
+}  // namespace cc::opencl

@@ -1,0 +1,119 @@
+#include "backends/opencl/program.hpp"
+
+#include <algorithm>
+#include <regex>
+
+#include "support/text.hpp"
+
+namespace cc::opencl {
+namespace {
+
+/// The lines of a build log that report errors, or all of it.
+std::string errors_in(const std::string& log) {
+  std::string errors;
+  for (const std::string& line : split(log, '\n')) {
+    if (line.find("error") != std::string::npos && errors.size() < 600)
+      errors += (errors.empty() ? "" : "\n") + line;
+  }
+  return errors.empty() ? log : errors;
+}
+
+std::map<std::string, double> statistics_of(cl_kernel kernel, cl_device_id device,
+                                            const std::string& log) {
+  const auto get = [&](cl_kernel_work_group_info name) {
+    return static_cast<double>(query<cl_ulong>(CL(clGetKernelWorkGroupInfo), kernel, device, name));
+  };
+  std::map<std::string, double> statistics = {{"Local memory", get(CL_KERNEL_LOCAL_MEM_SIZE)},
+                                              {"Private memory", get(CL_KERNEL_PRIVATE_MEM_SIZE)}};
+  if (std::smatch parts; std::regex_search(log, parts, std::regex(R"(Used (\d+) registers)")))
+    statistics["Registers"] = std::stod(parts[1]);
+  return statistics;
+}
+
+}  // namespace
+
+BuiltProgram::BuiltProgram(const Queue& queue, const Target& target, const ProgramSpec& spec)
+    : native_(spec.native.has_value()) {
+  info_ = {.interface = spec.shader->interface, .settings = spec.settings};
+  if (spec.native) {
+    build_native(queue, *spec.native);
+  } else {
+    translate(queue, target, spec);
+  }
+  const auto log = query<std::string>(CL(clGetProgramBuildInfo), program_.get(), queue.device,
+                                      CL_PROGRAM_BUILD_LOG);
+  info_.statistics = statistics_of(create_kernel().get(), queue.device, log);
+}
+
+Owned<cl_kernel> BuiltProgram::create_kernel() const {
+  return create("creating the kernel", CL(clCreateKernel), program_.get(), kernel_name_.c_str());
+}
+
+void BuiltProgram::translate(const Queue& queue, const Target& target, const ProgramSpec& spec) {
+  const Stopwatch optimising;
+  const Spirv spirv = optimise(spec.shader->spirv, spec.settings.spirv_opt);
+  info_.optimise_time = optimising.elapsed();
+  const Translation translation = translate_to_opencl(*spec.shader, spirv, spec.images, target);
+  info_.route = "translated";
+  if (!spec.images.empty())
+    info_.warnings.emplace_back(
+        "Images are buffers here, converted and filtered in the kernel rather than by texture "
+        "units.");
+  kernel_name_ = translated_kernel_name;
+  build(queue, translation.source,
+        translation.options + (target.ptx ? " -w -cl-nv-verbose" : " -w"));
+}
+
+void BuiltProgram::build_native(const Queue& queue, const NativeKernel& native) {
+  // Defines go in the source, where spaces in their values need no quoting.
+  std::string source;
+  for (const auto& [name, value] : native.defines)
+    source += fmt::format("#define {} {}\n", name, value);
+  source += fmt::format("#line 1 \"{}\"\n{}", native.file.filename().string(), native.source);
+  std::string options = "-cl-kernel-arg-info";
+  for (const Path& folder : native.include_dirs) {
+    const std::string path = absolute(folder).string();
+    options +=
+        path.find(' ') == std::string::npos ? " -I " + path : fmt::format(" -I \"{}\"", path);
+  }
+  build(queue, source, options);
+
+  const auto kernels =
+      split(query<std::string>(CL(clGetProgramInfo), program_.get(), CL_PROGRAM_KERNEL_NAMES), ';');
+  if (native.name.empty() && kernels.size() != 1)
+    throw Error("{} holds {} kernels; choose one with opencl = {{ file, kernel }}",
+                native.file.string(), kernels.size());
+  kernel_name_ = native.name.empty() ? kernels.front() : native.name;
+  if (std::ranges::count(kernels, kernel_name_) == 0)
+    throw Error("{} has no kernel '{}'{}", native.file.string(), kernel_name_,
+                did_you_mean(kernel_name_, kernels));
+
+  const auto kernel = create_kernel();
+  const auto required = query<std::array<std::size_t, 3>>(
+      CL(clGetKernelWorkGroupInfo), kernel.get(), queue.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+  Interface& interface = info_.interface;
+  interface.bindings = reflect_arguments(kernel.get(), interface);
+  interface.local_size = native.local_size.value_or(interface.local_size);
+  if (required[0] != 0 && !std::ranges::equal(required, interface.local_size)) {
+    throw Error("{} requires groups of {}x{}x{}; say so with opencl = {{ file, local_size }}",
+                native.file.string(), required[0], required[1], required[2]);
+  }
+  info_.route = "source";
+}
+
+void BuiltProgram::build(const Queue& queue, const std::string& source,
+                         const std::string& options) {
+  const char* text = source.c_str();
+  program_ = create("creating a program", CL(clCreateProgramWithSource), queue.context.get(), 1,
+                    &text, nullptr);
+  const cl_int status =
+      CL(clBuildProgram)(program_.get(), 1, &queue.device, options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw Error("the OpenCL C did not build: {}",
+                errors_in(query<std::string>(CL(clGetProgramBuildInfo), program_.get(),
+                                             queue.device, CL_PROGRAM_BUILD_LOG)));
+  }
+  check(status, "building a program");
+}
+
+}  // namespace cc::opencl

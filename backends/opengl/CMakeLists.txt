@@ -1,0 +1,18 @@
+find_program(GLAD glad REQUIRED)
+pkg_check_modules(EGL REQUIRED egl)
+pkg_check_modules(GLFW REQUIRED glfw3)
+
+set(extensions GL_ARB_buffer_storage GL_ARB_gl_spirv GL_ARB_sparse_buffer GL_EXT_memory_object
+  GL_KHR_robustness GL_NV_shader_thread_group GL_NVX_gpu_memory_info)
+list(JOIN extensions , extensions)
+add_custom_command(OUTPUT glad/src/gl.c glad/include/glad/gl.h
+  COMMAND ${GLAD} --quiet --reproducible --api gl:core=4.3 --extensions ${extensions} --out-path glad c
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(compare_opengl STATIC ${sources} glad/src/gl.c)
+# EGL and GLFW are opened at run time, so only their headers are needed here.
+target_include_directories(compare_opengl SYSTEM PRIVATE
+  ${CMAKE_CURRENT_BINARY_DIR}/glad/include ${EGL_INCLUDE_DIRS} ${GLFW_INCLUDE_DIRS})
+target_compile_definitions(compare_opengl PRIVATE EGL_NO_X11 GLFW_INCLUDE_NONE)
+target_link_libraries(compare_opengl PRIVATE compare_seam)

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <regex>
+
+#include "backends/opengl/context.hpp"
+#include "backends/opengl/program.hpp"
+#include "backends/opengl/sequence.hpp"
+#include "backends/opengl/storage.hpp"
+
+namespace cc {
+namespace opengl {
+namespace {
+
+/// The DeviceInfo::index of the device that GLFW's window is on; lower ones are EGL's.
+constexpr std::uint32_t window_index = 1000;
+
+std::unique_ptr<Owner> create_context(std::uint32_t index, const DeviceOptions& options) {
+  return index == window_index ? create_window(options) : create_egl_context(index, options);
+}
+
+DeviceInfo describe_device(std::uint32_t index) {
+  const auto context = create_context(index, {});
+  DeviceInfo info{
+      .api = "opengl",
+      .index = index,
+      .name = get_string(GL_RENDERER),
+      .driver = std::regex_replace(get_string(GL_VERSION),
+                                   std::regex(R"(^\S+ (\(Core Profile\) )?)"), ""),
+      .version = fmt::format("{}.{} ({})", get_integer(GL_MAJOR_VERSION),
+                             get_integer(GL_MINOR_VERSION), index == window_index ? "GLFW" : "EGL"),
+      .max_buffer_bytes = get_integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE)};
+  info.is_cpu = std::regex_search(info.name, std::regex("llvmpipe|softpipe|SwiftShader"));
+  const std::string maker = get_string(GL_VENDOR);
+  for (const auto& [word, id] : {std::pair{"NVIDIA", vendor::nvidia},
+                                 {"AMD", vendor::amd},
+                                 {"ATI ", vendor::amd},
+                                 {"Intel", vendor::intel},
+                                 {"Apple", vendor::apple},
+                                 {"ARM", vendor::arm}}) {
+    if (maker.starts_with(word)) info.vendor_id = id;
+  }
+  if (GLAD_GL_EXT_memory_object != 0) {
+    std::array<GLubyte, GL_UUID_SIZE_EXT> uuid{};
+    glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, uuid.data());
+    info.uuid = format_uuid(uuid.data());
+  }
+  if (index != window_index) info.pci_address = egl_pci_address(index);
+  if (GLAD_GL_NV_shader_thread_group != 0)
+    info.units = static_cast<std::uint32_t>(get_integer(GL_SM_COUNT_NV));
+  if (GLAD_GL_NVX_gpu_memory_info != 0)
+    info.memory_bytes = get_integer(GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX) * 1024;
+  return info;
+}
+
+std::vector<DeviceInfo> enumerate(const DeviceOptions& options) {
+  std::vector<DeviceInfo> devices;
+  std::string first_reason;
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (const Unsupported& error) {
+      if (first_reason.empty()) first_reason = error.what();
+    }
+  };
+  std::uint32_t count = 0;
+  if (options.gl_context != GlContext::glfw) attempt([&] { count = egl_device_count(); });
+  for (std::uint32_t index = 0; index < count; ++index)
+    attempt([&] { devices.push_back(describe_device(index)); });
+  if (options.gl_context != GlContext::egl && std::ranges::all_of(devices, &DeviceInfo::is_cpu)) {
+    attempt([&] {
+      const DeviceInfo info = describe_device(window_index);
+      if (devices.empty() || !info.is_cpu) devices.push_back(info);
+    });
+  }
+  if (devices.empty()) throw Unsupported("{}", first_reason);
+  return devices;
+}
+
+Size3 get_size(GLenum name) {
+  Size3 size{};
+  for (GLuint axis = 0; axis < size.size(); ++axis) {
+    GLint value = 0;
+    glGetIntegeri_v(name, axis, &value);
+    size.at(axis) = static_cast<std::uint32_t>(value);
+  }
+  return size;
+}
+
+class OpenglDevice final : public Device {
+public:
+  OpenglDevice(const DeviceInfo& info, const DeviceOptions& options)
+      : context_(create_context(info.index, options)) {
+    if (options.validate) watch_debug_output();
+    const auto side = [](GLenum name) { return static_cast<std::uint32_t>(get_integer(name)); };
+    traits_.limits = {.groups = get_size(GL_MAX_COMPUTE_WORK_GROUP_COUNT),
+                      .local_size = get_size(GL_MAX_COMPUTE_WORK_GROUP_SIZE),
+                      .invocations = get_integer(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
+                      .shared_bytes = get_integer(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
+                      .buffer_bytes = get_integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE),
+                      .uniform_bytes = get_integer(GL_MAX_UNIFORM_BLOCK_SIZE),
+                      .image_side = {side(GL_MAX_TEXTURE_SIZE), side(GL_MAX_TEXTURE_SIZE),
+                                     side(GL_MAX_3D_TEXTURE_SIZE)},
+                      .image_layers = side(GL_MAX_ARRAY_TEXTURE_LAYERS)};
+    GLint bits = 0;
+    glGetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+    traits_.timer.valid_bits = static_cast<unsigned>(bits);
+    // NVIDIA's large plain buffers lose up to half of the memory's bandwidth.
+    if (GLAD_GL_ARB_sparse_buffer != 0 && info.vendor_id == vendor::nvidia)
+      traits_.fastest.gl_buffers = GlBuffers::sparse;
+    check("starting");
+  }
+
+  std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) override {
+    return std::make_unique<Buffer>(spec);
+  }
+  std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
+    return std::make_unique<Texture>(spec);
+  }
+  std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {
+    return std::make_unique<LinkedProgram>(spec);
+  }
+  std::unique_ptr<Sequence> record(const Plan& plan) override { return opengl::record(plan); }
+
+  void copy(Storage& from, Storage& to) override {
+    const auto& source = dynamic_cast<const Buffer&>(from);
+    copy_bytes(source, 0, dynamic_cast<const Buffer&>(to), 0, source.size_bytes());
+    glFinish();
+    check("copying a buffer");
+  }
+
+private:
+  std::unique_ptr<Owner> context_;
+};
+
+bool heeds(const std::string& axis, const Settings& settings) {
+  return axis == "spirv-opt" ? settings.gl_shader == GlShader::spirv : !axis.starts_with("vk-");
+}
+
+}  // namespace
+}  // namespace opengl
+
+Backend opengl_backend() {
+  return {.name = "opengl",
+          .title = "OpenGL",
+          .heeds = opengl::heeds,
+          .enumerate = opengl::enumerate,
+          .open =
+              [](const DeviceInfo& info, const DeviceOptions& options) {
+                return std::make_unique<opengl::OpenglDevice>(info, options);
+              },
+          .describe = opengl::describe};
+}
+
+}  // namespace cc

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backends/opengl/gl.hpp"
+
+namespace cc::opengl {
+
+// Each function here throws Unsupported with the reason and the fix. A context is current, with
+// glad loaded, from its creation, so a process holds one at a time.
+
+std::uint32_t egl_device_count();
+
+/// Empty where the device has no DRM node.
+std::string egl_pci_address(std::uint32_t index);
+
+std::unique_ptr<Owner> create_egl_context(std::uint32_t index, const DeviceOptions& options);
+
+/// A GLFW window, hidden until it is shown, with its context.
+class Window : public Owner {
+public:
+  /// Shows what `draw(width, height)` puts in the framebuffer, until the user closes the window.
+  virtual void show(const std::string& title, int width, int height,
+                    const std::function<void(int, int)>& draw) = 0;
+};
+
+std::unique_ptr<Window> create_window(const DeviceOptions& options);
+
+}  // namespace cc::opengl

@@ -1,0 +1,220 @@
+#include "backends/opengl/sequence.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/opengl/program.hpp"
+#include "backends/opengl/storage.hpp"
+
+namespace cc::opengl {
+namespace {
+
+struct BarrierBit {
+  GLbitfield value;
+  const char* name;
+};
+
+/// The bit names how the data is used next, not how it was written.
+BarrierBit bit_for(Use use) {
+  switch (use) {
+    case Use::storage:
+      return {.value = GL_SHADER_STORAGE_BARRIER_BIT, .name = "GL_SHADER_STORAGE_BARRIER_BIT"};
+    case Use::atomic_counter:
+      return {.value = GL_ATOMIC_COUNTER_BARRIER_BIT, .name = "GL_ATOMIC_COUNTER_BARRIER_BIT"};
+    case Use::uniform: return {.value = GL_UNIFORM_BARRIER_BIT, .name = "GL_UNIFORM_BARRIER_BIT"};
+    case Use::image:
+      return {.value = GL_SHADER_IMAGE_ACCESS_BARRIER_BIT,
+              .name = "GL_SHADER_IMAGE_ACCESS_BARRIER_BIT"};
+    case Use::sampled:
+      return {.value = GL_TEXTURE_FETCH_BARRIER_BIT, .name = "GL_TEXTURE_FETCH_BARRIER_BIT"};
+    default: return {.value = GL_COMMAND_BARRIER_BIT, .name = "GL_COMMAND_BARRIER_BIT"};
+  }
+}
+
+/// OpenGL has no barrier that only orders.
+std::set<Use> uses_of(const Barrier& barrier) {
+  std::set<Use> uses = barrier.visible;
+  uses.insert(barrier.ordered.begin(), barrier.ordered.end());
+  return uses;
+}
+
+GLbitfield bits_of(const Barrier& barrier, const Program& next) {
+  GLbitfield bits = barrier.everything ? GL_ALL_BARRIER_BITS : 0;
+  for (const Use use : uses_of(barrier)) bits |= bit_for(use).value;
+  // Except in source, a counter is a storage buffer.
+  if ((bits & GL_ATOMIC_COUNTER_BARRIER_BIT) != 0 && next.info().route != "source")
+    bits |= GL_SHADER_STORAGE_BARRIER_BIT;
+  return bits;
+}
+
+GLenum access_of(const Binding& image) {
+  if (!image.writes) return GL_READ_ONLY;
+  return image.reads ? GL_READ_WRITE : GL_WRITE_ONLY;
+}
+
+/// A counter's own buffer, and its place in the one that the shader sees.
+struct CounterCopy {
+  const Buffer* own;
+  const Buffer* shared;
+  std::size_t offset;
+};
+
+/// A call as the state changes that make it.
+struct Setup {
+  std::vector<std::function<void()>> steps;
+  std::vector<CounterCopy> counters;
+};
+
+class Commands final : public Sequence {
+public:
+  explicit Commands(Plan plan) : plan_(std::move(plan)) {
+    for (const Call& call : plan_.calls) setups_.push_back(prepare(call));
+    if (!pool_.bytes().empty()) {
+      constants_ = std::make_unique<Buffer>(BufferSpec{.size_bytes = pool_.bytes().size()});
+      constants_->write(pool_.bytes());
+    }
+    for (const Dispatch& dispatch : plan_.dispatches)
+      barriers_.push_back(bits_of(dispatch.before, *plan_.calls[dispatch.call].program));
+  }
+
+  Timing run(const Batch& batch) override {
+    Timing timing;
+    const Stopwatch stopwatch;
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    std::size_t bound = plan_.dispatches.at(batch.first).call;
+    for (const auto& step : setups_[bound].steps) step();
+    glQueryCounter(start_.get(), GL_TIMESTAMP);
+    for (std::size_t position = 0; position < batch.count * batch.repeats; ++position) {
+      const std::size_t index = batch.first + (position % batch.count);
+      const Dispatch& dispatch = plan_.dispatches[index];
+      if (position != 0 && barriers_[index] != 0) glMemoryBarrier(barriers_[index]);
+      if (std::exchange(bound, dispatch.call) != dispatch.call) {
+        for (const auto& step : setups_[bound].steps) step();
+      }
+      launch(dispatch);
+    }
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+    glQueryCounter(end_.get(), GL_TIMESTAMP);
+    glFlush();
+    timing.issue_time = stopwatch.elapsed();
+    glFinish();
+    timing.host_time = stopwatch.elapsed();
+    check("dispatching");
+    glGetQueryObjectui64v(start_.get(), GL_QUERY_RESULT, &timing.start_ticks);
+    glGetQueryObjectui64v(end_.get(), GL_QUERY_RESULT, &timing.end_ticks);
+    return timing;
+  }
+
+private:
+  static Handle create_query() {
+    return {generate(glGenQueries), [](GLuint name) { glDeleteQueries(1, &name); }};
+  }
+
+  std::function<void()> bind_block(const Point& point, const Binding& binding,
+                                   const Argument& argument) {
+    const GLenum target =
+        point.kind == Point::Kind::storage ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER;
+    const auto* buffer = dynamic_cast<const Buffer*>(argument.storage);
+    const auto size = static_cast<GLsizeiptr>(binding.layout.is_unsized()
+                                                  ? buffer->size_bytes()
+                                                  : round_up(binding.layout.fixed_bytes(), 16));
+    const auto offset =
+        static_cast<GLintptr>(buffer != nullptr ? 0 : pool_.add(argument.constants));
+    return [=, this] {
+      glBindBufferRange(target, point.unit, (buffer != nullptr ? *buffer : *constants_).name(),
+                        offset, size);
+    };
+  }
+
+  const Buffer& counter_buffer(const LinkedProgram& program, const Binding& binding,
+                               const Buffer& own, Setup& setup) {
+    if (!program.needs_copy(binding)) return own;
+    auto& shared = shared_counters_[binding.declared_binding];
+    if (!shared)
+      shared = std::make_unique<Buffer>(
+          BufferSpec{.size_bytes = std::min<std::size_t>(
+                         get_integer(GL_MAX_ATOMIC_COUNTER_BUFFER_SIZE), 65536)});
+    setup.counters.push_back(
+        {.own = &own, .shared = shared.get(), .offset = binding.declared_offset});
+    return *shared;
+  }
+
+  Setup prepare(const Call& call) {
+    const auto& program = dynamic_cast<const LinkedProgram&>(*call.program);
+    Setup setup{.steps = {[&] { glUseProgram(program.name()); }}};
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      const Point& point = program.points()[i];
+      const Binding& binding = program.info().interface.bindings[i];
+      const Argument& argument = call.arguments[i];
+      const auto* texture = dynamic_cast<const Texture*>(argument.storage);
+      switch (point.kind) {
+        case Point::Kind::none: break;
+        case Point::Kind::storage:
+        case Point::Kind::uniform:
+          setup.steps.push_back(bind_block(point, binding, argument));
+          break;
+        case Point::Kind::image:
+          setup.steps.emplace_back(
+              [=, access = access_of(binding)] { texture->bind_image(point.unit, access); });
+          break;
+        case Point::Kind::sampler:
+          setup.steps.emplace_back([=] { texture->bind_sampler(point.unit); });
+          break;
+        case Point::Kind::counter:
+          setup.steps.emplace_back(
+              [=, name = counter_buffer(program, binding,
+                                        dynamic_cast<const Buffer&>(*argument.storage), setup)
+                             .name()] {
+                glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, point.unit, name);
+              });
+          break;
+        case Point::Kind::loose:
+          setup.steps.emplace_back([&] {
+            for (const LooseUniform& uniform : program.loose_uniforms())
+              set_uniform(uniform, argument.constants);
+          });
+      }
+    }
+    return setup;
+  }
+
+  void launch(const Dispatch& dispatch) const {
+    const std::vector<CounterCopy>& counters = setups_[dispatch.call].counters;
+    const auto size_of = [](const CounterCopy& copy) { return copy.own->size_bytes(); };
+    if (!counters.empty()) glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    for (const CounterCopy& copy : counters)
+      copy_bytes(*copy.own, 0, *copy.shared, copy.offset, size_of(copy));
+    if (dispatch.indirect != nullptr) {
+      glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER,
+                   dynamic_cast<const Buffer&>(*dispatch.indirect).name());
+      glDispatchComputeIndirect(0);
+    } else {
+      glDispatchCompute(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+    }
+    if (!counters.empty()) glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    for (const CounterCopy& copy : counters)
+      copy_bytes(*copy.shared, copy.offset, *copy.own, 0, size_of(copy));
+  }
+
+  Plan plan_;
+  ConstantPool pool_;
+  std::unique_ptr<Buffer> constants_;
+  std::map<GLuint, std::unique_ptr<Buffer>> shared_counters_;
+  std::vector<Setup> setups_;         ///< Parallel to the calls.
+  std::vector<GLbitfield> barriers_;  ///< Parallel to the dispatches.
+  Handle start_ = create_query();
+  Handle end_ = create_query();
+};
+
+}  // namespace
+
+std::unique_ptr<Sequence> record(const Plan& plan) { return std::make_unique<Commands>(plan); }
+
+std::string describe(const Barrier& barrier) {
+  if (barrier.empty()) return "none";
+  if (barrier.everything) return "GL_ALL_BARRIER_BITS";
+  std::vector<const char*> names;
+  for (const Use use : uses_of(barrier)) names.push_back(bit_for(use).name);
+  return fmt::format("{}", fmt::join(names, " | "));
+}
+
+}  // namespace cc::opengl

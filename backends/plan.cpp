@@ -1,0 +1,104 @@
+#include "backends/plan.hpp"
+
+#include <algorithm>
+
+#include "backends/device.hpp"
+
+namespace cc {
+namespace {
+
+struct Access {
+  const Storage* storage;
+  Use use;
+  bool writes;
+};
+
+Use use_of(Binding::Kind kind) {
+  switch (kind) {
+    case Binding::Kind::storage_buffer: return Use::storage;
+    case Binding::Kind::atomic_counter: return Use::atomic_counter;
+    case Binding::Kind::storage_image: return Use::image;
+    case Binding::Kind::sampler: return Use::sampled;
+    default: return Use::uniform;
+  }
+}
+
+std::vector<Access> accesses_of(const Plan& plan, const Dispatch& dispatch) {
+  std::vector<Access> accesses;
+  const Call& call = plan.calls.at(dispatch.call);
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const Binding& binding = call.program->info().interface.bindings.at(i);
+    if (call.arguments[i].storage != nullptr && (binding.reads || binding.writes)) {
+      accesses.push_back({.storage = call.arguments[i].storage,
+                          .use = use_of(binding.kind),
+                          .writes = binding.writes});
+    }
+  }
+  if (dispatch.indirect != nullptr)
+    accesses.push_back({.storage = dispatch.indirect, .use = Use::indirect, .writes = false});
+  return accesses;
+}
+
+/// Follows a run of dispatches, widening each barrier to cover the hazards that remain.
+class HazardTracker {
+public:
+  void step(const std::vector<Access>& accesses, Barrier& barrier) {
+    for (const Access& access : accesses) {
+      if (visible_since_write_.contains(access.storage) &&
+          !visible_since_write_[access.storage].contains(access.use)) {
+        barrier.visible.insert(access.use);
+      } else if (access.writes && ordered_since_read_.contains(access.storage) &&
+                 !ordered_since_read_[access.storage].contains(access.use)) {
+        barrier.ordered.insert(access.use);
+      }
+    }
+    // A barrier covers all memory, not only what the next dispatch touches.
+    for (auto& [storage, uses] : visible_since_write_)
+      uses.insert(barrier.visible.begin(), barrier.visible.end());
+    for (auto& [storage, uses] : ordered_since_read_) {
+      uses.insert(barrier.visible.begin(), barrier.visible.end());
+      uses.insert(barrier.ordered.begin(), barrier.ordered.end());
+    }
+    for (const Access& access : accesses)
+      (access.writes ? visible_since_write_ : ordered_since_read_)[access.storage].clear();
+  }
+
+private:
+  std::map<const Storage*, std::set<Use>> visible_since_write_;
+  std::map<const Storage*, std::set<Use>> ordered_since_read_;
+};
+
+}  // namespace
+
+void plan_barriers(Plan& plan, Barriers mode) {
+  for (Dispatch& dispatch : plan.dispatches)
+    dispatch.before = {.everything = mode == Barriers::all};
+  if (mode != Barriers::minimal) return;
+  // The second round finds the hazards between one iteration and the next.
+  HazardTracker tracker;
+  std::set<const Storage*> group_counts;
+  for (const Dispatch& dispatch : plan.dispatches) group_counts.insert(dispatch.indirect);
+  for (int round = 0; round < 2; ++round) {
+    for (Dispatch& dispatch : plan.dispatches)
+      tracker.step(accesses_of(plan, dispatch), dispatch.before);
+  }
+  for (Dispatch& dispatch : plan.dispatches) {
+    Barrier& barrier = dispatch.before;
+    std::erase_if(barrier.ordered, [&](Use use) { return barrier.visible.contains(use); });
+    if (barrier.empty()) barrier.ordered = {Use::storage};
+    barrier.after_indirect =
+        std::ranges::any_of(accesses_of(plan, dispatch), [&](const Access& access) {
+          return access.writes && group_counts.contains(access.storage);
+        });
+  }
+}
+
+std::size_t ConstantPool::add(const Bytes& constants) {
+  constexpr std::size_t largest_alignment = 256;
+  const std::size_t offset = bytes_.size();
+  bytes_.insert(bytes_.end(), constants.begin(), constants.end());
+  bytes_.resize(round_up(bytes_.size(), largest_alignment));
+  return offset;
+}
+
+}  // namespace cc

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "backends/settings.hpp"
+#include "backends/shader/interface.hpp"
+
+namespace cc {
+
+class Program;
+class Storage;
+
+/// What a program is given for one binding: storage, the bytes of its uniforms, or, if it does
+/// not use the binding, nothing.
+struct Argument {
+  Storage* storage = nullptr;
+  Bytes constants;
+  auto operator<=>(const Argument&) const = default;
+};
+
+struct Call {
+  const Program* program = nullptr;
+  std::vector<Argument> arguments;  ///< Parallel to the program's bindings.
+  auto operator<=>(const Call&) const = default;
+};
+
+/// The ways to reach memory that the APIs' barriers tell apart.
+enum class Use : std::uint8_t { storage, atomic_counter, uniform, image, sampled, indirect };
+
+struct Barrier {
+  std::set<Use> visible;  ///< Earlier writes become visible to these uses.
+  std::set<Use> ordered;  ///< These uses only wait for earlier dispatches.
+  bool everything = false;
+  bool after_indirect = false;  ///< The next dispatch overwrites group counts that others read.
+
+  bool empty() const { return visible.empty() && ordered.empty() && !everything; }
+  bool operator==(const Barrier&) const = default;
+};
+
+struct Dispatch {
+  std::size_t call = 0;
+  Size3 groups = {1, 1, 1};
+  Storage* indirect = nullptr;  ///< If set, it holds the group counts.
+  Barrier before;
+};
+
+/// One iteration of a workload, free of any API. It may be run many times in a row.
+struct Plan {
+  std::vector<Call> calls;  ///< Distinct, so that a back end prepares each once.
+  std::vector<Dispatch> dispatches;
+};
+
+/// Sets each dispatch's barrier, the first one's for coming round from the last.
+/// An in-order OpenCL queue never overlaps kernels, so `minimal` too orders every dispatch.
+void plan_barriers(Plan& plan, Barriers mode);
+
+/// The uniforms of many calls in one buffer.
+class ConstantPool {
+public:
+  /// Returns their offset, which suits any driver's alignment.
+  std::size_t add(const Bytes& constants);
+  const Bytes& bytes() const { return bytes_; }
+
+private:
+  Bytes bytes_;
+};
+
+}  // namespace cc

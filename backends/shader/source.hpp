@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace cc {
+
+/// Preprocessor macros by name.
+using Defines = std::map<std::string, std::string>;
+
+/// One shader file with its includes expanded and its comments and `#version` blanked.
+struct Unit {
+  int version = 430;
+  bool es = false;
+  std::size_t first_line = 1;  ///< Lines are numbered through all units of a Source.
+  std::string body;
+};
+
+/// The files that link into one shader.
+struct Source {
+  std::string name;  ///< The first file.
+  std::vector<Unit> units;
+  Defines defines;
+  std::vector<std::string> origins;  ///< "file:line" of each line, from line 1.
+
+  /// The original "file:line" of a line number that a compiler gave, or `name`.
+  std::string locate(std::size_t line) const;
+};
+
+/// Throws InputError. A missing or cyclic include becomes an `#error`, since it may be inactive.
+Source load_source(const std::vector<Path>& files, const std::vector<Path>& include_dirs);
+
+}  // namespace cc

@@ -1,0 +1,64 @@
+#include "backends/vulkan/program.hpp"
+#include "backends/vulkan/sequence.hpp"
+#include "backends/vulkan/storage.hpp"
+
+namespace cc {
+namespace vulkan {
+namespace {
+
+class VulkanDevice final : public Device {
+public:
+  VulkanDevice(const DeviceInfo& info, const DeviceOptions& options) : gpu_(info.index, options) {
+    const vk::PhysicalDeviceLimits& limits = gpu_.limits();
+    const auto largest = properties_of<vk::PhysicalDeviceMaintenance3Properties>(gpu_.physical())
+                             .maxMemoryAllocationSize;
+    traits_.limits = {.groups = limits.maxComputeWorkGroupCount,
+                      .local_size = limits.maxComputeWorkGroupSize,
+                      .invocations = limits.maxComputeWorkGroupInvocations,
+                      .shared_bytes = limits.maxComputeSharedMemorySize,
+                      .buffer_bytes = std::min<std::size_t>(limits.maxStorageBufferRange, largest),
+                      .uniform_bytes = limits.maxUniformBufferRange,
+                      .image_side = {limits.maxImageDimension1D, limits.maxImageDimension2D,
+                                     limits.maxImageDimension3D},
+                      .image_layers = limits.maxImageArrayLayers};
+    traits_.timer = {.period_ns = limits.timestampPeriod,
+                     .valid_bits = gpu_.timestamp_bits(),
+                     .placements = stamp_placements()};
+  }
+
+  std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) override {
+    return std::make_unique<Buffer>(gpu_, spec.size_bytes, spec.placement);
+  }
+  std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
+    return std::make_unique<Image>(gpu_, spec);
+  }
+  std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {
+    return std::make_unique<Pipeline>(gpu_, spec);
+  }
+  std::unique_ptr<Sequence> record(const Plan& plan) override { return vulkan::record(gpu_, plan); }
+  void copy(Storage& from, Storage& to) override {
+    dynamic_cast<Buffer&>(from).copy_to(dynamic_cast<Buffer&>(to));
+  }
+
+private:
+  Gpu gpu_;
+};
+
+}  // namespace
+}  // namespace vulkan
+
+Backend vulkan_backend() {
+  return {
+      .name = "vulkan",
+      .title = "Vulkan",
+      .heeds = [](const std::string& axis, const Settings&) { return !axis.starts_with("gl-"); },
+      .enumerate = vulkan::enumerate,
+      .open =
+          [](const DeviceInfo& info, const DeviceOptions& options) {
+            return vulkan::guarded(
+                [&] { return std::make_unique<vulkan::VulkanDevice>(info, options); });
+          },
+      .describe = vulkan::describe};
+}
+
+}  // namespace cc

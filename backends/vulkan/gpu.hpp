@@ -1,0 +1,57 @@
+#pragma once
+
+#include "backends/vulkan/instance.hpp"
+
+namespace cc::vulkan {
+
+class Buffer;
+
+/// What was switched on when a device was created.
+struct Features {
+  std::set<std::uint32_t> capabilities;  ///< Of SPIR-V.
+  bool statistics = false;
+  bool custom_borders = false;
+};
+
+/// A logical device with one compute queue.
+class Gpu : public Owner {
+public:
+  Gpu(std::uint32_t index, const DeviceOptions& options);
+
+  const vk::raii::PhysicalDevice& physical() const { return physical_; }
+  const vk::raii::Device& device() const { return device_; }
+  const vk::PhysicalDeviceLimits& limits() const { return limits_; }
+  const Features& features() const { return features_; }
+  unsigned timestamp_bits() const { return timestamp_bits_; }
+
+  /// In the first memory type that has all of `needed`, and of `preferred` if there is one.
+  vk::raii::DeviceMemory allocate(const vk::MemoryRequirements& requirements,
+                                  vk::MemoryPropertyFlags needed,
+                                  vk::MemoryPropertyFlags preferred = {}) const;
+
+  /// Records commands between two full barriers, submits them and waits. Sets the host's times.
+  Timing execute(const std::function<void(const vk::raii::CommandBuffer&)>& record);
+
+  /// The host buffer that transfers pass through.
+  Buffer& staging();
+
+  void check() { instance_.check(); }
+
+private:
+  Instance instance_;
+  vk::raii::PhysicalDevice physical_;
+  vk::PhysicalDeviceLimits limits_;
+  Features features_;
+  unsigned timestamp_bits_ = 0;
+  vk::raii::Device device_ = nullptr;
+  vk::raii::Queue queue_ = nullptr;
+  vk::raii::CommandPool pool_ = nullptr;
+  vk::raii::CommandBuffer commands_ = nullptr;
+  vk::raii::Fence fence_ = nullptr;
+  std::unique_ptr<Storage> staging_;
+};
+
+/// Everything after it waits for, and sees, everything before it.
+void full_barrier(const vk::raii::CommandBuffer& commands);
+
+}  // namespace cc::vulkan

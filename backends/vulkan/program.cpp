@@ -1,0 +1,181 @@
+#include "backends/vulkan/program.hpp"
+
+#include <algorithm>
+
+#include "backends/shader/rewrite.hpp"
+
+namespace cc::vulkan {
+namespace {
+
+using Kind = Binding::Kind;
+
+std::set<Size3> matrix_shapes(const Gpu& gpu) {
+  std::set<Size3> shapes;
+  const auto add = [&](const auto& list) {
+    for (const auto& shape : list) shapes.insert({shape.MSize, shape.NSize, shape.KSize});
+  };
+  if (gpu.features().capabilities.contains(SpvCapabilityCooperativeMatrixNV))
+    add(gpu.physical().getCooperativeMatrixPropertiesNV());
+#ifdef VK_KHR_cooperative_matrix
+  if (gpu.features().capabilities.contains(SpvCapabilityCooperativeMatrixKHR))
+    add(gpu.physical().getCooperativeMatrixPropertiesKHR());
+#endif
+  return shapes;
+}
+
+/// Drivers need not check this, and would compute nonsense.
+void require_matrix_shapes(const Gpu& gpu, const Shader& shader) {
+  const Module module(shader.spirv);
+  for (const Instruction& instruction : module.instructions()) {
+    if (!op_name(instruction.op).starts_with("OpCooperativeMatrixMulAdd")) continue;
+    const auto size = [&](Id matrix, std::size_t operand) {
+      return static_cast<std::uint32_t>(
+          module.constant(module.type_of(matrix)[operand]).value_or(0));
+    };
+    const Size3 shape = {size(instruction[0], 2), size(instruction[1], 3), size(instruction[0], 3)};
+    if (!matrix_shapes(gpu).contains(shape)) {
+      throw Unsupported("{}: the device has no {}x{}x{} cooperative matrix product",
+                        shader.source.locate(instruction.line), shape[0], shape[1], shape[2]);
+    }
+    return;
+  }
+}
+
+void require_features(const Gpu& gpu, const Shader& shader) {
+  for (const Requirement& needed : shader.interface.requirements) {
+    if (!gpu.features().capabilities.contains(needed.capability))
+      throw Unsupported("{}: the device lacks the capability {}", needed.where, needed.name);
+    if (needed.name.starts_with("CooperativeMatrix")) require_matrix_shapes(gpu, shader);
+  }
+}
+
+void require_descriptors(const Gpu& gpu,
+                         const std::vector<vk::DescriptorSetLayoutBinding>& bindings) {
+  std::map<vk::DescriptorType, std::uint32_t> counts;
+  for (const auto& binding : bindings) counts[binding.descriptorType] += binding.descriptorCount;
+  const vk::PhysicalDeviceLimits& limits = gpu.limits();
+  using enum vk::DescriptorType;
+  for (const auto& [type, limit] :
+       {std::pair{eStorageBuffer, limits.maxPerStageDescriptorStorageBuffers},
+        {eUniformBuffer, limits.maxPerStageDescriptorUniformBuffers},
+        {eStorageImage, limits.maxPerStageDescriptorStorageImages},
+        {eCombinedImageSampler, limits.maxPerStageDescriptorSamplers}}) {
+    if (counts[type] > limit)
+      throw Unsupported("{} {} descriptors pass the device's limit of {}", counts[type],
+                        vk::to_string(type), limit);
+  }
+}
+
+std::map<std::string, double> statistics_of(const Gpu& gpu, vk::Pipeline pipeline) {
+  using Format = vk::PipelineExecutableStatisticFormatKHR;
+  std::map<std::string, double> statistics;
+  if (!gpu.features().statistics ||
+      gpu.device().getPipelineExecutablePropertiesKHR({.pipeline = pipeline}).empty())
+    return statistics;
+  for (const auto& entry :
+       gpu.device().getPipelineExecutableStatisticsKHR({.pipeline = pipeline})) {
+    if (entry.format == Format::eUint64)
+      statistics[entry.name.data()] = static_cast<double>(entry.value.u64);
+    if (entry.format == Format::eInt64)
+      statistics[entry.name.data()] = static_cast<double>(entry.value.i64);
+    if (entry.format == Format::eFloat64) statistics[entry.name.data()] = entry.value.f64;
+  }
+  return statistics;
+}
+
+}  // namespace
+
+vk::DescriptorType descriptor_type(const Binding& binding) {
+  if (binding.is_buffer()) return vk::DescriptorType::eStorageBuffer;
+  if (binding.kind == Kind::storage_image) return vk::DescriptorType::eStorageImage;
+  return binding.kind == Kind::sampler ? vk::DescriptorType::eCombinedImageSampler
+                                       : vk::DescriptorType::eUniformBuffer;
+}
+
+Pipeline::Pipeline(Gpu& gpu, const ProgramSpec& spec) {
+  const Shader& shader = *spec.shader;
+  require_features(gpu, shader);
+  info_ = {.interface = shader.interface, .route = "spirv", .settings = spec.settings};
+  const Spirv placed = place_uniforms(gpu, shader);
+  const Stopwatch optimising;
+  const Spirv optimised = optimise(placed, spec.settings.spirv_opt);
+  info_.optimise_time = optimising.elapsed();
+  const Spirv spirv = strip_debug_info(optimised);
+  info_.module_bytes = spirv.size() * sizeof(std::uint32_t);
+  guarded([&] {
+    create_layout(gpu);
+    const auto module =
+        gpu.device().createShaderModule({.codeSize = info_.module_bytes, .pCode = spirv.data()});
+    gpu.check();
+    pipeline_ = gpu.device().createComputePipeline(
+        nullptr,
+        {.flags = gpu.features().statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
+                                            : vk::PipelineCreateFlags{},
+         .stage = {.stage = vk::ShaderStageFlagBits::eCompute,
+                   .module = *module,
+                   .pName = shader.entry_point.c_str()},
+         .layout = *layout_});
+    info_.statistics = statistics_of(gpu, *pipeline_);
+  });
+  gpu.check();
+}
+
+Spirv Pipeline::place_uniforms(const Gpu& gpu, const Shader& shader) {
+  const std::vector<Binding>& bindings = shader.interface.bindings;
+  const auto find = [&](Kind kind) {
+    return std::ranges::find_if(
+        bindings, [&](const Binding& binding) { return binding.used && binding.kind == kind; });
+  };
+  const auto loose = find(Kind::loose_uniforms);
+  auto block = find(Kind::push_constants);
+  VkUniforms& choice = info_.settings.vk_uniforms;
+  if (loose != bindings.end()) {
+    if (choice == VkUniforms::automatic)
+      choice = block == bindings.end() && suits_push_constants(*loose) ? VkUniforms::push
+                                                                       : VkUniforms::ubo;
+    if (choice == VkUniforms::push && block != bindings.end())
+      throw Unsupported(
+          "the shader has a push-constant block of its own, so its loose uniforms cannot be "
+          "pushed");
+    if (choice == VkUniforms::push) block = loose;
+  }
+  if (block == bindings.end()) return shader.spirv;
+  if (block->layout.fixed_bytes() > gpu.limits().maxPushConstantsSize) {
+    throw Unsupported("{} bytes of push constants pass the device's limit of {}",
+                      block->layout.fixed_bytes(), gpu.limits().maxPushConstantsSize);
+  }
+  if (block->dynamically_indexed)
+    info_.warnings.emplace_back(
+        "Push constants are indexed by a variable, which is undefined if it differs between "
+        "invocations.");
+  pushed_ = block - bindings.begin();
+  return block == loose ? move_block(shader.spirv, loose->slot, SpvStorageClassPushConstant)
+                        : shader.spirv;
+}
+
+void Pipeline::create_layout(const Gpu& gpu) {
+  const auto stage = vk::ShaderStageFlagBits::eCompute;
+  std::vector<vk::DescriptorSetLayoutBinding> descriptors;
+  vk::PushConstantRange range{.stageFlags = stage};
+  for (std::size_t i = 0; i < info_.interface.bindings.size(); ++i) {
+    const Binding& binding = info_.interface.bindings[i];
+    if (pushed_ == i) {
+      range.size = static_cast<std::uint32_t>(round_up(binding.layout.fixed_bytes(), 4));
+    } else if (binding.used && binding.element == 0) {
+      descriptors.push_back({.binding = binding.slot,
+                             .descriptorType = descriptor_type(binding),
+                             .descriptorCount = std::max(1U, binding.array_size),
+                             .stageFlags = stage});
+    }
+  }
+  require_descriptors(gpu, descriptors);
+  set_layout_ = gpu.device().createDescriptorSetLayout(
+      {.bindingCount = static_cast<std::uint32_t>(descriptors.size()),
+       .pBindings = descriptors.data()});
+  layout_ = gpu.device().createPipelineLayout({.setLayoutCount = 1,
+                                               .pSetLayouts = &*set_layout_,
+                                               .pushConstantRangeCount = pushed_ ? 1U : 0U,
+                                               .pPushConstantRanges = &range});
+}
+
+}  // namespace cc::vulkan

@@ -1,0 +1,239 @@
+#include "backends/vulkan/sequence.hpp"
+
+#include "backends/vulkan/program.hpp"
+#include "backends/vulkan/storage.hpp"
+
+namespace cc::vulkan {
+namespace {
+
+using Access = vk::AccessFlagBits;
+using Stage = vk::PipelineStageFlagBits;
+
+struct Dependency {
+  vk::PipelineStageFlags from = Stage::eComputeShader;
+  vk::PipelineStageFlags to;
+  vk::MemoryBarrier memory;
+};
+
+Dependency dependency_of(const Barrier& barrier) {
+  if (barrier.everything) {
+    return {.from = Stage::eAllCommands,
+            .to = Stage::eAllCommands,
+            .memory = {.srcAccessMask = Access::eMemoryWrite,
+                       .dstAccessMask = Access::eMemoryRead | Access::eMemoryWrite}};
+  }
+  Dependency dependency;
+  if (!barrier.ordered.empty()) dependency.to = Stage::eComputeShader;
+  for (const Use use : barrier.visible) {
+    dependency.to |= use == Use::indirect ? Stage::eDrawIndirect : Stage::eComputeShader;
+    dependency.memory.srcAccessMask = Access::eShaderWrite;
+    vk::AccessFlags& access = dependency.memory.dstAccessMask;
+    switch (use) {
+      case Use::indirect: access |= Access::eIndirectCommandRead; break;
+      case Use::uniform: access |= Access::eUniformRead; break;
+      case Use::sampled: access |= Access::eShaderRead; break;
+      default: access |= Access::eShaderRead | Access::eShaderWrite;
+    }
+  }
+  // An earlier dispatch may still be reading its group counts from what the next one overwrites.
+  if (barrier.after_indirect) dependency.from |= Stage::eDrawIndirect;
+  return dependency;
+}
+
+struct Stamps {
+  Stage start;
+  Stage end;
+  bool barrier;  ///< Between the last dispatch and the closing timestamp.
+};
+
+/// The first is the one that measurements use.
+std::vector<Stamps> all_stamps() {
+  std::vector<Stamps> all;
+  for (const bool barrier : {true, false}) {
+    for (const Stage start : {Stage::eBottomOfPipe, Stage::eTopOfPipe}) {
+      for (const Stage end : {Stage::eBottomOfPipe, Stage::eComputeShader, Stage::eTopOfPipe})
+        all.push_back({.start = start, .end = end, .barrier = barrier});
+    }
+  }
+  return all;
+}
+
+class Commands final : public Sequence {
+public:
+  Commands(Gpu& gpu, Plan plan) : gpu_(&gpu), plan_(std::move(plan)) {
+    queries_ =
+        gpu.device().createQueryPool({.queryType = vk::QueryType::eTimestamp, .queryCount = 2});
+    ConstantPool pool;
+    std::vector<std::size_t> offsets;
+    std::uint32_t arguments = 1;
+    for (const Call& call : plan_.calls) {
+      pipelines_.push_back(&dynamic_cast<const Pipeline&>(*call.program));
+      for (std::size_t i = 0; i < call.arguments.size(); ++i, ++arguments) {
+        offsets.push_back(pipelines_.back()->pushed() == i ? 0
+                                                           : pool.add(call.arguments[i].constants));
+      }
+    }
+    if (!pool.bytes().empty()) {
+      constants_ = std::make_unique<Buffer>(gpu, pool.bytes().size(), Placement::device);
+      constants_->write(pool.bytes());
+    }
+    create_pool(arguments);
+    std::size_t first = 0;
+    for (std::size_t call = 0; call < plan_.calls.size(); ++call) {
+      sets_.push_back(
+          create_set(*pipelines_[call], plan_.calls[call], std::span(offsets).subspan(first)));
+      first += plan_.calls[call].arguments.size();
+    }
+    for (const Dispatch& dispatch : plan_.dispatches)
+      dependencies_.push_back(dependency_of(dispatch.before));
+    gpu.check();
+  }
+
+  Timing run(const Batch& batch) override {
+    const Stamps stamps = stamps_.at(batch.stamps);
+    const bool timed = gpu_->timestamp_bits() != 0;
+    Timing timing = gpu_->execute([&](const vk::raii::CommandBuffer& commands) {
+      commands.resetQueryPool(*queries_, 0, 2);
+      if (timed) commands.writeTimestamp(stamps.start, *queries_, 0);
+      record_batch(commands, batch);
+      if (stamps.barrier)
+        commands.pipelineBarrier(Stage::eComputeShader, Stage::eAllCommands, {}, {}, {}, {});
+      if (timed) commands.writeTimestamp(stamps.end, *queries_, 1);
+    });
+    if (!timed) return timing;
+    const auto ticks = guarded([&] {
+      return queries_
+          .getResults<std::uint64_t>(0, 2, 16, 8,
+                                     vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
+          .second;
+    });
+    timing.start_ticks = ticks[0];
+    timing.end_ticks = ticks[1];
+    return timing;
+  }
+
+private:
+  void create_pool(std::uint32_t arguments) {
+    using enum vk::DescriptorType;
+    std::vector<vk::DescriptorPoolSize> sizes;
+    for (const auto type : {eStorageBuffer, eUniformBuffer, eStorageImage, eCombinedImageSampler})
+      sizes.push_back({.type = type, .descriptorCount = arguments});
+    pool_ = gpu_->device().createDescriptorPool(
+        {.flags = vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet,
+         .maxSets = static_cast<std::uint32_t>(plan_.calls.size() + 1),
+         .poolSizeCount = static_cast<std::uint32_t>(sizes.size()),
+         .pPoolSizes = sizes.data()});
+  }
+
+  vk::raii::DescriptorSet create_set(const Pipeline& pipeline, const Call& call,
+                                     std::span<const std::size_t> offsets) const {
+    const vk::DescriptorSetLayout layout = pipeline.set_layout();
+    auto set = std::move(
+        gpu_->device()
+            .allocateDescriptorSets(
+                {.descriptorPool = *pool_, .descriptorSetCount = 1, .pSetLayouts = &layout})
+            .front());
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      const Binding& binding = pipeline.info().interface.bindings[i];
+      const Argument& argument = call.arguments[i];
+      if (!binding.used || pipeline.pushed() == i) continue;
+      vk::DescriptorImageInfo image;
+      vk::DescriptorBufferInfo buffer{.range = round_up(binding.layout.fixed_bytes(), 16)};
+      if (binding.is_image()) {
+        image = dynamic_cast<const Image&>(*argument.storage).descriptor();
+      } else if (const auto* storage = dynamic_cast<const Buffer*>(argument.storage)) {
+        buffer.buffer = storage->handle();
+        if (binding.layout.is_unsized()) buffer.range = storage->size_bytes();
+      } else {
+        buffer.buffer = constants_->handle();
+        buffer.offset = offsets[i];
+      }
+      const vk::WriteDescriptorSet write{.dstSet = *set,
+                                         .dstBinding = binding.slot,
+                                         .dstArrayElement = binding.element,
+                                         .descriptorCount = 1,
+                                         .descriptorType = descriptor_type(binding),
+                                         .pImageInfo = &image,
+                                         .pBufferInfo = &buffer};
+      gpu_->device().updateDescriptorSets(write, {});
+    }
+    return set;
+  }
+
+  void bind(const vk::raii::CommandBuffer& commands, std::size_t call,
+            std::optional<std::size_t> previous) const {
+    const Pipeline& pipeline = *pipelines_[call];
+    if (!previous || pipelines_[*previous] != &pipeline)
+      commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline.handle());
+    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, pipeline.layout(), 0, *sets_[call],
+                                {});
+    if (const auto pushed = pipeline.pushed()) {
+      commands.pushConstants<std::byte>(pipeline.layout(), vk::ShaderStageFlagBits::eCompute, 0,
+                                        plan_.calls[call].arguments[*pushed].constants);
+    }
+  }
+
+  void record_batch(const vk::raii::CommandBuffer& commands, const Batch& batch) const {
+    std::optional<std::size_t> bound;
+    for (std::size_t step = 0; step < batch.count * batch.repeats; ++step) {
+      const std::size_t index = batch.first + (step % batch.count);
+      const Dispatch& dispatch = plan_.dispatches[index];
+      const Dependency& dependency = dependencies_[index];
+      if (step != 0 && dependency.to) {
+        const std::uint32_t barriers = dependency.memory.srcAccessMask ? 1 : 0;
+        commands.pipelineBarrier(dependency.from, dependency.to, {}, {barriers, &dependency.memory},
+                                 {}, {});
+      }
+      if (bound != dispatch.call)
+        bind(commands, dispatch.call, std::exchange(bound, dispatch.call));
+      if (dispatch.indirect != nullptr) {
+        commands.dispatchIndirect(dynamic_cast<const Buffer&>(*dispatch.indirect).handle(), 0);
+      } else {
+        commands.dispatch(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+      }
+    }
+  }
+
+  Gpu* gpu_;
+  Plan plan_;
+  std::vector<Stamps> stamps_ = all_stamps();
+  std::vector<const Pipeline*> pipelines_;  ///< Parallel to the calls, as `sets_` is.
+  std::vector<Dependency> dependencies_;    ///< Parallel to the dispatches.
+  std::unique_ptr<Buffer> constants_;
+  vk::raii::QueryPool queries_ = nullptr;
+  vk::raii::DescriptorPool pool_ = nullptr;
+  std::vector<vk::raii::DescriptorSet> sets_;
+};
+
+template <typename Flags>
+std::string names_of(Flags flags) {
+  const std::string braced = vk::to_string(flags);
+  return braced.substr(2, braced.size() - 4);
+}
+
+}  // namespace
+
+std::unique_ptr<Sequence> record(Gpu& gpu, const Plan& plan) {
+  return guarded([&] { return std::make_unique<Commands>(gpu, plan); });
+}
+
+std::string describe(const Barrier& barrier) {
+  if (barrier.empty()) return "none";
+  const auto [from, to, memory] = dependency_of(barrier);
+  if (!memory.srcAccessMask)
+    return fmt::format("{} -> {}, execution only", names_of(from), names_of(to));
+  return fmt::format("{} ({}) -> {} ({})", names_of(from), names_of(memory.srcAccessMask),
+                     names_of(to), names_of(memory.dstAccessMask));
+}
+
+std::vector<std::string> stamp_placements() {
+  std::vector<std::string> names;
+  for (const Stamps& stamps : all_stamps()) {
+    names.push_back(fmt::format("{} to {}, {}", vk::to_string(stamps.start),
+                                vk::to_string(stamps.end),
+                                stamps.barrier ? "with a barrier" : "no barrier"));
+  }
+  return names;
+}
+
+}  // namespace cc::vulkan

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace cc {
+
+struct EmbeddedFile {
+  std::string_view path;  ///< Relative to the repository's root.
+  std::string_view text;
+};
+
+/// The files compiled into the program by cmake/embed.cmake, sorted by path.
+std::span<const EmbeddedFile> embedded_files();
+
+}  // namespace cc

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace cc {
+
+using Path = std::filesystem::path;
+
+/// The path under which the functions below find a file that is compiled into the program.
+Path built_in_path(std::string_view relative);
+
+bool is_file(const Path& path);
+
+/// The file's bytes. Throws InputError.
+std::string read_file(const Path& path);
+
+/// The file's text, less any byte-order mark. Throws InputError.
+std::string read_text(const Path& path);
+
+/// Replaces the file whole or not at all. Throws Error.
+void write_file(const Path& path, std::string_view bytes);
+
+/// Throws InputError unless write_file could write `path`.
+void require_writable(const Path& path);
+
+}  // namespace cc

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <future>
+#include <thread>
+#include <vector>
+
+#include "support/bytes.hpp"
+
+namespace cc {
+
+/// Calls `body(begin, end)` over [0, count) on every core, with at least `grain` items a thread.
+/// No thread outlives the call, so the caller may fork afterwards.
+template <typename Body>
+void parallel_for(std::size_t count, std::size_t grain, const Body& body) {
+  const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
+  const std::size_t parts = std::clamp<std::size_t>(count / grain, 1, cores);
+  std::vector<std::future<void>> others;
+  for (std::size_t part = 1; part < parts; ++part) {
+    others.push_back(std::async(
+        std::launch::async, [&, part] { body(count * part / parts, count * (part + 1) / parts); }));
+  }
+  body(std::size_t{0}, count / parts);
+  for (auto& other : others) other.get();
+}
+
+/// One core cannot fill the memory bus.
+inline void parallel_copy(ByteView from, std::byte* to) {
+  parallel_for(from.size(), std::size_t{4} << 20U, [&](std::size_t begin, std::size_t end) {
+    std::ranges::copy(from.subspan(begin, end - begin), to + begin);
+  });
+}
+
+}  // namespace cc
