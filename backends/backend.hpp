@@ -28,6 +28,8 @@ struct Backend {
   std::function<std::unique_ptr<Device>(const DeviceInfo&, const DeviceOptions&)> open;
   /// A barrier in this API's own words.
   std::function<std::string(const Barrier&)> describe;
+  /// The accuracy that its specification promises for fp32 "division", "sqrt", "sin" and "exp".
+  std::map<std::string, std::string> promises;
 };
 
 /// The back ends in this build.

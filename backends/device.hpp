@@ -3,6 +3,7 @@
 // The seam between the harness and the APIs. Whatever a Device creates must be destroyed before it.
 // Every call returns when its work is done. Calls throw Unsupported, DeviceLost or Error.
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -120,6 +121,7 @@ struct DeviceTraits {
   Timer timer;
   Settings fastest;  ///< What built-in workloads use unless told otherwise.
   bool indirect_through_host = false;
+  bool has_window = false;
 };
 
 class Device : public Owner {
@@ -133,6 +135,11 @@ public:
 
   /// Between two buffers of one size.
   virtual void copy(Storage& from, Storage& to) = 0;
+
+  /// With `has_window`: shows 2D images of one size in a row, until the user closes the window.
+  /// Calls `shown` once they are on the screen.
+  virtual void show(const std::string& /*title*/, const std::vector<Storage*>& /*images*/,
+                    const std::function<void()>& /*shown*/) {}
 
 protected:
   DeviceTraits traits_;

@@ -1,7 +1,18 @@
 #include "backends/settings.hpp"
 
+#include <algorithm>
+
+#include "support/error.hpp"
+
 namespace cc {
 namespace {
+
+const Binding* find_used(const Interface& interface, Binding::Kind kind) {
+  const auto found = std::ranges::find_if(interface.bindings, [&](const Binding& binding) {
+    return binding.used && binding.kind == kind;
+  });
+  return found == interface.bindings.end() ? nullptr : &*found;
+}
 
 template <auto member>
 Axis axis(std::string name, std::string help, std::vector<std::string> values) {
@@ -18,6 +29,18 @@ Axis axis(std::string name, std::string help, std::vector<std::string> values) {
 }
 
 }  // namespace
+
+const Binding* pushed_block(const Interface& interface, VkUniforms choice) {
+  const Binding* loose = find_used(interface, Binding::Kind::loose_uniforms);
+  const Binding* block = find_used(interface, Binding::Kind::push_constants);
+  if (loose == nullptr || choice == VkUniforms::ubo) return block;
+  if (block == nullptr)
+    return choice == VkUniforms::push || suits_push_constants(*loose) ? loose : nullptr;
+  if (choice == VkUniforms::push)
+    throw Unsupported(
+        "the shader has a push-constant block of its own, so its loose uniforms cannot be pushed");
+  return block;
+}
 
 std::span<const Axis> all_axes() {
   static const std::vector<Axis> axes = {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "backends/shader/interface.hpp"
 #include "backends/shader/optimise.hpp"
 
 namespace cc {
@@ -23,7 +24,12 @@ struct Settings {
   GlBuffers gl_buffers = GlBuffers::plain;
   VkUniforms vk_uniforms = VkUniforms::automatic;
   Barriers barriers = Barriers::minimal;
+  bool operator==(const Settings&) const = default;
 };
+
+/// The loose uniforms or the block that Vulkan is given as push constants; null if there is none.
+/// Throws Unsupported if the choice would make two.
+const Binding* pushed_block(const Interface& interface, VkUniforms choice);
 
 /// One member of Settings as the command line and the results file spell it.
 struct Axis {

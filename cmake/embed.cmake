@@ -1,8 +1,13 @@
-# Writes OUTPUT, a C++ file that defines embedded_files() from FILES (relative to ROOT).
+# Writes OUTPUT, a C++ file that defines embedded_files() from FILES (relative to ROOT) and CHART_JS.
 set(entries "")
+list(APPEND FILES chart.js)
 list(SORT FILES)
 foreach(path IN LISTS FILES)
-  file(READ "${ROOT}/${path}" text)
+  if(path STREQUAL "chart.js")
+    file(READ "${CHART_JS}" text)
+  else()
+    file(READ "${ROOT}/${path}" text)
+  endif()
   string(APPEND entries "    EmbeddedFile{\"${path}\", R\"embedded(${text})embedded\"sv},\n")
 endforeach()
 file(WRITE "${OUTPUT}" "#include \"support/embedded.hpp\"

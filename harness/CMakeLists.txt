@@ -1,0 +1,19 @@
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+# Debian 12's CMake package for cpuinfo names files that do not exist.
+find_library(CPUINFO cpuinfo REQUIRED)
+find_package(muparser REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+add_library(compare_harness STATIC ${sources})
+target_compile_definitions(compare_harness PRIVATE COMPARE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(compare_harness
+  PUBLIC compare_backends
+  PRIVATE benchmark::benchmark CLI11::CLI11 ${CPUINFO} muparser::muparser
+          nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::STB)
+
+add_executable(compute-compare main.cpp)
+target_link_libraries(compute-compare PRIVATE compare_harness compare_kernels)

@@ -1,0 +1,6 @@
+# Objects rather than an archive: nothing refers to a reference, which registers itself.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+add_library(compare_kernels OBJECT ${sources})
+target_link_libraries(compare_kernels PUBLIC compare_support)
+# The references round exactly where they say, and in the mode that they set.
+target_compile_options(compare_kernels PRIVATE -O2 -ffp-contract=off -frounding-math)

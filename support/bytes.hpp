@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,14 @@ constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) {
 
 constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
   return divide_up(value, multiple) * multiple;
+}
+
+/// SplitMix64's output for a counter: seeded random bits that any thread can compute alone.
+constexpr std::uint64_t scramble(std::uint64_t counter) {
+  std::uint64_t bits = (counter + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
+  return bits ^ (bits >> 31U);
 }
 
 }  // namespace cc

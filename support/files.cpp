@@ -8,6 +8,7 @@
 
 #include "support/embedded.hpp"
 #include "support/error.hpp"
+#include "support/platform.hpp"
 
 namespace cc {
 namespace {
@@ -47,6 +48,11 @@ bool write_directly(const Path& path, std::string_view bytes) {
 }  // namespace
 
 Path built_in_path(std::string_view relative) { return Path(built_in_root) / relative; }
+
+Path user_folder(const char* variable, const char* fallback) {
+  const Path home = environment("HOME").value_or("/");
+  return Path(environment(variable).value_or(home / fallback)) / "compute-compare";
+}
 
 bool is_file(const Path& path) {
   std::error_code ignored;

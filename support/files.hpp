@@ -11,6 +11,9 @@ using Path = std::filesystem::path;
 /// The path under which the functions below find a file that is compiled into the program.
 Path built_in_path(std::string_view relative);
 
+/// This program's folder under the one that an XDG variable names, or else under `$HOME/fallback`.
+Path user_folder(const char* variable, const char* fallback);
+
 bool is_file(const Path& path);
 
 /// The file's bytes. Throws InputError.

@@ -25,6 +25,18 @@ void parallel_for(std::size_t count, std::size_t grain, const Body& body) {
   for (auto& other : others) other.get();
 }
 
+/// Most of the time that a large allocation takes is page faults, which every core can share.
+inline Bytes zeroed_bytes(std::size_t size) {
+  constexpr std::size_t page = 4096;
+  Bytes bytes;
+  bytes.reserve(size);
+  parallel_for(size / page, 4096, [start = bytes.data()](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) start[i * page] = std::byte{0};
+  });
+  bytes.resize(size);
+  return bytes;
+}
+
 /// One core cannot fill the memory bus.
 inline void parallel_copy(ByteView from, std::byte* to) {
   parallel_for(from.size(), std::size_t{4} << 20U, [&](std::size_t begin, std::size_t end) {

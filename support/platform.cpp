@@ -107,6 +107,7 @@ std::string ChildProcess::finish() {
 }
 
 void catch_interrupts() {
+  std::signal(SIGPIPE, SIG_IGN);
   for (const int number : {SIGINT, SIGTERM}) {
     std::signal(number, [](int caught) { caught_signal = caught; });
   }

@@ -59,7 +59,7 @@ private:
   std::string pending_;
 };
 
-/// From now on SIGINT and SIGTERM only set interrupting_signal().
+/// From now on SIGINT and SIGTERM only set interrupting_signal(), and a closed pipe is an error.
 void catch_interrupts();
 
 /// The signal's number, or 0.

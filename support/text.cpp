@@ -76,6 +76,20 @@ std::string format_bytes(double bytes) {
   return fmt::format("{:.4g} {}", bytes, units.at(unit));
 }
 
+std::string format_time(double nanoseconds) {
+  constexpr std::array units = {"ns", "us", "ms", "s"};
+  std::size_t unit = 0;
+  for (; std::abs(nanoseconds) >= 999.95 && unit + 1 < units.size(); ++unit) nanoseconds /= 1000;
+  return fmt::format("{:#.4g} {}", nanoseconds, units.at(unit));
+}
+
+std::string format_params(const std::map<std::string, double>& params) {
+  std::string text;
+  for (const auto& [name, value] : params)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, format_number(value));
+  return text;
+}
+
 std::string format_number(double value) {
   const bool whole = value == std::floor(value) && std::abs(value) < 1e19;
   return whole ? fmt::format("{:.0f}", value) : fmt::format("{}", value);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,10 +22,29 @@ std::string lower_case(std::string text);
 /// "48 KiB", "1.5 GiB".
 std::string format_bytes(double bytes);
 
+/// Four digits and a unit: "1.052 ms".
+std::string format_time(double nanoseconds);
+
+/// "a=1 b=2".
+std::string format_params(const std::map<std::string, double>& params);
+
 /// The shortest text that reads back as `value`; whole numbers have no exponent.
 std::string format_number(double value);
 
 /// 16 hexadecimal digits (FNV-1a) that are the same on every machine and in every release.
 std::string stable_hash(std::string_view bytes);
+
+template <typename Map>
+std::vector<std::string> keys_of(const Map& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.push_back(entry.first);
+  return keys;
+}
+
+template <typename Value>
+void add_once(std::vector<Value>& list, const std::type_identity_t<Value>& value) {
+  if (std::ranges::find(list, value) == list.end()) list.push_back(value);
+}
 
 }  // namespace cc

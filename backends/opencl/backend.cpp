@@ -69,7 +69,11 @@ Backend opencl_backend() {
               [](const DeviceInfo& info, const DeviceOptions& options) {
                 return std::make_unique<opencl::OpenclDevice>(info, options);
               },
-          .describe = [](const Barrier&) { return "the in-order queue"; }};
+          .describe = [](const Barrier&) { return "the in-order queue"; },
+          .promises = {{"division", "nothing for native_divide; 2.5 ULP for /"},
+                       {"sqrt", "nothing for native_sqrt; 3 ULP for sqrt"},
+                       {"sin", "nothing for native_sin; 4 ULP for sin"},
+                       {"exp", "nothing for native_exp; 3 ULP for exp"}}};
 }
 
 }  // namespace cc

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "backends/opengl/context.hpp"
+#include "backends/opengl/gallery.hpp"
 #include "backends/opengl/program.hpp"
 #include "backends/opengl/sequence.hpp"
 #include "backends/opengl/storage.hpp"
@@ -106,6 +106,7 @@ public:
     // NVIDIA's large plain buffers lose up to half of the memory's bandwidth.
     if (GLAD_GL_ARB_sparse_buffer != 0 && info.vendor_id == vendor::nvidia)
       traits_.fastest.gl_buffers = GlBuffers::sparse;
+    traits_.has_window = info.index == window_index;
     check("starting");
   }
 
@@ -125,6 +126,11 @@ public:
     copy_bytes(source, 0, dynamic_cast<const Buffer&>(to), 0, source.size_bytes());
     glFinish();
     check("copying a buffer");
+  }
+
+  void show(const std::string& title, const std::vector<Storage*>& images,
+            const std::function<void()>& shown) override {
+    show_gallery(dynamic_cast<Window&>(*context_), title, images, shown);
   }
 
 private:
@@ -147,7 +153,11 @@ Backend opengl_backend() {
               [](const DeviceInfo& info, const DeviceOptions& options) {
                 return std::make_unique<opengl::OpenglDevice>(info, options);
               },
-          .describe = opengl::describe};
+          .describe = opengl::describe,
+          .promises = {{"division", "2.5 ULP"},
+                       {"sqrt", "as 1 / inversesqrt, which has 2 ULP"},
+                       {"sin", "nothing"},
+                       {"exp", "3 + 2 |x| ULP, and |x| < 10 here"}}};
 }
 
 }  // namespace cc

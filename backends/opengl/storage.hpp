@@ -34,6 +34,7 @@ public:
   void bind_image(GLuint unit, GLenum access) const;
   void bind_sampler(GLuint unit) const;
 
+  GLuint name() const { return texture_.get(); }
   const ImageSpec& spec() const { return spec_; }
 
 private:

@@ -100,7 +100,7 @@ private:
     } else if (std::regex_match(line, parts, include)) {
       include_file(parts[1], where);
     } else if (!guarded && std::regex_match(line, once)) {
-      const std::string guard = "COMPARE_ONCE_" + stable_hash(open_files_.back().string());
+      const std::string guard = once_guard_prefix + stable_hash(open_files_.back().string());
       emit("#ifndef " + guard, where);
       emit("#define " + guard, where);
       guarded = true;

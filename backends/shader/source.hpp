@@ -8,6 +8,9 @@
 
 namespace cc {
 
+/// How the macros that stand in for `#pragma once` begin.
+inline constexpr const char* once_guard_prefix = "COMPARE_ONCE_";
+
 /// Preprocessor macros by name.
 using Defines = std::map<std::string, std::string>;
 

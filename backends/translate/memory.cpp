@@ -1,6 +1,7 @@
 // Access chains, loads and stores. Buffers are bytes, so std140 and std430 hold exactly.
 
 #include <numeric>
+#include <utility>
 
 #include "backends/translate/families.hpp"
 

@@ -58,7 +58,11 @@ Backend vulkan_backend() {
             return vulkan::guarded(
                 [&] { return std::make_unique<vulkan::VulkanDevice>(info, options); });
           },
-      .describe = vulkan::describe};
+      .describe = vulkan::describe,
+      .promises = {{"division", "2.5 ULP"},
+                   {"sqrt", "as 1 / inversesqrt, which has 2 ULP"},
+                   {"sin", "4.9e-04 absolute, within +-pi"},
+                   {"exp", "3 + 2 |x| ULP, and |x| < 10 here"}}};
 }
 
 }  // namespace cc

@@ -122,24 +122,12 @@ Pipeline::Pipeline(Gpu& gpu, const ProgramSpec& spec) {
 
 Spirv Pipeline::place_uniforms(const Gpu& gpu, const Shader& shader) {
   const std::vector<Binding>& bindings = shader.interface.bindings;
-  const auto find = [&](Kind kind) {
-    return std::ranges::find_if(
-        bindings, [&](const Binding& binding) { return binding.used && binding.kind == kind; });
-  };
-  const auto loose = find(Kind::loose_uniforms);
-  auto block = find(Kind::push_constants);
-  VkUniforms& choice = info_.settings.vk_uniforms;
-  if (loose != bindings.end()) {
-    if (choice == VkUniforms::automatic)
-      choice = block == bindings.end() && suits_push_constants(*loose) ? VkUniforms::push
-                                                                       : VkUniforms::ubo;
-    if (choice == VkUniforms::push && block != bindings.end())
-      throw Unsupported(
-          "the shader has a push-constant block of its own, so its loose uniforms cannot be "
-          "pushed");
-    if (choice == VkUniforms::push) block = loose;
+  const Binding* block = pushed_block(shader.interface, info_.settings.vk_uniforms);
+  for (const Binding& binding : bindings) {
+    if (binding.used && binding.kind == Kind::loose_uniforms)
+      info_.settings.vk_uniforms = &binding == block ? VkUniforms::push : VkUniforms::ubo;
   }
-  if (block == bindings.end()) return shader.spirv;
+  if (block == nullptr) return shader.spirv;
   if (block->layout.fixed_bytes() > gpu.limits().maxPushConstantsSize) {
     throw Unsupported("{} bytes of push constants pass the device's limit of {}",
                       block->layout.fixed_bytes(), gpu.limits().maxPushConstantsSize);
@@ -148,9 +136,10 @@ Spirv Pipeline::place_uniforms(const Gpu& gpu, const Shader& shader) {
     info_.warnings.emplace_back(
         "Push constants are indexed by a variable, which is undefined if it differs between "
         "invocations.");
-  pushed_ = block - bindings.begin();
-  return block == loose ? move_block(shader.spirv, loose->slot, SpvStorageClassPushConstant)
-                        : shader.spirv;
+  pushed_ = block - bindings.data();
+  return block->kind == Kind::loose_uniforms
+             ? move_block(shader.spirv, block->slot, SpvStorageClassPushConstant)
+             : shader.spirv;
 }
 
 void Pipeline::create_layout(const Gpu& gpu) {

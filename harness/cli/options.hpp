@@ -1,0 +1,34 @@
+#pragma once
+
+#include "harness/measure/trial.hpp"
+
+namespace cc {
+
+/// The command line, checked as far as it can be without reading a file.
+struct Options {
+  std::string command;  ///< "run", or a subcommand.
+  std::string command_line;
+  std::vector<Path> files;
+  std::vector<const Backend*> backends;
+  std::string device;
+  std::string filter;
+  Overrides overrides;
+  AxisChoices axes;
+  RunOptions run;
+  Path out;
+  std::string format;      ///< Of standard output, or of a subcommand's product.
+  std::string out_format;  ///< Of a run's `out`.
+  Path peaks;
+  bool list = false;
+  bool quick = false;
+  bool show = false;
+  bool anonymous = false;
+  std::string pass;
+  std::optional<double> fail_above;
+};
+
+/// Nothing if it has answered --help or --version. Throws InputError.
+std::optional<Options> parse_options(std::span<const std::string> arguments,
+                                     std::span<const Backend> backends);
+
+}  // namespace cc

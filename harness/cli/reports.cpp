@@ -1,0 +1,45 @@
+// The commands that read results files and need no device.
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/report/diff.hpp"
+#include "harness/report/html.hpp"
+#include "harness/report/tables.hpp"
+#include "support/error.hpp"
+
+namespace cc {
+
+int report_command(const Options& options) {
+  const std::vector<Results> all = read_results(options.files);
+  for (const Results& results : all) {
+    std::error_code absent;
+    if (equivalent(results.file, options.out, absent))
+      throw InputError("--out={} would replace a results file that is being read",
+                       options.out.string());
+  }
+  const std::string format = format_for(options, {"md", "csv", "html"});
+  if (format == "html" || format == "csv") {
+    deliver(options.out, format == "html" ? html_report(all) : tidy_csv(all));
+  } else if (format == "table" && options.out.empty()) {
+    print(cross_table(all));
+  } else {
+    deliver(options.out,
+            format == "md" ? cross_table(all).to_markdown() : cross_table(all).to_terminal(false));
+  }
+  return 0;
+}
+
+int diff_command(const Options& options) {
+  const auto open = [&](std::size_t i) {
+    return parse_results(read_text(options.files.at(i)), options.files.at(i));
+  };
+  const Comparison comparison = compare_results(open(0), open(1), options.fail_above.value_or(0));
+  print(comparison.document);
+  if (comparison.paired == 0)
+    throw Error(
+        "the two files have no case in common: the workload, API, device name and requested "
+        "parameters must all match");
+  return options.fail_above && comparison.regressions != 0 ? 1 : 0;
+}
+
+}  // namespace cc

@@ -1,0 +1,80 @@
+#include "harness/cli/selection.hpp"
+
+#include <regex>
+
+#include "harness/workload/job.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+/// As in Google Benchmark, "all" is everything and a leading '-' negates.
+std::function<bool(const std::string&)> filter_from(const std::string& text) {
+  const bool negated = text.starts_with('-');
+  try {
+    return [negated, pattern = std::regex(text == "all" ? "" : text.substr(negated ? 1 : 0))](
+               const std::string& name) { return std::regex_search(name, pattern) != negated; };
+  } catch (const std::regex_error& error) {
+    throw InputError("--filter={} is not a regular expression: {}", text, error.what());
+  }
+}
+
+void require_dumpable(const std::vector<Trial>& trials, const Path& folder) {
+  std::set<std::pair<const Workload*, const Backend*>> seen;
+  for (const Trial& trial : trials) {
+    if (trial.device != trials.front().device)
+      throw InputError("--dump takes one device; choose it with --device");
+    for (const Case& which : trial.cases) {
+      if (!seen.emplace(trial.workload, which.backend).second)
+        throw InputError(
+            "--dump takes no sweep, and {} has several cases on one API; choose one with --set or "
+            "--filter",
+            trial.workload->name);
+    }
+  }
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw InputError("cannot write into {}: {}", folder.string(), error.message());
+  require_writable(folder / "probe.npy");
+}
+
+}  // namespace
+
+std::vector<Trial> select_trials(const Options& options, const std::vector<Workload>& workloads,
+                                 const Survey& survey) {
+  const auto wanted = filter_from(options.filter);
+  std::vector<Trial> trials;
+  for (const PhysicalDevice* device : select_devices(survey.devices, options.device)) {
+    std::vector<Case> cases = cases_for(*device, options.backends, options.axes);
+    for (const Absence& absence : survey.absent) {
+      if (absence.crashed)
+        cases.push_back(
+            {.backend = absence.backend, .failure = "the driver did not load: " + absence.reason});
+    }
+    for (const Workload& workload : workloads) {
+      for (const Point& point :
+           points_of(workload, options.overrides, options.quick, scale_for(workload, *device))) {
+        Trial trial{.workload = &workload, .point = point, .device = device};
+        std::ranges::copy_if(cases, std::back_inserter(trial.cases), [&](const Case& which) {
+          return wanted(blank_row(trial, which).name);
+        });
+        if (!trial.cases.empty()) trials.push_back(trial);
+      }
+    }
+  }
+  if (trials.empty()) {
+    std::vector<std::string> names;
+    std::ranges::transform(workloads, std::back_inserter(names), &Workload::name);
+    throw InputError("--filter={} matches no case{}; --list shows them", options.filter,
+                     did_you_mean(options.filter, names));
+  }
+  if (options.list) return trials;
+  for (const Trial& trial : trials)
+    resolve(*trial.workload,
+            params_at(*trial.workload, trial.point, scale_for(*trial.workload, *trial.device)));
+  if (!options.run.dump.empty()) require_dumpable(trials, options.run.dump);
+  return trials;
+}
+
+}  // namespace cc

@@ -1,0 +1,65 @@
+// The commands that read a shader and need no device.
+
+#include <fmt/format.h>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/study/emit.hpp"
+#include "harness/workload/guess.hpp"
+#include "support/error.hpp"
+#include "support/platform.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+void require_other_file(const Options& options) {
+  std::error_code absent;
+  if (equivalent(options.files.front(), options.out, absent))
+    throw InputError("--out={} would replace the input", options.out.string());
+}
+
+const Kernel& chosen_kernel(const Job& job, const std::string& pass) {
+  std::vector<std::string> numbers;
+  for (const Kernel& kernel : job.kernels) {
+    const std::string number = split(kernel.pass->label, ' ').back();
+    if (number == pass) return kernel;
+    add_once(numbers, number);
+  }
+  if (numbers.empty()) throw InputError("{} has no shader", job.workload->name);
+  if (numbers.size() == 1 && pass.empty()) return job.kernels.front();
+  throw InputError("choose one of the passes of {} with --pass={}", job.workload->name,
+                   fmt::join(numbers, "|"));
+}
+
+}  // namespace
+
+int init_command(const Options& options) {
+  require_other_file(options);
+  const Path& shader = options.files.front();
+  // Where the text will be saved is not known unless --out says.
+  const Path spelling = options.out.empty()
+                            ? absolute(shader).lexically_normal()
+                            : proximate(shader, absolute(options.out).parent_path());
+  deliver(options.out, guess_workload(shader, spelling).text);
+  return 0;
+}
+
+int emit_command(const Options& options) {
+  require_other_file(options);
+  const Workload workload = workloads_for(options).front();
+  const Job job = resolve(
+      workload, params_at(workload, points_of(workload, options.overrides, false, {}).front(), {}));
+  const Kernel& kernel = chosen_kernel(job, options.pass);
+  Labels axes;
+  for (const auto& [axis, values] : options.axes) {
+    if (values.size() != 1) throw InputError("emit takes one value of --{}", axis);
+    axes[axis] = values.front();
+  }
+  if (options.format == "spirv" && options.out.empty() && is_terminal(stdout))
+    throw InputError("SPIR-V is binary; give --out=FILE");
+  deliver(options.out, emit(job, kernel, options.format, with_axes({}, axes)));
+  return 0;
+}
+
+}  // namespace cc

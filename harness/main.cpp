@@ -1,0 +1,5 @@
+#include "harness/cli/commands.hpp"
+
+int main(int argc, char** argv) {
+  return cc::run_cli(std::vector<std::string>(argv + 1, argv + argc), cc::all_backends());
+}

@@ -1,0 +1,82 @@
+#include "harness/measure/fixtures.hpp"
+
+#include <benchmark/benchmark.h>
+
+namespace cc {
+namespace {
+
+/// One sample. The library's own interleaving clumps, so each sample is a benchmark of its own.
+class SampleFixture final : public benchmark::Fixture {
+public:
+  SampleFixture(const Sampler& sampler, std::size_t index) : sampler_(&sampler), index_(index) {
+    Name("sample")->UseManualTime()->Iterations(1)->Repetitions(1);
+  }
+
+protected:
+  void BenchmarkCase(benchmark::State& state) override {
+    while (state.KeepRunning()) {
+      const std::optional<Elapsed> elapsed = (*sampler_)();
+      if (!elapsed) continue;
+      state.SetIterationTime(elapsed->device.count());
+      state.counters = {{"sampler", static_cast<double>(index_)},
+                        {"host", elapsed->host.count()},
+                        {"issue", elapsed->issue.count()}};
+    }
+  }
+
+private:
+  const Sampler* sampler_;
+  std::size_t index_;
+};
+
+class Collector final : public benchmark::BenchmarkReporter {
+public:
+  explicit Collector(std::vector<std::vector<Elapsed>>& samples) : samples_(&samples) {}
+
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.counters.empty()) continue;
+      const auto counter = [&](const char* name) { return run.counters.at(name).value; };
+      samples_->at(static_cast<std::size_t>(counter("sampler")))
+          .push_back({.device = Seconds(run.real_accumulated_time),
+                      .host = Seconds(counter("host")),
+                      .issue = Seconds(counter("issue"))});
+    }
+  }
+
+private:
+  std::vector<std::vector<Elapsed>>* samples_;
+};
+
+/// The library takes a raw pointer up to 1.9.1, and a unique_ptr since.
+struct Handover {
+  std::unique_ptr<SampleFixture> fixture;
+
+  template <typename Pointer>
+  operator Pointer() {
+    return Pointer(fixture.release());
+  }  // NOLINT(google-explicit-constructor)
+};
+
+}  // namespace
+
+std::vector<std::vector<Elapsed>> take_samples(const std::vector<Sampler>& samplers,
+                                               std::size_t rounds) {
+  std::vector<std::vector<Elapsed>> samples(samplers.size());
+  if (samplers.empty()) return samples;
+  for (std::size_t round = 0; round < rounds; ++round) {
+    for (std::size_t turn = 0; turn < samplers.size(); ++turn) {
+      const std::size_t index = (round + turn) % samplers.size();
+      benchmark::internal::RegisterBenchmarkInternal(
+          Handover{std::make_unique<SampleFixture>(samplers[index], index)});
+    }
+  }
+  Collector collector(samples);
+  benchmark::RunSpecifiedBenchmarks(&collector, ".");
+  benchmark::ClearRegisteredBenchmarks();
+  return samples;
+}
+
+}  // namespace cc

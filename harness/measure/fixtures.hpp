@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "harness/measure/rig.hpp"
+
+namespace cc {
+
+/// Takes one sample, or gives nothing if its case has failed.
+using Sampler = std::function<std::optional<Elapsed>()>;
+
+/// Takes `rounds` samples from each sampler in rotation, each through a Google Benchmark fixture
+/// with manual time. Samplers must not throw.
+std::vector<std::vector<Elapsed>> take_samples(const std::vector<Sampler>& samplers,
+                                               std::size_t rounds);
+
+}  // namespace cc

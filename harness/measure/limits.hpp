@@ -1,0 +1,16 @@
+#pragma once
+
+// Each function throws Unsupported, naming the limit.
+
+#include "backends/device.hpp"
+#include "harness/workload/resource.hpp"
+
+namespace cc {
+
+void require_within(const Limits& limits, const Interface& interface);
+
+/// `memory_bytes` is 0 where it is unknown.
+void require_within(const Limits& limits, std::uint64_t memory_bytes,
+                    const std::vector<Resource>& resources);
+
+}  // namespace cc

@@ -1,0 +1,69 @@
+#include "harness/measure/timer.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/workload/points.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+std::string judge(const Elapsed& brief, const Elapsed& longer) {
+  if (longer.device < 2 * brief.device && longer.host > 2.5 * brief.host) {
+    return fmt::format("it does not grow with the work ({} and then {} for four times as much)",
+                       format_time(brief.device.count() * 1e9),
+                       format_time(longer.device.count() * 1e9));
+  }
+  if (agrees_with_host(longer, 0.85)) return "";
+  return fmt::format("it read {} where the host clock read {}",
+                     format_time(longer.device.count() * 1e9),
+                     format_time(longer.host.count() * 1e9));
+}
+
+}  // namespace
+
+bool agrees_with_host(const Elapsed& batch, double share) {
+  // Submitting and waking take time that the device does not see.
+  constexpr Seconds overhead{200e-6};
+  const Seconds least = std::max(share * (batch.host - batch.issue), 0.1 * batch.host) - overhead;
+  return batch.device > Seconds{} && batch.device >= least && batch.device <= 1.05 * batch.host;
+}
+
+TimerTest test_timer(Station& station) {
+  if (station.traits().timer.valid_bits == 0) return {.fault = "the device has none"};
+  Contents contents;
+  Rig rig(station, {}, contents);
+  rig.load(probe_job("spin"));
+  rig.restore();
+  Batch batch{.count = 1};
+  rig.run(batch);
+  while (rig.run(batch).host < Seconds(2e-3) && batch.repeats < 1024) batch.repeats *= 2;
+  TimerTest test;
+  // A busy host can spoil one attempt; a bad timer spoils all.
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    test.brief = rig.run(batch);
+    test.longer = rig.run({.count = 1, .repeats = 4 * batch.repeats});
+    test.fault = judge(test.brief, test.longer);
+    if (test.fault.empty()) break;
+  }
+  return test;
+}
+
+const std::string& timer_fault(Station& station) {
+  if (!station.timer_fault) station.timer_fault = test_timer(station).fault;
+  return *station.timer_fault;
+}
+
+const Workload& probe_workload(const std::string& name) {
+  static std::map<std::string, Workload> loaded;
+  const Path file = built_in_path(fmt::format("harness/probes/{}.toml", name));
+  if (!loaded.contains(name)) loaded[name] = parse_workload(read_text(file), file);
+  return loaded[name];
+}
+
+Job probe_job(const std::string& name, const Params& params) {
+  const Workload& workload = probe_workload(name);
+  return resolve(workload, params_at(workload, {.requested = params}, {}));
+}
+
+}  // namespace cc

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "backends/backend.hpp"
+#include "harness/peak/machine.hpp"
+#include "harness/results/row.hpp"
+#include "harness/workload/points.hpp"
+
+namespace cc {
+
+struct Case {
+  const Backend* backend = nullptr;
+  Labels axes;          ///< Those that were asked for and that the API heeds.
+  std::string failure;  ///< Set if it is known that it cannot start.
+  bool operator==(const Case&) const = default;
+};
+
+/// One workload at one point on one device: the cases whose samples are interleaved and compared.
+struct Trial {
+  const Workload* workload = nullptr;
+  Point point;
+  const PhysicalDevice* device = nullptr;
+  std::vector<Case> cases;
+};
+
+/// The values asked of each axis.
+using AxisChoices = std::map<std::string, std::vector<std::string>>;
+
+enum class Tuning : std::uint8_t { cached, fresh, none };
+
+struct RunOptions {
+  DeviceOptions device;
+  Tuning tuning = Tuning::cached;
+  Seconds timeout{120};
+  Path dump;
+  std::optional<std::size_t> samples;
+  std::optional<Seconds> sample_time;
+  bool dissect = false;  ///< Also time each pass alone, and the whole without barriers.
+};
+
+/// Every distinct combination of the choices, on each API that offers the device.
+std::vector<Case> cases_for(const PhysicalDevice& device,
+                            const std::vector<const Backend*>& backends,
+                            const AxisChoices& choices);
+
+Settings with_axes(Settings settings, const Labels& axes);
+
+/// The row's name and what else is known before anything runs.
+Row blank_row(const Trial& trial, const Case& which);
+
+/// The same whichever APIs are asked for, as far as they say the same of the device.
+DeviceScale scale_for(const Workload& workload, const PhysicalDevice& device);
+
+}  // namespace cc

@@ -1,0 +1,48 @@
+#include "harness/peak/host_cpu.hpp"
+
+#include <cpuinfo.h>
+#include <fmt/core.h>
+
+#include <fstream>
+
+namespace cc {
+namespace {
+
+/// "x86_6_8f+avx512" (family and model) or "arm_41_d0c" (implementer and part).
+std::string architecture_of([[maybe_unused]] const cpuinfo_core& core) {
+#if CPUINFO_ARCH_X86_64
+  const std::uint32_t family = ((core.cpuid >> 8U) & 0xFU) + ((core.cpuid >> 20U) & 0xFFU);
+  const std::uint32_t model = ((core.cpuid >> 4U) & 0xFU) | ((core.cpuid >> 12U) & 0xF0U);
+  return fmt::format("x86_{:x}_{:02x}{}{}", family, model, cpuinfo_has_x86_fma3() ? "+fma" : "",
+                     cpuinfo_has_x86_avx512f() ? "+avx512" : "");
+#elif CPUINFO_ARCH_ARM64
+  return fmt::format("arm_{:x}_{:x}", core.midr >> 24U, (core.midr >> 4U) & 0xFFFU);
+#else
+  return "";
+#endif
+}
+
+}  // namespace
+
+std::optional<DeviceInfo> describe_host_cpu() {
+  if (!cpuinfo_initialize()) return std::nullopt;
+  const cpuinfo_core& core = *cpuinfo_get_core(0);
+  DeviceInfo info{.api = "cpuinfo",
+                  .name = static_cast<const char*>(cpuinfo_get_package(0)->name),
+                  .is_cpu = true,
+                  .architecture = architecture_of(core),
+                  .units = cpuinfo_get_cores_count()};
+  if (info.name.empty()) info.name = "CPU";
+  if (core.vendor == cpuinfo_vendor_intel) info.vendor_id = vendor::intel;
+  if (core.vendor == cpuinfo_vendor_amd) info.vendor_id = vendor::amd;
+  if (core.vendor == cpuinfo_vendor_arm) info.vendor_id = vendor::arm;
+  if (core.vendor == cpuinfo_vendor_apple) info.vendor_id = vendor::apple;
+  for (std::uint32_t i = 0; i < cpuinfo_get_l3_caches_count(); ++i)
+    info.memory_bytes += cpuinfo_get_l3_cache(i)->size;
+  double kilohertz = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq") >> kilohertz;
+  info.clock_mhz = kilohertz / 1000;
+  return info;
+}
+
+}  // namespace cc

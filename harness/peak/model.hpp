@@ -1,0 +1,22 @@
+#pragma once
+
+#include "harness/peak/machine.hpp"
+#include "harness/workload/toml.hpp"
+
+namespace cc {
+
+/// The data file of architectures and cards, under a user's overrides.
+class PeakModel {
+public:
+  /// `overrides` is the text of the user's `file`. Throws InputError.
+  explicit PeakModel(const std::string& overrides = "", const std::string& file = "");
+
+  /// Sets the device's architecture and peaks.
+  void describe(PhysicalDevice& device) const;
+
+private:
+  Toml data_;
+  Toml overrides_;
+};
+
+}  // namespace cc

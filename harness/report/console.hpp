@@ -1,0 +1,25 @@
+#pragma once
+
+// What a run prints as it goes.
+
+#include "harness/report/document.hpp"
+#include "harness/results/results.hpp"
+
+namespace cc {
+
+/// One trial's rows.
+using Rows = std::vector<Row>;
+
+/// The device's name and its main peaks.
+void add_device_heading(Document& document, const PhysicalDevice& device);
+
+/// A table for each trial of one workload, or for a long sweep one table in all.
+void add_trials(Document& document, const std::vector<Rows>& trials, const std::string& about);
+
+/// The reason of each row that is not ok.
+void add_reasons(Document& document, const Rows& rows);
+
+/// Everything that is known of a device, for `compare devices`.
+void add_device_details(Document& document, const PhysicalDevice& device);
+
+}  // namespace cc

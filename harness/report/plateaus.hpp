@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cc {
+
+struct SweepPoint {
+  double bytes = 0;
+  double value = 0;
+};
+
+/// A range of working sets over which a rate or a latency holds steady.
+struct Plateau {
+  std::string name;  ///< "L1", "L2", and "memory" for the last if it reaches the sweep's end.
+  double value = 0;
+  double last_bytes = 0;  ///< The largest size that is nearer to this level than to the next.
+  double next_bytes = 0;  ///< The size after that; 0 if there is none.
+
+  /// "ends between 32 MiB and 64 MiB".
+  std::string extent() const;
+};
+
+/// The points are in order of size. Nothing unless there are two levels or more.
+std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& points);
+
+}  // namespace cc

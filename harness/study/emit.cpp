@@ -1,0 +1,114 @@
+#include "harness/study/emit.hpp"
+
+#include "backends/shader/cross.hpp"
+#include "backends/shader/rewrite.hpp"
+#include "backends/translate/translate.hpp"
+#include "harness/results/json.hpp"
+#include "support/error.hpp"
+
+namespace cc {
+namespace {
+
+using Kind = Binding::Kind;
+
+Json field_json(const Binding& binding, const Field& field) {
+  Json json = {{"name", plain_name(field)}, {"type", type_name(field)}, {"offset", field.offset}};
+  for (const Extent& array : field.arrays)
+    json["arrays"].push_back(
+        {{"count", array.count == 0 ? Json() : Json(array.count)}, {"stride", array.stride}});
+  if (field.columns.count > 1)
+    json.update({{"column_stride", field.columns.stride}, {"row_stride", field.rows.stride}});
+  if (std::ranges::count(binding.initialised, field.name) == 0) return json;
+  for (const std::size_t offset : scalar_offsets(field))
+    json["default"].push_back(load_value(&binding.defaults.at(offset), field.scalar));
+  return json;
+}
+
+std::string vulkan_type(const Binding& binding) {
+  if (binding.is_buffer()) return "STORAGE_BUFFER";
+  if (binding.is_image())
+    return binding.kind == Kind::sampler ? "COMBINED_IMAGE_SAMPLER" : "STORAGE_IMAGE";
+  return "UNIFORM_BUFFER";
+}
+
+Json binding_json(const Binding& binding, bool pushed, Flavour flavour) {
+  Json json = {{"name", binding.name()},
+               {"kind", kind_name(binding)},
+               {"used", binding.used},
+               {"reads", binding.reads},
+               {"writes", binding.writes}};
+  json["vulkan"] = pushed ? Json{{"type", "PUSH_CONSTANTS"}}
+                          : Json{{"type", vulkan_type(binding)},
+                                 {"set", 0},
+                                 {"binding", binding.slot},
+                                 {"element", binding.element}};
+  if (flavour == Flavour::vulkan && binding.kind != Kind::push_constants)
+    json["declared"] = {{"set", binding.declared_set}, {"binding", binding.declared_binding}};
+  if (flavour == Flavour::opengl && binding.kind != Kind::loose_uniforms)
+    json["opengl"] = {{"binding", binding.declared_binding + binding.element}};
+  if (binding.kind == Kind::atomic_counter) json["opengl"]["offset"] = binding.declared_offset;
+  if (binding.used)
+    json["opencl"] =
+        std::array{"a struct of the block's bytes", "a pointer, then a ulong size in bytes",
+                   "a pointer to packed texels, then an int4 size"}
+            .at(static_cast<std::size_t>(passing_of(binding)));
+  if (binding.is_image()) {
+    json["dimensions"] = coordinate_count(binding.shape);
+    if (binding.format != nullptr) json["format"] = binding.format->name;
+    return json;
+  }
+  json["fixed_bytes"] = binding.layout.fixed_bytes();
+  if (binding.layout.is_unsized()) json["element_stride"] = binding.layout.tail.stride;
+  for (const Field& field : binding.layout.fields)
+    json["members"].push_back(field_json(binding, field));
+  return json;
+}
+
+std::string layout_json(const Shader& shader, const Binding* pushed) {
+  const Interface& interface = shader.interface;
+  Json json = {{"local_size", interface.local_size},
+               {"shared_bytes", interface.shared_bytes},
+               {"resources", Json::array()},
+               {"required_features", Json::array()}};
+  for (const Binding& binding : interface.bindings)
+    json["resources"].push_back(binding_json(binding, &binding == pushed, shader.flavour));
+  for (const Requirement& needed : interface.requirements)
+    json["required_features"].push_back({{"capability", needed.name}, {"where", needed.where}});
+  return dump(json, 2) + "\n";
+}
+
+std::string opencl_source(const Job& job, const Kernel& kernel, SpirvOpt level) {
+  const Shader& shader = *kernel.main.shader;
+  // The source names the extensions that it uses, and the driver that builds it will judge.
+  const Target target{.extensions = {"cl_khr_fp64", "cl_khr_fp16", "cl_khr_int64_base_atomics",
+                                     "cl_khr_int64_extended_atomics", "cl_khr_subgroups",
+                                     "cl_khr_integer_dot_product"}};
+  return translate_to_opencl(shader, optimise(shader.spirv, level),
+                             bound_images(job, kernel, shader.interface), target)
+      .source;
+}
+
+}  // namespace
+
+std::string kind_name(const Binding& binding) {
+  return std::array{"storage buffer", "atomic counter", "uniform block",
+                    "loose uniforms", "push constants", "image",
+                    "sampler",        "value",          "local memory"}
+      .at(static_cast<std::size_t>(binding.kind));
+}
+
+std::string emit(const Job& job, const Kernel& kernel, const std::string& target,
+                 const Settings& settings) {
+  const Shader& shader = *kernel.main.shader;
+  if (target == "opencl") return opencl_source(job, kernel, settings.spirv_opt);
+  const Binding* pushed = pushed_block(shader.interface, settings.vk_uniforms);
+  if (target == "layout") return layout_json(shader, pushed);
+  const bool moves = pushed != nullptr && pushed->kind == Kind::loose_uniforms;
+  const Spirv spirv = optimise(
+      moves ? move_block(shader.spirv, pushed->slot, SpvStorageClassPushConstant) : shader.spirv,
+      settings.spirv_opt);
+  if (target == "vulkan-glsl") return decompile(spirv, Flavour::vulkan);
+  return {reinterpret_cast<const char*>(spirv.data()), spirv.size() * sizeof(std::uint32_t)};
+}
+
+}  // namespace cc

@@ -1,0 +1,239 @@
+// Matches the passes' bindings to resources by name.
+
+#include <algorithm>
+
+#include "harness/workload/job.hpp"
+#include "harness/workload/sizing.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+std::optional<std::string> renamed(const Pass& pass, const Binding& binding) {
+  for (const std::string& name : binding.names) {
+    if (pass.bind.contains(name)) return pass.bind.at(name);
+  }
+  return std::nullopt;
+}
+
+class Binder {
+public:
+  explicit Binder(const Job& job) : job_(job) {
+    for (const Declaration& declared : job.workload->resources)
+      resources_.push_back({.name = declared.name, .declared = declared});
+  }
+
+  std::vector<Resource> bind() {
+    for (const Kernel& kernel : job_.kernels) bind_storage(kernel);
+    for (const Kernel& kernel : job_.kernels) bind_the_rest(kernel);
+    for (const auto& [source, target] : job_.transfers) {
+      views_[named(source, job_.workload->passes.front()).name].copied = true;
+      views_[named(target, job_.workload->passes.front()).name].copied = true;
+      named(target, job_.workload->passes.front()).written = true;
+    }
+    collect_swaps(job_.workload->passes);
+    // Partners may chain, as a with b and b with c.
+    for (std::size_t round = 0; round < swaps_.size(); ++round) {
+      for (const auto& [pass, pair] : swaps_)
+        join(named(pair.first, *pass), named(pair.second, *pass), *pass);
+    }
+    drop_unused();
+    for (Resource& resource : resources_)
+      size_resource(resource, views_[resource.name], job_.params);
+    for (const auto& [pass, pair] : swaps_)
+      require_alike(named(pair.first, *pass), named(pair.second, *pass), *pass);
+    for (const auto& [source, target] : job_.transfers)
+      require_alike(named(source, job_.workload->passes.front()),
+                    named(target, job_.workload->passes.front()), job_.workload->passes.front());
+    require_host_memory(resources_);
+    return resources_;
+  }
+
+private:
+  Resource& named(const std::string& name, const Pass& pass) {
+    const auto found = std::ranges::find(resources_, name, &Resource::name);
+    if (found != resources_.end()) return *found;
+    throw InputError("{}: {} names '{}', which is not a buffer or an image{}", pass.where,
+                     pass.label, name, did_you_mean(name, names()));
+  }
+
+  std::vector<std::string> names() const {
+    std::vector<std::string> list;
+    std::ranges::transform(resources_, std::back_inserter(list), &Resource::name);
+    return list;
+  }
+
+  void add_view(const Pass& pass, const Binding& binding, const std::string& name) {
+    Resource& resource = named(name, pass);
+    if (resource.declared.is_image != binding.is_image()) {
+      throw InputError("{}: '{}' is {} in {} but is declared under [{}]", resource.declared.where,
+                       name, binding.is_image() ? "an image" : "a buffer", pass.label,
+                       resource.declared.is_image ? "images" : "buffers");
+    }
+    Views& views = views_[name];
+    views.bindings.push_back(&binding);
+    if (binding.writes && views.writing_pass != &pass) {
+      views.writing_pass = &pass;
+      views.last_writer = &binding;
+    }
+    resource.written = resource.written || binding.writes;
+  }
+
+  void bind_storage(const Kernel& kernel) {
+    const Pass& pass = *kernel.pass;
+    for (const Binding& binding : kernel.main.shader->interface.bindings) {
+      if (binding.holds_uniforms()) continue;
+      if (const Resource* resource = bound_resource(resources_, pass, binding)) {
+        add_view(pass, binding, resource->name);
+      } else if (binding.used) {
+        const std::string name = renamed(pass, binding).value_or(binding.name());
+        if (binding.is_image() || binding.layout.is_unsized())
+          refuse_undeclared(pass, binding, name);
+        resources_.push_back({.name = name, .declared = {.name = name, .where = pass.where}});
+        add_view(pass, binding, name);
+      }
+    }
+  }
+
+  [[noreturn]] void refuse_undeclared(const Pass& pass, const Binding& binding,
+                                      const std::string& name) const {
+    std::string hint = did_you_mean(name, names());
+    for (const std::string& other : binding.names)
+      hint = hint.empty() ? did_you_mean(other, names()) : hint;
+    throw InputError("{}: {} uses '{}', which needs a [{}.{}] table with its {}{}", pass.where,
+                     pass.label, name, binding.is_image() ? "images" : "buffers", name,
+                     binding.is_image() ? "size" : "count", hint);
+  }
+
+  /// Uniform blocks that a buffer backs, ports, group counts, and the names in `bind`.
+  void bind_the_rest(const Kernel& kernel) {
+    const Pass& pass = *kernel.pass;
+    std::vector<std::string> declared;
+    bool has_native = false;
+    for (const Binding& binding : kernel.main.shader->interface.bindings) {
+      declared.insert(declared.end(), binding.names.begin(), binding.names.end());
+      if (binding.kind != Binding::Kind::uniform_block) continue;
+      if (const auto name = renamed(pass, binding)) named(*name, pass);
+      if (const Resource* resource = bound_resource(resources_, pass, binding))
+        add_view(pass, binding, resource->name);
+    }
+    for (const auto& [api, port] : kernel.ports) {
+      has_native = has_native || port.native;
+      for (const Binding& binding : port.shader->interface.bindings) {
+        declared.insert(declared.end(), binding.names.begin(), binding.names.end());
+        if (!port.native) bind_port(pass, api, binding);
+      }
+    }
+    for (const auto& [name, resource] : pass.bind) {
+      if (!has_native && std::ranges::count(declared, name) == 0) {
+        throw InputError("{}: {} binds '{}', which {} does not declare{}", pass.where, pass.label,
+                         name, pass.shader.front().filename().string(),
+                         did_you_mean(name, declared));
+      }
+    }
+    if (!pass.indirect.empty()) views_[named(pass.indirect, pass).name].indirect = true;
+  }
+
+  void bind_port(const Pass& pass, const std::string& api, const Binding& binding) {
+    if (const Resource* resource = bound_resource(resources_, pass, binding)) {
+      views_[resource->name].ported.push_back(&binding);
+      if (resource->declared.is_image != binding.is_image())
+        add_view(pass, binding, resource->name);
+      if (binding.writes) named(resource->name, pass).written = true;
+    } else if (binding.used && !binding.holds_uniforms()) {
+      throw InputError(
+          "{}: the {} port of {} uses '{}', which names no resource; map it with bind{}",
+          pass.where, api, pass.label, binding.name(), did_you_mean(binding.name(), names()));
+    }
+  }
+
+  void collect_swaps(const std::vector<Pass>& passes) {
+    for (const Pass& pass : passes) {
+      for (const NamePair& pair : pass.swaps) swaps_.emplace_back(&pass, pair);
+      collect_swaps(pass.passes);
+      skips_passes_ =
+          skips_passes_ ||
+          (!pass.shader.empty() && std::ranges::count(job_.kernels, &pass, &Kernel::pass) == 0);
+    }
+  }
+
+  /// Two names that trade storage are used in every way that either is.
+  void join(Resource& a, Resource& b, const Pass& pass) {
+    if (a.declared.is_image != b.declared.is_image)
+      throw InputError("{}: {} swaps a buffer with an image", pass.where, pass.label);
+    for (const auto& [from, to] : {std::pair{&a, &b}, {&b, &a}}) {
+      Views& views = views_[to->name];
+      for (const Binding* binding : views_[from->name].bindings) add_once(views.bindings, binding);
+      if (views.last_writer == nullptr) views.last_writer = views_[from->name].last_writer;
+      to->written = true;
+      if (to->declared.format == nullptr) to->declared.format = from->declared.format;
+      if (to->declared.filter == Filter::nearest) to->declared.filter = from->declared.filter;
+      if (to->declared.wrap == Wrap::clamp) {
+        to->declared.wrap = from->declared.wrap;
+        to->declared.border = from->declared.border;
+      }
+    }
+  }
+
+  void drop_unused() {
+    std::erase_if(resources_, [&](const Resource& resource) {
+      const Views& views = views_[resource.name];
+      if (!views.bindings.empty() || !views.ported.empty() || views.indirect || views.copied)
+        return false;
+      // A pass that repeats 0 times is not compiled, so its names are not known.
+      if (skips_passes_) return true;
+      if (std::ranges::any_of(job_.kernels, [&](const Kernel& kernel) {
+            return native_mentions(kernel, resource.name);
+          }))
+        return false;
+      throw InputError("{}: no pass uses '{}'{}", resource.declared.where, resource.name,
+                       did_you_mean(resource.name, shader_names()));
+    });
+  }
+
+  static bool native_mentions(const Kernel& kernel, const std::string& name) {
+    return std::ranges::any_of(kernel.ports, [&](const auto& port) {
+      return port.second.native && port.second.native->source.find(name) != std::string::npos;
+    });
+  }
+
+  std::vector<std::string> shader_names() const {
+    std::vector<std::string> list;
+    for (const Kernel& kernel : job_.kernels) {
+      for (const Binding& binding : kernel.main.shader->interface.bindings)
+        list.insert(list.end(), binding.names.begin(), binding.names.end());
+    }
+    return list;
+  }
+
+  static void require_alike(const Resource& a, const Resource& b, const Pass& pass) {
+    if (a.size_bytes == b.size_bytes && a.image == b.image) return;
+    throw InputError(
+        "{}: '{}' ({} bytes) and '{}' ({} bytes) must be alike in size, format and wrap",
+        pass.where, a.name, a.size_bytes, b.name, b.size_bytes);
+  }
+
+  const Job& job_;
+  std::vector<Resource> resources_;
+  std::map<std::string, Views> views_;
+  std::vector<std::pair<const Pass*, NamePair>> swaps_;
+  bool skips_passes_ = false;
+};
+
+}  // namespace
+
+const Resource* bound_resource(const std::vector<Resource>& resources, const Pass& pass,
+                               const Binding& binding) {
+  if (binding.holds_uniforms() && binding.kind != Binding::Kind::uniform_block) return nullptr;
+  const auto name = renamed(pass, binding);
+  for (const std::string& candidate : name ? std::vector{*name} : binding.names) {
+    const auto found = std::ranges::find(resources, candidate, &Resource::name);
+    if (found != resources.end()) return &*found;
+  }
+  return nullptr;
+}
+
+std::vector<Resource> find_resources(const Job& job) { return Binder(job).bind(); }
+
+}  // namespace cc

@@ -1,0 +1,43 @@
+#include "harness/workload/catalog.hpp"
+
+#include "harness/workload/guess.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+Workload built_in_workload(const std::string& name) {
+  const Path file = built_in_path(fmt::format("kernels/{0}/{0}.toml", name));
+  Workload workload = parse_workload(read_text(file), file);
+  workload.reference = references().at(name);
+  return workload;
+}
+
+}  // namespace
+
+std::vector<Workload> built_in_workloads() {
+  std::vector<Workload> workloads;
+  for (const auto& [name, reference] : references()) workloads.push_back(built_in_workload(name));
+  return workloads;
+}
+
+Workload open_workload(const Path& file) {
+  if (!is_file(file) && references().contains(file.string()))
+    return built_in_workload(file.string());
+  if (!is_file(file) && !file.has_extension() && !file.has_parent_path()) {
+    std::vector<std::string> names = keys_of(references());
+    names.insert(names.end(), {"devices", "init", "emit", "port", "doctor", "report", "diff"});
+    throw InputError("'{}' is not a file, a command or a built-in workload{}", file.string(),
+                     did_you_mean(file.string(), names));
+  }
+  if (lower_case(file.extension().string()) == ".toml")
+    return parse_workload(read_text(file), file);
+  const Guess guess = guess_workload(file, file.filename());
+  Workload workload = parse_workload(guess.text, file.string() + " (assumed)");
+  workload.file = file;
+  workload.assumptions = guess.assumptions;
+  return workload;
+}
+
+}  // namespace cc

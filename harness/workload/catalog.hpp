@@ -1,0 +1,13 @@
+#pragma once
+
+#include "harness/workload/workload.hpp"
+
+namespace cc {
+
+/// One for each folder of kernels/, by name.
+std::vector<Workload> built_in_workloads();
+
+/// A .toml file, a shader, or the name of a built-in workload. Throws InputError.
+Workload open_workload(const Path& file);
+
+}  // namespace cc

@@ -1,0 +1,79 @@
+#include "harness/workload/contents.hpp"
+
+#include <cmath>
+
+#include "harness/workload/data_file.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+/// Reals are in [0, 1) and exact in their type; integers are below `bound`, so they can index.
+std::uint64_t random_bits(std::uint64_t random, Scalar scalar, std::uint64_t bound) {
+  if (scalar == float32)
+    return std::bit_cast<std::uint32_t>(static_cast<float>(random >> 40U) * 0x1p-24F);
+  if (scalar.is_integer())
+    return (random >> 32U) *
+               std::min(bound,
+                        std::uint64_t{1} << std::min(
+                            32, scalar.bits - (scalar.kind == Scalar::Kind::sint ? 1 : 0))) >>
+           32U;
+  const int digits = scalar.bits == 64
+                         ? 53
+                         : std::max(scalar.bits - 5, 8 * static_cast<int>(scalar.is_normalised()));
+  return encode(std::ldexp(static_cast<double>(random >> (64 - digits)), -digits), scalar);
+}
+
+/// Sets each scalar to `value(its number, its type)`.
+template <typename Value>
+void fill(Bytes& bytes, const Cells& cells, const Value& value) {
+  for (std::size_t i = 0; i < cells.head.size(); ++i)
+    store_bits(&bytes[cells.head[i].offset], cells.head[i].scalar, value(i, cells.head[i].scalar));
+  parallel_for(cells.elements, 1U << 16U, [&](std::size_t begin, std::size_t end) {
+    std::size_t number = cells.head.size() + (begin * cells.element.size());
+    for (std::size_t element = begin; element < end; ++element) {
+      for (const Cell& cell : cells.element)
+        store_bits(&bytes[cell.offset + (element * cells.stride)], cell.scalar,
+                   value(number++, cell.scalar));
+    }
+  });
+}
+
+Bytes make(const Resource& resource) {
+  if (resource.declared.fill == Fill::file)
+    return read_contents(resource.declared.init, resource, resource.layout);
+  Bytes bytes = zeroed_bytes(resource.size_bytes);
+  const Cells cells = cells_of(resource.layout, bytes.size());
+  if (resource.declared.fill == Fill::iota) {
+    fill(bytes, cells, [](std::size_t number, Scalar scalar) {
+      return scalar.is_normalised() ? number : encode(static_cast<double>(number), scalar);
+    });
+  } else if (resource.declared.fill == Fill::poison) {
+    fill(bytes, cells,
+         [](std::size_t, Scalar scalar) { return poison_bits >> (64U - scalar.bits); });
+  } else if (resource.declared.fill == Fill::random) {
+    const std::uint64_t seed = std::stoull(stable_hash(resource.name), nullptr, 16);
+    const std::uint64_t bound = std::max<std::size_t>(cells.elements, 2);
+    fill(bytes, cells, [&](std::size_t number, Scalar scalar) {
+      return random_bits(scramble(seed + number), scalar, bound);
+    });
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Bytes& Contents::scratch(const Resource& resource) {
+  Bytes& bytes = scratch_[resource.name];
+  if (bytes.size() != resource.size_bytes) bytes = zeroed_bytes(resource.size_bytes);
+  return bytes;
+}
+
+const Bytes& Contents::initial(const Resource& resource) {
+  Bytes& bytes = made_[resource.name];
+  if (bytes.size() != resource.size_bytes) bytes = make(resource);
+  return bytes;
+}
+
+}  // namespace cc

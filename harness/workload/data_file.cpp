@@ -1,0 +1,218 @@
+#include "harness/workload/data_file.hpp"
+
+#include <fmt/format.h>
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include <algorithm>
+#include <memory>
+#include <regex>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+constexpr std::string_view npy_magic = "\x93NUMPY";
+
+Bytes to_bytes(std::string_view text) {
+  const ByteView view = std::as_bytes(std::span(text));
+  return {view.begin(), view.end()};
+}
+
+std::string type_code(Scalar scalar) {
+  if (scalar.is_packed()) return "u4";
+  return fmt::format("{}{}", std::string_view("uifui").at(static_cast<std::size_t>(scalar.kind)),
+                     scalar.size_bytes());
+}
+
+/// "f4" as "float32".
+std::string type_words(const std::string& code) {
+  static const std::map<char, std::string> kinds = {
+      {'f', "float"}, {'i', "int"}, {'u', "uint"}, {'c', "complex"}};
+  if (code == "b1") return "bool";
+  return kinds.contains(code.front())
+             ? kinds.at(code.front()) + std::to_string(8 * std::stoul(code.substr(1)))
+             : code;
+}
+
+std::vector<std::size_t> image_shape(const ImageSpec& spec) {
+  std::vector<std::size_t> shape;
+  for (std::size_t axis = coordinate_count(spec.shape); axis-- > 0;)
+    shape.push_back(spec.size.at(axis));
+  shape.push_back(spec.format->scalar.is_packed() ? 1 : spec.format->channels);
+  return shape;
+}
+
+Array read_picture(const std::string& file, const std::string& name) {
+  const auto* start = reinterpret_cast<const stbi_uc*>(file.data());
+  const auto size = static_cast<int>(std::min<std::size_t>(file.size(), INT32_MAX));
+  if (stbi_is_16_bit_from_memory(start, size) != 0)
+    throw InputError("{}: it has 16 bits a channel; save it as .npy", name);
+  int width = 0;
+  int height = 0;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_memory(start, size, &width, &height, nullptr, 4), stbi_image_free);
+  if (!pixels)
+    throw InputError("{}: this is not a readable picture ({})", name, stbi_failure_reason());
+  const std::vector<std::size_t> shape = {static_cast<std::size_t>(height),
+                                          static_cast<std::size_t>(width), 4};
+  return {
+      .type = "u1",
+      .shape = shape,
+      .bytes = to_bytes({reinterpret_cast<const char*>(pixels.get()), shape[0] * shape[1] * 4})};
+}
+
+/// 255 becomes 1, or stays 255 in an integer image.
+Array convert_picture(const Array& picture, const ImageFormat& format) {
+  const Layout layout = texel_layout(format);
+  const std::size_t texels = picture.bytes.size() / 4;
+  Array converted{.type = type_code(format.scalar),
+                  .shape = {picture.shape[0], picture.shape[1],
+                            format.scalar.is_packed() ? 1 : format.channels},
+                  .bytes = Bytes(layout.size_bytes(texels))};
+  for (std::size_t texel = 0; texel < texels; ++texel) {
+    for (std::size_t channel = 0; channel < format.channels; ++channel) {
+      const Field& field = layout.fields[channel];
+      const double level = std::to_integer<int>(picture.bytes[(texel * 4) + channel]);
+      store_value(&converted.bytes[layout.size_bytes(texel) + field.offset], field.scalar,
+                  field.scalar.is_integer() ? level : level / 255);
+    }
+  }
+  return converted;
+}
+
+void write_png(const Path& file, const ImageSpec& spec, ByteView contents) {
+  const std::size_t channels = spec.format->channels;
+  // PNG would show two channels as grey and alpha.
+  Bytes widened;
+  for (std::size_t i = 0; channels == 2 && i < contents.size(); i += 2)
+    widened.insert(widened.end(), {contents[i], contents[i + 1], std::byte{0}});
+  std::string png;
+  const auto append = [](void* text, void* data, int size) {
+    static_cast<std::string*>(text)->append(static_cast<const char*>(data),
+                                            static_cast<std::size_t>(size));
+  };
+  stbi_write_png_to_func(append, &png, static_cast<int>(spec.size[0]),
+                         static_cast<int>(spec.size[1]),
+                         channels == 2 ? 3 : static_cast<int>(channels),
+                         channels == 2 ? widened.data() : contents.data(), 0);
+  write_file(file, png);
+}
+
+std::string npy_header(const std::string& type, const std::vector<std::size_t>& shape) {
+  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({},), }}",
+                                   type, fmt::join(shape, ", "));
+  header.resize(round_up(header.size() + 11, 64) - 11, ' ');
+  header += '\n';
+  return std::string(npy_magic) +
+         std::string{1, 0, static_cast<char>(header.size() % 256),
+                     static_cast<char>(header.size() / 256)} +
+         header;
+}
+
+}  // namespace
+
+bool is_picture(const Path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+}
+
+Array parse_npy(std::string_view file, const std::string& name) {
+  if (file.size() < 12 || !file.starts_with(npy_magic))
+    throw InputError("{}: this is not a .npy file", name);
+  const Scalar length{.kind = Scalar::Kind::uint,
+                      .bits = static_cast<std::uint8_t>(file[6] == 1 ? 16 : 32)};
+  const std::size_t start = 8 + length.size_bytes();
+  const std::size_t header_bytes =
+      load_bits(std::as_bytes(std::span(file)).subspan(8).data(), length);
+  const std::string header(file.substr(start, std::min<std::size_t>(header_bytes, 10'000)));
+  std::smatch sides;
+  std::smatch type;
+  if (header.size() != header_bytes ||
+      !std::regex_search(header, sides, std::regex(R"('shape': *\(((?:\d{1,15},? *){0,32})\))")))
+    throw InputError("{}: its .npy header is cut short or damaged", name);
+  Array array{.bytes = to_bytes(file.substr(start + header_bytes))};
+  double count = 1;
+  for (const std::string& side : split(sides[1].str(), ',')) {
+    if (side.find_first_not_of(' ') != std::string::npos)
+      count *= static_cast<double>(array.shape.emplace_back(std::stoull(side)));
+  }
+  if (std::regex_search(header, std::regex("'descr': .*'>[a-zA-Z]")))
+    throw InputError("{}: it is big-endian; save it little-endian", name);
+  if (header.find("'fortran_order': True") != std::string::npos)
+    throw InputError("{}: it is in Fortran order; save numpy.ascontiguousarray of it", name);
+  if (header.find("'descr': [") != std::string::npos ||
+      header.find("'descr': '|V") != std::string::npos)
+    return array;  // Records are raw bytes.
+  if (!std::regex_search(header, type, std::regex(R"('descr': *'[<|=]([biufc]\d{1,2})')")))
+    throw InputError("{}: it holds objects, text or dates, not numbers", name);
+  array.type = type[1];
+  if (const double promised = count * std::stod(array.type.substr(1));
+      promised != static_cast<double>(array.bytes.size())) {
+    throw InputError("{}: its header promises {} bytes of data, and it holds {}", name,
+                     format_number(promised), array.bytes.size());
+  }
+  return array;
+}
+
+Array read_array(const Path& file) {
+  const std::string bytes = read_file(file);
+  if (is_picture(file)) return read_picture(bytes, file.string());
+  if (lower_case(file.extension().string()) == ".npy" || bytes.starts_with(npy_magic))
+    return parse_npy(bytes, file.string());
+  return {.bytes = to_bytes(bytes)};
+}
+
+Bytes read_contents(const Path& file, const Resource& resource, const Layout& layout) {
+  const auto refuse = [&](const std::string& has, const std::string& needs) {
+    return InputError("{}: {} holds {}, but '{}' needs {}", resource.declared.where, file.string(),
+                      has, resource.name, needs);
+  };
+  if (is_picture(file) && !resource.image) throw refuse("a picture", "a .npy or .bin file");
+  Array array = read_array(file);
+  if (is_picture(file) && resource.image) array = convert_picture(array, *resource.image->format);
+  // Bytes may stand for any block, but an image, or a block of one type, must come in its type.
+  const bool as_bytes =
+      array.type.empty() || (array.type == "u1" && !resource.image &&
+                             (!sole_type(layout) || array.bytes.size() == resource.size_bytes));
+  if (!as_bytes && std::ranges::none_of(layout.fields, [&](const Field& field) {
+        return type_code(field.scalar) == array.type;
+      })) {
+    throw refuse(type_words(array.type), type_words(type_code(layout.fields.front().scalar)));
+  }
+  if (resource.image && !as_bytes) {
+    const auto shape = image_shape(*resource.image);
+    if (array.shape.size() + 1 == shape.size() && shape.back() == 1) array.shape.push_back(1);
+    if (array.shape != shape)
+      throw refuse(fmt::format("the shape ({})", fmt::join(array.shape, ", ")),
+                   fmt::format("({})", fmt::join(shape, ", ")));
+  }
+  if (array.bytes.size() != resource.size_bytes) {
+    const bool padded = !resource.image && layout.tail.stride != 0 && !sole_type(layout);
+    throw refuse(fmt::format("{} bytes", array.bytes.size()),
+                 fmt::format("{}{}", resource.size_bytes,
+                             padded ? fmt::format(" (each element takes {} with its padding)",
+                                                  layout.tail.stride)
+                                    : ""));
+  }
+  return std::move(array.bytes);
+}
+
+void write_contents(const Path& folder, const Resource& resource, ByteView contents) {
+  std::string header = npy_header("u1", {contents.size()});
+  if (resource.image) {
+    const ImageSpec& spec = *resource.image;
+    header = npy_header(type_code(spec.format->scalar), image_shape(spec));
+    if (spec.format->scalar.bits == 8 && coordinate_count(spec.shape) < 3)
+      write_png(folder / (resource.name + ".png"), spec, contents);
+  } else if (const auto scalar = sole_type(resource.final_layout);
+             scalar && contents.size() % scalar->size_bytes() == 0) {
+    header = npy_header(type_code(*scalar), {contents.size() / scalar->size_bytes()});
+  }
+  write_file(folder / (resource.name + ".npy"),
+             header.append(reinterpret_cast<const char*>(contents.data()), contents.size()));
+}
+
+}  // namespace cc

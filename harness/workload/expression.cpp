@@ -1,0 +1,102 @@
+#include "harness/workload/expression.hpp"
+
+#include <muParser.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <memory>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
+
+/// One expression, parsed once for all the repeats that evaluate it.
+class Formula {
+public:
+  explicit Formula(const std::string& text) {
+    parser_.ClearConst();
+    parser_.DefineFun("floor", +[](double x) { return std::floor(x); });
+    parser_.DefineFun("ceil", +[](double x) { return std::ceil(x); });
+    parser_.DefineFun("log2", +[](double x) { return std::log2(x); });
+    parser_.DefineFun("mod", +[](double x, double y) { return std::fmod(x, y); });
+    parser_.EnableOptimizer(false);  // It would regroup the arithmetic.
+    parser_.SetExpr(text);
+    for (const auto& used : parser_.GetUsedVar()) variables_[used.first] = 0;
+    for (auto& [name, value] : variables_) parser_.DefineVar(name, &value);
+  }
+
+  double evaluate(const Expr& expr, const Params& params) {
+    for (auto& [name, value] : variables_) {
+      if (!params.contains(name)) {
+        throw InputError("{}: '{}' is not a parameter{}", expr.where, name,
+                         did_you_mean(name, keys_of(params)));
+      }
+      value = params.at(name);
+    }
+    const double value = parser_.Eval();
+    if (parser_.GetNumResults() != 1)
+      throw InputError("{}: '{}' has a comma outside a function; write numbers without separators",
+                       expr.where, expr.text);
+    return value;
+  }
+
+private:
+  mu::Parser parser_;
+  Params variables_;
+};
+
+double compute(const Expr& expr, const Params& params) {
+  double number = 0;
+  const char* end = std::to_address(expr.text.end());
+  if (const auto read = std::from_chars(expr.text.data(), end, number);
+      read.ec == std::errc{} && read.ptr == end)
+    return number;
+  const auto stray = std::ranges::find_if(expr.text, [](char letter) {
+    return !is_word_letter(letter) &&
+           std::string_view("+-*/^(),. \t\n").find(letter) == std::string_view::npos;
+  });
+  if (stray != expr.text.end())
+    throw InputError("{}: '{}' is not an expression: the operators are + - * / ^", expr.where,
+                     expr.text);
+  try {
+    static std::map<std::string, Formula> formulas;
+    return formulas.try_emplace(expr.text, expr.text).first->second.evaluate(expr, params);
+  } catch (const mu::ParserError& error) {
+    throw InputError("{}: '{}' is not an expression: {}", expr.where, expr.text, error.GetMsg());
+  }
+}
+
+}  // namespace
+
+double evaluate(const Expr& expr, const Params& params) {
+  const double value = compute(expr, params);
+  if (!std::isfinite(value))
+    throw InputError("{}: '{}' overflows or is not a number", expr.where, expr.text);
+  return value;
+}
+
+std::size_t evaluate_count(const Expr& expr, const Params& params, std::string_view what,
+                           std::size_t least, std::size_t most) {
+  const double value = evaluate(expr, params);
+  const auto refuse = [&](const std::string& rule) {
+    const std::string number = format_number(value);
+    return InputError("{}: {} is {}{}, but {}", expr.where, what, number,
+                      number == expr.text ? "" : fmt::format(" ('{}')", expr.text), rule);
+  };
+  if (value != std::floor(value)) throw refuse("must be a whole number; use floor or ceil");
+  if (value < static_cast<double>(least)) throw refuse(fmt::format("must be at least {}", least));
+  if (value > static_cast<double>(most)) throw refuse(fmt::format("the limit is {}", most));
+  return static_cast<std::size_t>(value);
+}
+
+bool is_identifier(std::string_view name) {
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+         std::ranges::all_of(name, is_word_letter);
+}
+
+}  // namespace cc

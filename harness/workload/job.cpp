@@ -1,0 +1,240 @@
+#include "harness/workload/job.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+constexpr std::size_t max_dispatches = 100'000;
+constexpr std::size_t max_kernels = 256;
+
+void add_defines(const std::map<std::string, Define>& declared, const Params& scope,
+                 Defines& defines) {
+  for (const auto& [name, define] : declared)
+    defines[name] =
+        define.is_text ? define.value.text : format_number(evaluate(define.value, scope));
+}
+
+Size3 size_of(const std::vector<Expr>& sides, const Params& scope, std::string_view what) {
+  Size3 size = {1, 1, 1};
+  for (std::size_t axis = 0; axis < sides.size(); ++axis)
+    size.at(axis) =
+        static_cast<std::uint32_t>(evaluate_count(sides[axis], scope, what, 1, UINT32_MAX));
+  return size;
+}
+
+/// Runs through the passes as an iteration would.
+class Unroller {
+public:
+  explicit Unroller(Job& job) : job_(job), workload_(*job.workload) {}
+
+  void unroll(const std::vector<Pass>& passes, const Params& outer) {
+    for (const Pass& pass : passes) {
+      Params scope = outer;
+      const std::size_t repeats = evaluate_count(pass.repeat, outer, "repeat", 0, max_dispatches);
+      for (std::size_t i = 0; i < repeats; ++i) {
+        // A pass that does not repeat leaves its group's counter in view.
+        if (pass.repeat.text != "1" || !outer.contains(pass.counter))
+          scope[pass.counter] = static_cast<double>(i);
+        run_once(pass, scope);
+      }
+    }
+  }
+
+private:
+  void run_once(const Pass& pass, const Params& scope) {
+    if (job_.order.size() + job_.transfers.size() >= max_dispatches ||
+        ++visits_ > 4 * max_dispatches) {
+      throw InputError("{}: one iteration passes the limit of {} dispatches", pass.where,
+                       max_dispatches);
+    }
+    if (pass.copy) job_.transfers.push_back(*pass.copy);
+    if (!pass.shader.empty()) launch(pass, scope);
+    unroll(pass.passes, scope);
+    Renaming& names = job_.final_names;
+    for (const auto& [a, b] : pass.swaps)
+      std::swap(names.try_emplace(a, a).first->second, names.try_emplace(b, b).first->second);
+  }
+
+  void launch(const Pass& pass, const Params& scope) {
+    Launch launch{
+        .kernel = kernel(pass, scope),
+        .extent = size_of(pass.extent, scope, pass.extent_in_groups ? "groups" : "threads"),
+        .renaming = job_.final_names};
+    for (const auto& [name, exprs] : pass.uniforms) {
+      for (const Expr& expr : exprs) launch.uniforms[name].push_back(evaluate(expr, scope));
+    }
+    for (const auto& [api, port] : pass.ports) {
+      for (const auto& [name, bytes] : port.local_bytes)
+        launch.uniforms[name] = {
+            static_cast<double>(evaluate_count(bytes, scope, name, 1, UINT32_MAX))};
+    }
+    const auto [entry, is_new] = launches_.try_emplace(launch, job_.launches.size());
+    if (is_new) job_.launches.push_back(launch);
+    job_.order.push_back(entry->second);
+  }
+
+  std::size_t kernel(const Pass& pass, const Params& scope) {
+    ShaderRequest request{.files = pass.shader, .include_dirs = workload_.include_dirs};
+    for (const Tunable& tunable : workload_.tune)
+      request.defines[tunable.name] = format_number(scope.at(tunable.name));
+    add_defines(pass.defines, scope, request.defines);
+    for (const auto& [name, value] : pass.constants)
+      request.constants[name] = format_number(evaluate(value, scope));
+    Defines native_defines = request.defines;
+    for (const auto& [api, port] : pass.ports) add_defines(port.defines, scope, native_defines);
+
+    const auto [entry, is_new] = kernels_.try_emplace(
+        {&pass, request.defines, request.constants, native_defines}, job_.kernels.size());
+    if (!is_new) return entry->second;
+    if (job_.kernels.size() == max_kernels)
+      throw InputError(
+          "{}: the workload passes the limit of {} programs; use a uniform for what changes",
+          pass.where, max_kernels);
+    Kernel& kernel = job_.kernels.emplace_back(Kernel{.pass = &pass, .main = {.request = request}});
+    for (const auto& [api, port] : pass.ports) {
+      if (port.is_native) continue;
+      request.files = port.files;
+      kernel.ports[api] = {.request = request, .shader = cached_shader(request)};
+    }
+    // An OpenGL shader has no specialization constants, so they are for its port.
+    if (!kernel.ports.empty() && cached_shader({.files = pass.shader,
+                                                .include_dirs = request.include_dirs,
+                                                .defines = request.defines})
+                                         ->flavour == Flavour::opengl)
+      kernel.main.request.constants.clear();
+    kernel.main.shader = cached_shader(kernel.main.request);
+    for (const auto& [api, port] : pass.ports) {
+      if (port.is_native)
+        (kernel.ports[api] = kernel.main).native = native_kernel(port, native_defines, scope);
+    }
+    return entry->second;
+  }
+
+  NativeKernel native_kernel(const Port& port, const Defines& defines, const Params& scope) const {
+    const Path& file = port.files.front();
+    NativeKernel native{.file = file,
+                        .source = read_text(file),
+                        .name = port.kernel,
+                        .defines = defines,
+                        .include_dirs = {(Path(".") / file).parent_path()}};
+    native.include_dirs.insert(native.include_dirs.end(), workload_.include_dirs.begin(),
+                               workload_.include_dirs.end());
+    if (!port.local_size.empty()) native.local_size = size_of(port.local_size, scope, "local_size");
+    return native;
+  }
+
+  Job& job_;
+  const Workload& workload_;
+  std::size_t visits_ = 0;
+  std::map<Launch, std::size_t> launches_;
+  std::map<std::tuple<const Pass*, Defines, Defines, Defines>, std::size_t> kernels_;
+};
+
+/// The kernel's blocks that take their values from `uniforms` rather than from a buffer.
+std::vector<const Binding*> uniform_blocks(const Job& job, const Kernel& kernel, const Code& code) {
+  std::vector<const Binding*> blocks;
+  for (const Binding& binding : code.shader->interface.bindings) {
+    if (binding.holds_uniforms() && bound_resource(job.resources, *kernel.pass, binding) == nullptr)
+      blocks.push_back(&binding);
+  }
+  return blocks;
+}
+
+void check_uniforms(Job& job) {
+  std::vector<bool> seen(job.kernels.size());
+  for (const Launch& launch : job.launches) {
+    const Kernel& kernel = job.kernels[launch.kernel];
+    std::vector<const Binding*> blocks = uniform_blocks(job, kernel, kernel.main);
+    std::string native_source;
+    for (const auto& [api, port] : kernel.ports) {
+      if (port.native) native_source = port.native->source;
+      for (const Binding* block : uniform_blocks(job, kernel, port)) blocks.push_back(block);
+    }
+    require_valid_uniforms(*kernel.pass, launch.uniforms, blocks, native_source);
+    if (seen[launch.kernel]) continue;
+    seen[launch.kernel] = true;
+    for (const std::string& name : unset_uniforms(launch.uniforms, blocks)) {
+      add_once(job.warnings,
+               fmt::format("Uniform '{}' of {} is not set and has no initialiser, so it is zero.",
+                           name, kernel.pass->label));
+    }
+  }
+}
+
+Work work_of(const Job& job) {
+  const auto amount = [&](const std::optional<Expr>& expr) -> std::optional<double> {
+    if (!expr) return std::nullopt;
+    const double value = evaluate(*expr, job.params);
+    if (value < 0)
+      throw InputError("{}: a cost cannot be negative, and '{}' is {}", expr->where, expr->text,
+                       value);
+    return value == 0 ? std::nullopt : std::optional(value);
+  };
+  double allocated = 0;
+  for (const Resource& resource : job.resources)
+    allocated += static_cast<double>(resource.size_bytes);
+  const Cost& cost = job.workload->cost;
+  return {.flops = amount(cost.flops),
+          .bytes = amount(cost.bytes),
+          .units = amount(cost.units),
+          .steps = amount(cost.steps),
+          .working_set = amount(cost.working_set).value_or(allocated)};
+}
+
+}  // namespace
+
+const Resource& Job::resource(const std::string& name) const {
+  const auto found = std::ranges::find(resources, name, &Resource::name);
+  if (found == resources.end()) throw Error("{} has no resource '{}'", workload->name, name);
+  return *found;
+}
+
+std::shared_ptr<const Shader> cached_shader(const ShaderRequest& request) {
+  static std::deque<std::pair<ShaderRequest, std::shared_ptr<const Shader>>> cache;
+  const auto found =
+      std::ranges::find_if(cache, [&](const auto& entry) { return entry.first == request; });
+  if (found != cache.end()) return found->second;
+  if (cache.size() > 2 * max_kernels) cache.pop_front();
+  return cache.emplace_back(request, std::make_shared<Shader>(compile_shader(request))).second;
+}
+
+Size3 groups_of(const Launch& launch, const Pass& pass, const Size3& local_size) {
+  Size3 groups = launch.extent;
+  for (std::size_t axis = 0; axis < groups.size() && !pass.extent_in_groups; ++axis)
+    groups.at(axis) = static_cast<std::uint32_t>(divide_up(groups.at(axis), local_size.at(axis)));
+  return groups;
+}
+
+std::map<std::size_t, ImageSpec> bound_images(const Job& job, const Kernel& kernel,
+                                              const Interface& interface) {
+  std::map<std::size_t, ImageSpec> images;
+  for (std::size_t i = 0; i < interface.bindings.size(); ++i) {
+    const Resource* resource = bound_resource(job.resources, *kernel.pass, interface.bindings[i]);
+    if (resource != nullptr && resource->image && interface.bindings[i].used)
+      images[i] = *resource->image;
+  }
+  return images;
+}
+
+Job resolve(const Workload& workload, const Params& params) {
+  Job job{.workload = &workload,
+          .params = params,
+          .wait_each = evaluate(workload.wait_each, params) != 0};
+  Unroller(job).unroll(workload.passes, params);
+  if (job.order.empty() == job.transfers.empty()) {
+    throw InputError("{}: {}", workload.passes.front().where,
+                     job.order.empty() ? "no pass runs, because the repeats are 0"
+                                       : "a workload holds dispatches or copies, not both");
+  }
+  job.resources = find_resources(job);
+  check_uniforms(job);
+  job.work = work_of(job);
+  return job;
+}
+
+}  // namespace cc

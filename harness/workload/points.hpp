@@ -1,0 +1,41 @@
+#pragma once
+
+#include "harness/workload/workload.hpp"
+
+namespace cc {
+
+/// What `--set` gave: each name's values.
+using Overrides = std::map<std::string, std::vector<double>>;
+
+/// One choice of a workload's parameters.
+struct Point {
+  Params requested;  ///< What was set or swept. The rest follow from these and the device.
+  bool quick = false;
+  bool in_sweep = false;
+  bool operator==(const Point&) const = default;
+};
+
+/// What a workload's expressions may know of the device. The defaults suit the smallest.
+struct DeviceScale {
+  double units = 8;
+  double gflops = 10;  ///< For the workload's precision.
+  double stream_bytes = 0x1p26;
+};
+
+bool has_parameter(const Workload& workload, const std::string& name);
+
+/// Every combination of the swept values. Throws InputError if there are too many.
+std::vector<Point> points_of(const Workload& workload, const Overrides& overrides, bool quick,
+                             const DeviceScale& scale);
+
+/// Every parameter's value. Tunable ones that are neither requested nor in `tuned` take their first
+/// candidate.
+Params params_at(const Workload& workload, const Point& point, const DeviceScale& scale,
+                 const Params& tuned = {});
+
+/// Whether DeviceScale supplies it.
+inline bool is_device_variable(const std::string& name) {
+  return name == "device_units" || name == "device_gflops" || name == "device_stream_bytes";
+}
+
+}  // namespace cc

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "backends/shader/interface.hpp"
+#include "harness/workload/workload.hpp"
+
+namespace cc {
+
+/// A pass's values by name: arrays flat, matrices in column order.
+using Uniforms = std::map<std::string, std::vector<double>>;
+
+/// Throws InputError for a name that neither `blocks` nor the user's own kernel declares, and for
+/// values that do not suit the type.
+void require_valid_uniforms(const Pass& pass, const Uniforms& uniforms,
+                            const std::vector<const Binding*>& blocks,
+                            const std::string& native_source);
+
+/// The members that a shader reads and that nothing gives a value.
+std::vector<std::string> unset_uniforms(const Uniforms& uniforms,
+                                        const std::vector<const Binding*>& blocks);
+
+/// The block's bytes. What `uniforms` leaves out takes its initialiser from `original`, the shader
+/// that a port stands in for, or else is zero. Throws InputError.
+Bytes pack_uniforms(const Binding& block, const Uniforms& uniforms, const Interface& original);
+
+}  // namespace cc

@@ -1,0 +1,21 @@
+#pragma once
+
+// References for the workloads that are built on chains.glsl. They are exact to the bit.
+
+#include <functional>
+#include <vector>
+
+#include "kernels/reference.hpp"
+
+namespace cc {
+
+/// The sum of a pair's bits after all rounds, given the keys that its two values start from.
+using PairModel = std::function<std::uint32_t(std::uint32_t, std::uint32_t)>;
+
+/// Holds every thread's sum to one of the models: the first that explains the first thread's.
+void check_chains(Audit& audit, const std::vector<PairModel>& models);
+
+/// For fma.glsl. The APIs let a device fuse or not, and round to nearest or towards zero.
+void check_fma_chains(Audit& audit, int bits);
+
+}  // namespace cc

@@ -1,0 +1,16 @@
+#include <numeric>
+
+#include "kernels/reference.hpp"
+
+namespace cc {
+namespace {
+
+const Registration registration("reduce", [](Audit& audit) {
+  const auto x = audit.initial<std::uint32_t>("x");
+  audit.expect<std::uint32_t>("total", 1, [&](std::size_t) {
+    return Expected{.value = 1.0 * std::reduce(x.begin(), x.end())};
+  });
+});
+
+}  // namespace
+}  // namespace cc

@@ -1,0 +1,111 @@
+#version 440
+// C = A B, all row-major. A group makes BM x BN of C, taking BK columns of A at a time through
+// shared memory while it fetches the next. A thread makes TM x TN of that, in blocks of 4 x 4.
+#include "../unroll.glsl"
+
+#define ACROSS (BN / TN)
+#define DOWN (BM / TM)
+#define GROUP (ACROSS * DOWN)
+#define A_LOADS (BM * BK / 4 / GROUP)
+#define B_LOADS (BN * BK / 4 / GROUP)
+#if A_LOADS == 0 || B_LOADS == 0 || ACROSS % LANES != 0 || DOWN % (32 / LANES) != 0
+#error this shape does not share out evenly
+#endif
+#define WHOLE (M % BM == 0 && N % BN == 0 && K % BK == 0)
+
+layout(local_size_x = GROUP) in;
+layout(std430, binding = 0) readonly restrict buffer A { float a[]; };
+layout(std430, binding = 1) readonly restrict buffer B { float b[]; };
+layout(std430, binding = 2) writeonly restrict buffer C { float c[]; };
+layout(std430, binding = 3) readonly restrict buffer AVectors { vec4 a4[]; };
+layout(std430, binding = 4) readonly restrict buffer BVectors { vec4 b4[]; };
+layout(std430, binding = 5) writeonly restrict buffer CVectors { vec4 c4[]; };
+uniform int depth;  // K again: a bound that is not a constant keeps the outer loop rolled.
+
+// Two stages of each. A's is transposed, and its rows are padded against bank conflicts.
+const int a_pitch = BM / 4 + 1;
+const int b_pitch = BN / 4;
+shared vec4 a_tile[2 * BK * a_pitch];
+shared vec4 b_tile[2 * BK * b_pitch];
+
+#if WHOLE
+vec4 load_a(int row, int vector) { return a4[row * (K / 4) + vector]; }
+vec4 load_b(int row, int vector) { return b4[row * (N / 4) + vector]; }
+void store_c(int row, int vector, vec4 value) { c4[row * (N / 4) + vector] = value; }
+#else
+float a_at(int row, int column) { return row < M && column < K ? a[row * K + column] : 0.0; }
+float b_at(int row, int column) { return row < K && column < N ? b[row * N + column] : 0.0; }
+#define FOUR(at) vec4(at(row, 4 * vector), at(row, 4 * vector + 1), at(row, 4 * vector + 2), at(row, 4 * vector + 3))
+vec4 load_a(int row, int vector) { return FOUR(a_at); }
+vec4 load_b(int row, int vector) { return FOUR(b_at); }
+
+void store_c(int row, int vector, vec4 value) {
+  UNROLL for (int i = 0; i < 4; ++i) {
+    if (row < M && 4 * vector + i < N) c[row * N + 4 * vector + i] = value[i];
+  }
+}
+#endif
+
+void main() {
+  uint thread = gl_LocalInvocationID.x;
+  int top = int(gl_WorkGroupID.y) * BM;
+  int left = int(gl_WorkGroupID.x) * (BN / 4);
+  // Each 32 threads form a patch LANES wide, so that they read few distinct vectors.
+  int column = int(thread % uint(LANES) + thread / 32u % uint(ACROSS / LANES) * uint(LANES));
+  int row = int(thread % 32u / uint(LANES) + thread / uint(32 * ACROSS / LANES) * uint(32 / LANES));
+  int a_row = int(thread / uint(BK / 4));
+  int a_vector = int(thread % uint(BK / 4));
+  int b_row = int(thread / uint(BN / 4));
+  int b_vector = int(thread % uint(BN / 4));
+  const int a_step = GROUP / (BK / 4);
+  const int b_step = GROUP / (BN / 4);
+
+  vec4 sums[TM * TN / 4];
+  UNROLL for (int i = 0; i < TM * TN / 4; ++i) sums[i] = vec4(0.0);
+  vec4 a_next[A_LOADS];
+  vec4 b_next[B_LOADS];
+  vec4 a_part[2 * TM / 4];
+  vec4 b_part[2 * TN / 4];
+
+#define FETCH(start) \
+  UNROLL for (int i = 0; i < A_LOADS; ++i) a_next[i] = load_a(top + a_row + i * a_step, (start) / 4 + a_vector); \
+  UNROLL for (int i = 0; i < B_LOADS; ++i) b_next[i] = load_b((start) + b_row + i * b_step, left + b_vector);
+#define STAGE(stage) \
+  UNROLL for (int i = 0; i < A_LOADS; ++i) { \
+    UNROLL for (int j = 0; j < 4; ++j) { \
+      a_tile[((stage) + 4 * a_vector + j) * a_pitch + (a_row >> 2) + i * (a_step / 4)][a_row & 3] = a_next[i][j]; \
+    } \
+  } \
+  UNROLL for (int i = 0; i < B_LOADS; ++i) b_tile[((stage) + b_row + i * b_step) * b_pitch + b_vector] = b_next[i]; \
+  barrier();
+#define READ(slot, line) \
+  UNROLL for (int i = 0; i < TM / 4; ++i) a_part[(slot) * (TM / 4) + i] = a_tile[(line) * a_pitch + row + i * DOWN]; \
+  UNROLL for (int i = 0; i < TN / 4; ++i) b_part[(slot) * (TN / 4) + i] = b_tile[(line) * b_pitch + column + i * ACROSS];
+#define MULTIPLY(slot) \
+  UNROLL for (int i = 0; i < TM * TN / 4; ++i) { \
+    int y = i / (TN / 4); \
+    sums[i] = fma(vec4(a_part[(slot) * (TM / 4) + y / 4][y % 4]), b_part[(slot) * (TN / 4) + i % (TN / 4)], sums[i]); \
+  }
+
+  FETCH(0)
+  STAGE(0)
+  READ(0, 0)
+  int stage = 0;
+  for (int start = BK; start < depth + BK; start += BK) {
+    // The last turn fetches what it has no use for, which is cheaper than a branch.
+    int next = start < depth ? start : 0;
+    FETCH(next)
+    UNROLL for (int k = 0; k < BK - 1; ++k) {
+      READ((k + 1) % 2, stage + k + 1)
+      MULTIPLY(k % 2)
+    }
+    stage = BK - stage;
+    STAGE(stage)
+    READ(0, stage)
+    MULTIPLY(1)
+  }
+  UNROLL for (int i = 0; i < TM * TN / 4; ++i) {
+    int y = i / (TN / 4);
+    store_c(top + 4 * (row + y / 4 * DOWN) + y % 4, left + column + i % (TN / 4) * ACROSS, sums[i]);
+  }
+}

@@ -1,0 +1,15 @@
+#version 430
+#include "../unroll.glsl"
+
+layout(std430, binding = 0) readonly restrict buffer X { float x[]; };
+layout(std430, binding = 1) readonly restrict buffer Y { float y[]; };
+layout(std430, binding = 2) writeonly restrict buffer Z { float z[]; };
+layout(std430, binding = 3) readonly restrict buffer XVectors { vec4 x4[]; };
+layout(std430, binding = 4) readonly restrict buffer YVectors { vec4 y4[]; };
+layout(std430, binding = 5) writeonly restrict buffer ZVectors { vec4 z4[]; };
+uniform float a;
+
+void do_vector(uint i) { z4[i] = a * x4[i] + y4[i]; }
+void do_scalar(uint i) { z[i] = a * x[i] + y[i]; }
+
+#include "../stream.glsl"

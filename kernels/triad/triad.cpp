@@ -1,0 +1,17 @@
+#include "kernels/reference.hpp"
+
+namespace cc {
+namespace {
+
+const Registration registration("triad", [](Audit& audit) {
+  const auto x = audit.initial<float>("x");
+  const auto y = audit.initial<float>("y");
+  const double a = static_cast<float>(audit.param("a"));
+  audit.expect<float>("z", y.size(), [&](std::size_t i) {
+    return Expected{.value = (a * x[i]) + y[i],
+                    .tolerance = 2 * float_epsilon * (std::abs(a * x[i]) + y[i])};
+  });
+});
+
+}  // namespace
+}  // namespace cc
