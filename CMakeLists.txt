@@ -18,11 +18,24 @@ find_package(PkgConfig REQUIRED)
 
 # What every target of ours is built with.
 add_library(compare_options INTERFACE)
-target_include_directories(compare_options INTERFACE ${PROJECT_SOURCE_DIR})
+# Not -I, under which the launcher would be taken for the standard header <compare>.
+target_compile_options(compare_options INTERFACE -iquote${PROJECT_SOURCE_DIR})
 target_compile_options(compare_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers>
   $<$<BOOL:${COMPARE_WERROR}>:-Werror>)
 target_link_libraries(compare_options INTERFACE fmt::fmt Threads::Threads)
+
+# Gives a target the C++ files that match the patterns. In a unity build each folder is one unit.
+function(compare_sources target)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
 
 add_subdirectory(support)
 add_subdirectory(backends)

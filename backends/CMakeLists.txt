@@ -6,8 +6,8 @@ find_package(glslang REQUIRED)
 find_package(spirv_cross_core REQUIRED)
 find_package(spirv_cross_glsl REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp shader/*.cpp translate/*.cpp)
-add_library(compare_seam STATIC ${sources})
+add_library(compare_seam STATIC)
+compare_sources(compare_seam *.cpp shader/*.cpp translate/*.cpp)
 target_link_libraries(compare_seam
   PUBLIC compare_support SPIRV-Headers::SPIRV-Headers
   PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits

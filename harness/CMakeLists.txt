@@ -7,8 +7,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-add_library(compare_harness STATIC ${sources})
+add_library(compare_harness STATIC)
+compare_sources(compare_harness */*.cpp)
 target_compile_definitions(compare_harness PRIVATE COMPARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(compare_harness
   PUBLIC compare_backends
@@ -17,3 +17,5 @@ target_link_libraries(compare_harness
 
 add_executable(compute-compare main.cpp)
 target_link_libraries(compute-compare PRIVATE compare_harness compare_kernels)
+# A bundle keeps its libraries in lib/, beside the program.
+set_target_properties(compute-compare PROPERTIES BUILD_RPATH "$ORIGIN/lib")

@@ -13,5 +13,6 @@ add_custom_command(OUTPUT embedded.cpp
   DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
 
-add_library(compare_support STATIC embedded.cpp files.cpp platform.cpp text.cpp)
+add_library(compare_support STATIC embedded.cpp)
+compare_sources(compare_support *.cpp)
 target_link_libraries(compare_support PUBLIC compare_options ${CMAKE_DL_LIBS})

@@ -9,8 +9,8 @@ add_custom_command(OUTPUT glad/src/gl.c glad/include/glad/gl.h
   COMMAND ${GLAD} --quiet --reproducible --api gl:core=4.3 --extensions ${extensions} --out-path glad c
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(compare_opengl STATIC ${sources} glad/src/gl.c)
+add_library(compare_opengl STATIC glad/src/gl.c)
+compare_sources(compare_opengl *.cpp)
 # EGL and GLFW are opened at run time, so only their headers are needed here.
 target_include_directories(compare_opengl SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/glad/include ${EGL_INCLUDE_DIRS} ${GLFW_INCLUDE_DIRS})

@@ -8,12 +8,12 @@
 namespace cc::opengl {
 namespace {
 
-const SharedLibrary& library() {
+const SharedLibrary& glfw_library() {
   static const SharedLibrary glfw("libglfw.so.3", "install GLFW (libglfw3)");
   return glfw;
 }
 
-#define GLFW(name) COMPARE_FUNCTION(library(), name)
+#define GLFW(name) COMPARE_FUNCTION(glfw_library(), name)
 
 [[noreturn]] void give_up(const char* fix) {
   const char* reason = nullptr;

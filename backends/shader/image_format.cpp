@@ -5,34 +5,51 @@
 namespace cc {
 namespace {
 
-using Kind = Scalar::Kind;
-
 constexpr ImageFormat make(std::string_view name, Scalar::Kind kind, std::uint8_t bits,
                            std::size_t channels) {
   return {.name = name, .scalar = {.kind = kind, .bits = bits}, .channels = channels};
 }
 
 constexpr std::array formats = {
-    make("rgba32f", Kind::real, 32, 4),     make("rgba16f", Kind::real, 16, 4),
-    make("r32f", Kind::real, 32, 1),        make("rgba8", Kind::unorm, 8, 4),
-    make("rgba8_snorm", Kind::snorm, 8, 4), make("rg32f", Kind::real, 32, 2),
-    make("rg16f", Kind::real, 16, 2),       make("r11f_g11f_b10f", Kind::real, 11, 3),
-    make("r16f", Kind::real, 16, 1),        make("rgba16", Kind::unorm, 16, 4),
-    make("rgb10_a2", Kind::unorm, 10, 4),   make("rg16", Kind::unorm, 16, 2),
-    make("rg8", Kind::unorm, 8, 2),         make("r16", Kind::unorm, 16, 1),
-    make("r8", Kind::unorm, 8, 1),          make("rgba16_snorm", Kind::snorm, 16, 4),
-    make("rg16_snorm", Kind::snorm, 16, 2), make("rg8_snorm", Kind::snorm, 8, 2),
-    make("r16_snorm", Kind::snorm, 16, 1),  make("r8_snorm", Kind::snorm, 8, 1),
-    make("rgba32i", Kind::sint, 32, 4),     make("rgba16i", Kind::sint, 16, 4),
-    make("rgba8i", Kind::sint, 8, 4),       make("r32i", Kind::sint, 32, 1),
-    make("rg32i", Kind::sint, 32, 2),       make("rg16i", Kind::sint, 16, 2),
-    make("rg8i", Kind::sint, 8, 2),         make("r16i", Kind::sint, 16, 1),
-    make("r8i", Kind::sint, 8, 1),          make("rgba32ui", Kind::uint, 32, 4),
-    make("rgba16ui", Kind::uint, 16, 4),    make("rgba8ui", Kind::uint, 8, 4),
-    make("r32ui", Kind::uint, 32, 1),       make("rgb10_a2ui", Kind::uint, 10, 4),
-    make("rg32ui", Kind::uint, 32, 2),      make("rg16ui", Kind::uint, 16, 2),
-    make("rg8ui", Kind::uint, 8, 2),        make("r16ui", Kind::uint, 16, 1),
-    make("r8ui", Kind::uint, 8, 1),
+    make("rgba32f", Scalar::Kind::real, 32, 4),
+    make("rgba16f", Scalar::Kind::real, 16, 4),
+    make("r32f", Scalar::Kind::real, 32, 1),
+    make("rgba8", Scalar::Kind::unorm, 8, 4),
+    make("rgba8_snorm", Scalar::Kind::snorm, 8, 4),
+    make("rg32f", Scalar::Kind::real, 32, 2),
+    make("rg16f", Scalar::Kind::real, 16, 2),
+    make("r11f_g11f_b10f", Scalar::Kind::real, 11, 3),
+    make("r16f", Scalar::Kind::real, 16, 1),
+    make("rgba16", Scalar::Kind::unorm, 16, 4),
+    make("rgb10_a2", Scalar::Kind::unorm, 10, 4),
+    make("rg16", Scalar::Kind::unorm, 16, 2),
+    make("rg8", Scalar::Kind::unorm, 8, 2),
+    make("r16", Scalar::Kind::unorm, 16, 1),
+    make("r8", Scalar::Kind::unorm, 8, 1),
+    make("rgba16_snorm", Scalar::Kind::snorm, 16, 4),
+    make("rg16_snorm", Scalar::Kind::snorm, 16, 2),
+    make("rg8_snorm", Scalar::Kind::snorm, 8, 2),
+    make("r16_snorm", Scalar::Kind::snorm, 16, 1),
+    make("r8_snorm", Scalar::Kind::snorm, 8, 1),
+    make("rgba32i", Scalar::Kind::sint, 32, 4),
+    make("rgba16i", Scalar::Kind::sint, 16, 4),
+    make("rgba8i", Scalar::Kind::sint, 8, 4),
+    make("r32i", Scalar::Kind::sint, 32, 1),
+    make("rg32i", Scalar::Kind::sint, 32, 2),
+    make("rg16i", Scalar::Kind::sint, 16, 2),
+    make("rg8i", Scalar::Kind::sint, 8, 2),
+    make("r16i", Scalar::Kind::sint, 16, 1),
+    make("r8i", Scalar::Kind::sint, 8, 1),
+    make("rgba32ui", Scalar::Kind::uint, 32, 4),
+    make("rgba16ui", Scalar::Kind::uint, 16, 4),
+    make("rgba8ui", Scalar::Kind::uint, 8, 4),
+    make("r32ui", Scalar::Kind::uint, 32, 1),
+    make("rgb10_a2ui", Scalar::Kind::uint, 10, 4),
+    make("rg32ui", Scalar::Kind::uint, 32, 2),
+    make("rg16ui", Scalar::Kind::uint, 16, 2),
+    make("rg8ui", Scalar::Kind::uint, 8, 2),
+    make("r16ui", Scalar::Kind::uint, 16, 1),
+    make("r8ui", Scalar::Kind::uint, 8, 1),
 };
 
 }  // namespace

@@ -12,13 +12,13 @@
 namespace cc {
 namespace {
 
-using Kind = Scalar::Kind;
-
 static_assert(std::endian::native == std::endian::little);
 
 std::uint64_t mask_of(Scalar scalar) { return ~std::uint64_t{0} >> (64U - scalar.bits); }
 
-bool is_signed(Scalar scalar) { return scalar.kind == Kind::sint || scalar.kind == Kind::snorm; }
+bool is_signed(Scalar scalar) {
+  return scalar.kind == Scalar::Kind::sint || scalar.kind == Scalar::Kind::snorm;
+}
 
 // Reals of 10, 11 and 16 bits share a 5-bit exponent with a bias of 15.
 int mantissa_bits(Scalar scalar) { return scalar.bits == 16 ? 10 : scalar.bits - 5; }
@@ -83,7 +83,7 @@ void store_bits(std::byte* at, Scalar scalar, std::uint64_t bits) {
 }
 
 double decode(std::uint64_t bits, Scalar scalar) {
-  if (scalar.kind == Kind::real) {
+  if (scalar.kind == Scalar::Kind::real) {
     if (scalar.bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
     return scalar.bits == 64 ? std::bit_cast<double>(bits) : decode_small_real(bits, scalar);
   }
@@ -95,7 +95,7 @@ double decode(std::uint64_t bits, Scalar scalar) {
 }
 
 std::uint64_t encode(double value, Scalar scalar) {
-  if (scalar.kind == Kind::real) {
+  if (scalar.kind == Scalar::Kind::real) {
     if (scalar.bits == 32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
     return scalar.bits == 64 ? std::bit_cast<std::uint64_t>(value)
                              : encode_small_real(value, scalar);

@@ -26,7 +26,7 @@ void construct(Writer& out, const Instruction& instruction) {
     out.statement("{} = {};", out.part(out.result(instruction), instruction.type, i), parts[i]);
 }
 
-std::string shuffle(Writer& out, const Instruction& instruction) {
+std::string shuffle_vector(Writer& out, const Instruction& instruction) {
   Texts pool = out.components(instruction[0]);
   for (const std::string& component : out.components(instruction[1])) pool.push_back(component);
   return out.build(instruction.type, [&](std::uint32_t i) {
@@ -68,7 +68,7 @@ bool composites(Writer& out, const Instruction& instruction) {
                     descend(out, out.result(instruction), instruction.type, instruction, 2),
                     out.value(instruction[0]));
       break;
-    case SpvOpVectorShuffle: out.assign(instruction, shuffle(out, instruction)); break;
+    case SpvOpVectorShuffle: out.assign(instruction, shuffle_vector(out, instruction)); break;
     case SpvOpVectorExtractDynamic:
       out.assign(instruction, extract_dynamic(out, instruction));
       break;

@@ -8,7 +8,7 @@ namespace cc::translate {
 namespace {
 
 // Drivers round halves to even in round() too.
-const std::map<std::uint32_t, std::string_view> patterns = {
+const std::map<std::uint32_t, std::string_view> function_patterns = {
     {GLSLstd450Round, "rint($0)"},
     {GLSLstd450RoundEven, "rint($0)"},
     {GLSLstd450Trunc, "trunc($0)"},
@@ -159,8 +159,8 @@ bool library_functions(Writer& out, const Instruction& instruction) {
                fmt::format(fmt::runtime(packings.at(function)), out.value(operands[0])));
   } else if (native_patterns.contains(function) && scalar.bits <= 32) {
     out.assign(instruction, out.expand(native_patterns.at(function), instruction.type, operands));
-  } else if (patterns.contains(function)) {
-    out.assign(instruction, out.expand(patterns.at(function), instruction.type, operands));
+  } else if (function_patterns.contains(function)) {
+    out.assign(instruction, out.expand(function_patterns.at(function), instruction.type, operands));
   } else {
     return false;
   }

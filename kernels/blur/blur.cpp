@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::blur {
 namespace {
 
 const Registration registration("blur", [](Audit& audit) {
@@ -22,4 +22,4 @@ const Registration registration("blur", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::blur

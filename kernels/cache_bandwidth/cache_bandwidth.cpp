@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::cache_bandwidth {
 namespace {
 
 const Registration registration("cache_bandwidth", [](Audit& audit) {
@@ -18,4 +18,4 @@ const Registration registration("cache_bandwidth", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::cache_bandwidth

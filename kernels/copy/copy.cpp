@@ -1,9 +1,9 @@
 #include "kernels/copy.hpp"
 
-namespace cc {
+namespace cc::copy {
 namespace {
 
 const Registration registration("copy", check_copy);
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::copy

@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::dispatch_latency {
 namespace {
 
 const Registration registration("dispatch_latency", [](Audit& audit) {
@@ -8,4 +8,4 @@ const Registration registration("dispatch_latency", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::dispatch_latency

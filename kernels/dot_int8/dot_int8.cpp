@@ -1,6 +1,6 @@
 #include "kernels/chains.hpp"
 
-namespace cc {
+namespace cc::dot_int8 {
 namespace {
 
 std::uint32_t packed_dot(std::uint32_t a, std::uint32_t b) {
@@ -26,4 +26,4 @@ const Registration registration("dot_int8", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::dot_int8

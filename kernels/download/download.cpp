@@ -1,9 +1,9 @@
 #include "kernels/copy.hpp"
 
-namespace cc {
+namespace cc::download {
 namespace {
 
 const Registration registration("download", check_copy);
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::download

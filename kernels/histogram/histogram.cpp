@@ -2,7 +2,7 @@
 
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::histogram {
 namespace {
 
 const Registration registration("histogram", [](Audit& audit) {
@@ -13,4 +13,4 @@ const Registration registration("histogram", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::histogram

@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::intensity {
 namespace {
 
 const Registration registration("intensity", [](Audit& audit) {
@@ -18,4 +18,4 @@ const Registration registration("intensity", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::intensity

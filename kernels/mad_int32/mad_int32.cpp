@@ -1,6 +1,6 @@
 #include "kernels/chains.hpp"
 
-namespace cc {
+namespace cc::mad_int32 {
 namespace {
 
 const Registration registration("mad_int32", [](Audit& audit) {
@@ -19,4 +19,4 @@ const Registration registration("mad_int32", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::mad_int32

@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::matrix_fp16 {
 namespace {
 
 const Registration registration("matrix_fp16", [](Audit& audit) {
@@ -17,4 +17,4 @@ const Registration registration("matrix_fp16", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::matrix_fp16

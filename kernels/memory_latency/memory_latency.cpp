@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::memory_latency {
 namespace {
 
 const Registration registration("memory_latency", [](Audit& audit) {
@@ -13,4 +13,4 @@ const Registration registration("memory_latency", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::memory_latency

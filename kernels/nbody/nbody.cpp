@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::nbody {
 namespace {
 
 const Registration registration("nbody", [](Audit& audit) {
@@ -23,4 +23,4 @@ const Registration registration("nbody", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::nbody

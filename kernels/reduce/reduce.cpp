@@ -2,7 +2,7 @@
 
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::reduce {
 namespace {
 
 const Registration registration("reduce", [](Audit& audit) {
@@ -13,4 +13,4 @@ const Registration registration("reduce", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::reduce

@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::saxpy {
 namespace {
 
 const Registration registration("saxpy", [](Audit& audit) {
@@ -14,4 +14,4 @@ const Registration registration("saxpy", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::saxpy

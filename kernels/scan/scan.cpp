@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::scan {
 namespace {
 
 // Each output is held to the one before it, which by induction checks them all, on every core.
@@ -13,4 +13,4 @@ const Registration registration("scan", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::scan

@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::sgemm {
 namespace {
 
 const Registration registration("sgemm", [](Audit& audit) {
@@ -18,4 +18,4 @@ const Registration registration("sgemm", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::sgemm

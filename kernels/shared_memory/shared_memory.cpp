@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::shared_memory {
 namespace {
 
 const Registration registration("shared_memory", [](Audit& audit) {
@@ -22,4 +22,4 @@ const Registration registration("shared_memory", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::shared_memory

@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::stencil {
 namespace {
 
 void check_step(Audit& audit, std::span<const float> from, const std::string& to) {
@@ -22,4 +22,4 @@ const Registration registration("stencil", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::stencil

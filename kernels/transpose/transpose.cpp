@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::transpose {
 namespace {
 
 const Registration registration("transpose", [](Audit& audit) {
@@ -13,4 +13,4 @@ const Registration registration("transpose", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::transpose

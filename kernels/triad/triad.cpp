@@ -1,6 +1,6 @@
 #include "kernels/reference.hpp"
 
-namespace cc {
+namespace cc::triad {
 namespace {
 
 const Registration registration("triad", [](Audit& audit) {
@@ -14,4 +14,4 @@ const Registration registration("triad", [](Audit& audit) {
 });
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::triad

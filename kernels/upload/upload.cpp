@@ -1,9 +1,9 @@
 #include "kernels/copy.hpp"
 
-namespace cc {
+namespace cc::upload {
 namespace {
 
 const Registration registration("upload", check_copy);
 
 }  // namespace
-}  // namespace cc
+}  // namespace cc::upload
