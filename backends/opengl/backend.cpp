@@ -111,7 +111,12 @@ public:
   }
 
   std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) override {
-    return std::make_unique<Buffer>(spec);
+    if (spec.settings.gl_buffers == GlBuffers::plain) return std::make_unique<Buffer>(spec);
+    // NVIDIA's driver reads a sparse buffer back at 1 GB/s.
+    if (!staging_)
+      staging_ = std::make_unique<Buffer>(
+          BufferSpec{.size_bytes = std::size_t{64} << 20U, .placement = Placement::pinned_host});
+    return std::make_unique<Buffer>(spec, staging_.get());
   }
   std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
     return std::make_unique<Texture>(spec);
@@ -135,6 +140,7 @@ public:
 
 private:
   std::unique_ptr<Owner> context_;
+  std::unique_ptr<Buffer> staging_;
 };
 
 bool heeds(const std::string& axis, const Settings& settings) {

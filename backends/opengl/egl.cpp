@@ -46,12 +46,14 @@ public:
       throw Unsupported("EGL device {} does not start (error {:#x}); {}", index, EGL(eglGetError)(),
                         driver_fix);
     }
-    // Not every driver can report a reset.
-    for (const EGLint on_reset : {EGL_LOSE_CONTEXT_ON_RESET, EGL_NO_RESET_NOTIFICATION}) {
+    // Not every driver can report a reset, and NVIDIA's gives exactly the version asked for.
+    for (EGLint attempt = 0; attempt < 8; ++attempt) {
+      const EGLint on_reset =
+          attempt % 2 == 0 ? EGL_LOSE_CONTEXT_ON_RESET : EGL_NO_RESET_NOTIFICATION;
       const std::array<EGLint, 13> attributes = {EGL_CONTEXT_MAJOR_VERSION,
                                                  4,
                                                  EGL_CONTEXT_MINOR_VERSION,
-                                                 3,
+                                                 6 - (attempt / 2),
                                                  EGL_CONTEXT_OPENGL_PROFILE_MASK,
                                                  EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
                                                  EGL_CONTEXT_OPENGL_DEBUG,

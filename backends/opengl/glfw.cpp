@@ -28,11 +28,14 @@ public:
     const auto hint = GLFW(glfwWindowHint);
     hint(GLFW_VISIBLE, GLFW_FALSE);
     hint(GLFW_CONTEXT_VERSION_MAJOR, 4);
-    hint(GLFW_CONTEXT_VERSION_MINOR, 3);
+
     hint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     hint(GLFW_OPENGL_DEBUG_CONTEXT, options.validate ? GLFW_TRUE : GLFW_FALSE);
     hint(GLFW_CONTEXT_ROBUSTNESS, options.robust ? GLFW_LOSE_CONTEXT_ON_RESET : GLFW_NO_ROBUSTNESS);
-    window_ = GLFW(glfwCreateWindow)(64, 64, "compute-compare", nullptr, nullptr);
+    for (int minor = 6; minor >= 3 && window_ == nullptr; --minor) {
+      hint(GLFW_CONTEXT_VERSION_MINOR, minor);
+      window_ = GLFW(glfwCreateWindow)(64, 64, "compute-compare", nullptr, nullptr);
+    }
     if (window_ == nullptr) give_up("install a driver with OpenGL 4.3");
     GLFW(glfwMakeContextCurrent)(window_);
     gladLoadGL(GLFW(glfwGetProcAddress));

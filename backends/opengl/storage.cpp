@@ -46,9 +46,10 @@ std::array<GLsizei, 3> sides_of(const ImageSpec& spec) {
 
 }  // namespace
 
-Buffer::Buffer(const BufferSpec& spec)
+Buffer::Buffer(const BufferSpec& spec, Buffer* staging)
     : buffer_(generate(glGenBuffers), [](GLuint name) { glDeleteBuffers(1, &name); }),
-      size_bytes_(spec.size_bytes) {
+      size_bytes_(spec.size_bytes),
+      staging_(staging) {
   const auto size = static_cast<GLsizeiptr>(round_up(size_bytes_, 16));
   glBindBuffer(GL_COPY_WRITE_BUFFER, name());
   if (spec.placement == Placement::pinned_host) {
@@ -78,10 +79,20 @@ void Buffer::write(ByteView contents) {
     return;
   }
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  glBindBuffer(GL_COPY_WRITE_BUFFER, name());
-  glBufferSubData(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(contents.size()),
-                  contents.data());
-  glFinish();
+  if (staging_ == nullptr) {
+    glBindBuffer(GL_COPY_WRITE_BUFFER, name());
+    glBufferSubData(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(contents.size()),
+                    contents.data());
+    glFinish();
+  }
+  for (std::size_t at = 0; staging_ != nullptr && at < contents.size();
+       at += staging_->size_bytes()) {
+    const ByteView part =
+        contents.subspan(at, std::min(staging_->size_bytes(), contents.size() - at));
+    parallel_copy(part, staging_->mapped_);
+    copy_bytes(*staging_, 0, *this, at, part.size());
+    glFinish();
+  }
   check("writing a buffer");
 }
 
@@ -91,9 +102,19 @@ void Buffer::read(ByteSpan contents) {
     return;
   }
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  glBindBuffer(GL_COPY_READ_BUFFER, name());
-  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(contents.size()),
-                     contents.data());
+  if (staging_ == nullptr) {
+    glBindBuffer(GL_COPY_READ_BUFFER, name());
+    glGetBufferSubData(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(contents.size()),
+                       contents.data());
+  }
+  for (std::size_t at = 0; staging_ != nullptr && at < contents.size();
+       at += staging_->size_bytes()) {
+    const ByteSpan part =
+        contents.subspan(at, std::min(staging_->size_bytes(), contents.size() - at));
+    copy_bytes(*this, at, *staging_, 0, part.size());
+    glFinish();
+    parallel_copy({staging_->mapped_, part.size()}, part.data());
+  }
   check("reading a buffer");
 }
 

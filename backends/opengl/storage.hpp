@@ -6,7 +6,8 @@ namespace cc::opengl {
 
 class Buffer final : public Storage {
 public:
-  explicit Buffer(const BufferSpec& spec);
+  /// With `staging`, a pinned buffer, transfers go through that.
+  explicit Buffer(const BufferSpec& spec, Buffer* staging = nullptr);
 
   void write(ByteView contents) override;
   void read(ByteSpan contents) override;
@@ -17,6 +18,7 @@ public:
 private:
   Handle buffer_;
   std::size_t size_bytes_;
+  Buffer* staging_;
   std::byte* mapped_ = nullptr;
 };
 

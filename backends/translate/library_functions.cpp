@@ -119,14 +119,15 @@ void half_fma(Writer& out, const Instruction& instruction) {
   for (std::uint32_t i = 0; i < width; i += 2) {
     const Texts pairs = generate(3, [&](std::uint32_t operand) {
       const Id value = instruction[2 + operand];
-      return fmt::format(R"("r"(as_uint((half2)({}, {}))))", out.component(value, i),
-                         out.component(value, std::min(i + 1, width - 1)));
+      const std::string pair = fmt::format("(half2)({}, {})", out.component(value, i),
+                                           out.component(value, std::min(i + 1, width - 1)));
+      return fmt::format(R"("r"({}))", reinterpreted(pair, "half2", "uint"));
     });
     const std::string packed = out.temporary("uint", "");
     out.statement(R"(asm("fma.rn.f16x2 %0, %1, %2, %3;" : "=r"({}) : {});)", packed,
                   join(pairs, ", "));
-    parts.insert(parts.end(),
-                 {fmt::format("as_half2({}).s0", packed), fmt::format("as_half2({}).s1", packed)});
+    parts.insert(parts.end(), {reinterpreted(packed, "uint", "half2") + ".s0",
+                               reinterpreted(packed, "uint", "half2") + ".s1"});
   }
   out.assign(instruction, out.build(instruction.type, [&](std::uint32_t i) { return parts[i]; }));
 }

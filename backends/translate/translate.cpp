@@ -53,6 +53,7 @@ Translation translate_to_opencl(const Shader& shader, const Spirv& spirv,
   const Module module(flatten(spirv));
   Writer out(module, shader.source, target);
   const translate::Texts parameters = translate::declare_variables(out, shader.interface, images);
+  if (target.ptx) out.include("ptx.cl");
   translate_body(out);
 
   const bool precise =

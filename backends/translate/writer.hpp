@@ -114,6 +114,12 @@ private:
   std::string body_;
 };
 
+/// The same bits as another type. NVIDIA's compiler has no as_ functions for halves.
+inline std::string reinterpreted(const std::string& value, const std::string& from,
+                                 const std::string& to) {
+  return fmt::format("((union {{ {} from; {} to; }}){{{}}}).to", from, to, value);
+}
+
 /// `count` texts, one for each index.
 Texts generate(std::uint32_t count, const std::function<std::string(std::uint32_t)>& make);
 

@@ -23,6 +23,9 @@ protected:
     const Resource& resource = rig_->job().resource(name);
     Bytes& bytes = rig_->contents().scratch(resource);
     if (read_.insert(name).second) {
+      // A read that did nothing must not pass on what another API left here.
+      bytes.front() = ~bytes.front();
+      bytes.back() = ~bytes.back();
       const Stopwatch stopwatch;
       rig_->read(resource, bytes);
       verdict_->read_time += stopwatch.elapsed();

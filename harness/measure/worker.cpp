@@ -50,7 +50,7 @@ public:
       attempt(index, "starting", [&] {
         if (!which.failure.empty()) throw Error("{}", which.failure);
         field_[index] = std::make_unique<Contender>(
-            *trial_, which, worker_->station(*trial_, *which.backend), contents_);
+            *trial_, which, worker_->station(*trial_, *which.backend), worker_->contents());
       });
     }
     DeviceScale scale = scale_for(*trial_->workload, *trial_->device);
@@ -181,7 +181,7 @@ private:
   const Trial* trial_;
   const Reporter* reporter_;
   Effort effort_;
-  Contents contents_;
+
   std::map<std::size_t, std::unique_ptr<Contender>> field_;
   std::vector<std::unique_ptr<Contender>> retired_;  ///< Samplers may still refer to them.
   std::exception_ptr lost_;  ///< Held back, since nothing may be thrown through a fixture.
@@ -204,6 +204,7 @@ Station& Worker::station(const Trial& trial, const Backend& backend) {
 
 void Worker::run(const Trial& trial, const std::vector<std::size_t>& wanted,
                  const Reporter& reporter) {
+  contents_.recycle();
   Heat(*this, trial, reporter).run(wanted);
 }
 

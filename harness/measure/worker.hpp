@@ -2,6 +2,7 @@
 
 #include "harness/measure/station.hpp"
 #include "harness/measure/trial.hpp"
+#include "harness/workload/contents.hpp"
 
 namespace cc {
 
@@ -24,9 +25,11 @@ public:
   Station& station(const Trial& trial, const Backend& backend);
 
   const RunOptions& options() const { return options_; }
+  Contents& contents() { return contents_; }
 
 private:
   RunOptions options_;
+  Contents contents_;
   std::map<const Backend*, std::unique_ptr<Station>> stations_;
 };
 

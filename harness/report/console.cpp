@@ -50,8 +50,8 @@ void add_trial(Document& document, const Rows& rows, const std::string& about) {
     table.lines.push_back(line_of(row, label));
     if (row.precision.starts_with("int")) table.header[4] = "GOPS";
     if (row.steps) table.header[3] = "a " + row.step;
-    if (row.ok() && !row.requested.contains("gl-buffers") && row.axes.contains("gl-buffers") &&
-        row.axes.at("gl-buffers") != "plain")
+    if (row.memory == "device" && !row.requested.contains("gl-buffers") &&
+        row.axes.contains("gl-buffers") && row.axes.at("gl-buffers") != "plain")
       add_once(notes,
                api_title(row.api) + " used sparse buffers, which are faster on this driver.");
   }

@@ -48,11 +48,9 @@ std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& points) {
   std::vector<Plateau> plateaus;
   for (std::size_t i = 0; i < runs.size() && runs.size() > 1; ++i) {
     const double value = median(runs[i].values);
-    const double following = i + 1 < runs.size() ? median(runs[i + 1].values) : points.back().value;
+
     std::size_t end = runs[i].end;
-    while (end < points.size() &&
-           distance(points[end].value, value) < distance(points[end].value, following))
-      ++end;
+    while (end < points.size() && distance(points[end].value, value) < 0.2) ++end;
     plateaus.push_back({.name = end == points.size() ? "memory" : fmt::format("L{}", i + 1),
                         .value = value,
                         .last_bytes = points[end - 1].bytes,

@@ -14,7 +14,7 @@ struct SweepPoint {
 struct Plateau {
   std::string name;  ///< "L1", "L2", and "memory" for the last if it reaches the sweep's end.
   double value = 0;
-  double last_bytes = 0;  ///< The largest size that is nearer to this level than to the next.
+  double last_bytes = 0;  ///< The largest size that is within about a fifth of this level.
   double next_bytes = 0;  ///< The size after that; 0 if there is none.
 
   /// "ends between 32 MiB and 64 MiB".

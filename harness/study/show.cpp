@@ -50,7 +50,7 @@ void run_and_show(const Trial& trial, const RunOptions& options, const Job& job,
   const Resource& resource = shown_image(job);
   const ImageSpec spec = resource.image.value_or(ImageSpec{});
   Worker worker(options);
-  Contents contents;
+
   std::vector<std::unique_ptr<Rig>> rigs;
   std::vector<Bytes> images;
   std::vector<std::string> titles;
@@ -58,7 +58,7 @@ void run_and_show(const Trial& trial, const RunOptions& options, const Job& job,
     try {
       if (!which.failure.empty()) throw Unsupported("{}", which.failure);
       auto rig = std::make_unique<Rig>(worker.station(trial, *which.backend),
-                                       with_axes({}, which.axes), contents);
+                                       with_axes({}, which.axes), worker.contents());
       rig->load(job);
       rig->restore();
       Pacer(*rig).iterate();

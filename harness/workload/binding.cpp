@@ -82,7 +82,11 @@ private:
 
   void bind_storage(const Kernel& kernel) {
     const Pass& pass = *kernel.pass;
-    for (const Binding& binding : kernel.main.shader->interface.bindings) {
+    // Of two views of one buffer, the one with the lower binding says what an element is.
+    const std::vector<Binding>& all = kernel.main.shader->interface.bindings;
+    std::vector<std::reference_wrapper<const Binding>> bindings(all.begin(), all.end());
+    std::ranges::stable_sort(bindings, {}, &Binding::declared_binding);
+    for (const Binding& binding : bindings) {
       if (binding.holds_uniforms()) continue;
       if (const Resource* resource = bound_resource(resources_, pass, binding)) {
         add_view(pass, binding, resource->name);

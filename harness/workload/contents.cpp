@@ -1,6 +1,8 @@
 #include "harness/workload/contents.hpp"
 
 #include <cmath>
+#include <cstring>
+#include <utility>
 
 #include "harness/workload/data_file.hpp"
 #include "support/parallel.hpp"
@@ -33,21 +35,30 @@ void fill(Bytes& bytes, const Cells& cells, const Value& value) {
   parallel_for(cells.elements, 1U << 16U, [&](std::size_t begin, std::size_t end) {
     std::size_t number = cells.head.size() + (begin * cells.element.size());
     for (std::size_t element = begin; element < end; ++element) {
-      for (const Cell& cell : cells.element)
-        store_bits(&bytes[cell.offset + (element * cells.stride)], cell.scalar,
-                   value(number++, cell.scalar));
+      for (const Cell& cell : cells.element) {
+        std::byte* at = &bytes[cell.offset + (element * cells.stride)];
+        const std::uint64_t bits = value(number++, cell.scalar);
+        // Nearly all of the bytes that are ever made go this way, which is several times faster.
+        if (cell.scalar.bits == 32) {
+          std::memcpy(at, &bits, 4);
+        } else {
+          store_bits(at, cell.scalar, bits);
+        }
+      }
     }
   });
 }
 
-Bytes make(const Resource& resource) {
-  if (resource.declared.fill == Fill::file)
-    return read_contents(resource.declared.init, resource, resource.layout);
-  Bytes bytes = zeroed_bytes(resource.size_bytes);
+void generate(const Resource& resource, Bytes& bytes) {
+  parallel_for(bytes.size(), 1U << 22U, [&](std::size_t begin, std::size_t end) {
+    std::memset(&bytes[begin], 0, end - begin);
+  });
   const Cells cells = cells_of(resource.layout, bytes.size());
   if (resource.declared.fill == Fill::iota) {
     fill(bytes, cells, [](std::size_t number, Scalar scalar) {
-      return scalar.is_normalised() ? number : encode(static_cast<double>(number), scalar);
+      return scalar.is_normalised() || scalar.is_integer()
+                 ? number
+                 : encode(static_cast<double>(number), scalar);
     });
   } else if (resource.declared.fill == Fill::poison) {
     fill(bytes, cells,
@@ -59,20 +70,44 @@ Bytes make(const Resource& resource) {
       return random_bits(scramble(seed + number), scalar, bound);
     });
   }
-  return bytes;
 }
 
 }  // namespace
 
+void Contents::resize(Bytes& bytes, std::size_t size) {
+  // A small resource must not hold on to a large block.
+  const auto fitting = spare_.lower_bound(size);
+  if (fitting != spare_.end() && fitting->first / 16 <= size) {
+    bytes = std::move(spare_.extract(fitting).mapped());
+    bytes.resize(size);
+    return;
+  }
+  spare_.erase(spare_.begin(), fitting);
+  bytes = zeroed_bytes(size);
+}
+
+void Contents::recycle() {
+  for (auto* used : {&made_, &scratch_}) {
+    for (auto& [name, bytes] : std::exchange(*used, {}))
+      spare_.emplace(bytes.capacity(), std::move(bytes));
+  }
+}
+
 Bytes& Contents::scratch(const Resource& resource) {
   Bytes& bytes = scratch_[resource.name];
-  if (bytes.size() != resource.size_bytes) bytes = zeroed_bytes(resource.size_bytes);
+  if (bytes.size() != resource.size_bytes) resize(bytes, resource.size_bytes);
   return bytes;
 }
 
 const Bytes& Contents::initial(const Resource& resource) {
   Bytes& bytes = made_[resource.name];
-  if (bytes.size() != resource.size_bytes) bytes = make(resource);
+  if (bytes.size() == resource.size_bytes) return bytes;
+  if (resource.declared.fill == Fill::file) {
+    bytes = read_contents(resource.declared.init, resource, resource.layout);
+  } else {
+    resize(bytes, resource.size_bytes);
+    generate(resource, bytes);
+  }
   return bytes;
 }
 

@@ -5,18 +5,26 @@
 
 namespace cc {
 
-/// Resources' initial contents, each made once and shared by the APIs.
+/// The host's memory for one workload at a time. What a function returns is valid until a resource
+/// of that name is asked for at another size.
 class Contents {
 public:
-  /// Valid until a resource of that name is asked for at another size.
+  /// Made once, and shared by the APIs.
   const Bytes& initial(const Resource& resource);
 
-  /// Room for one result of the resource. Fresh pages cost more than reading a device does.
+  /// Room for one result.
   Bytes& scratch(const Resource& resource);
 
+  /// Forgets the workload but keeps its memory: fresh pages cost more than filling them does.
+  void recycle();
+
 private:
-  std::map<std::string, Bytes> scratch_;
+  /// With any contents.
+  void resize(Bytes& bytes, std::size_t size);
+
   std::map<std::string, Bytes> made_;
+  std::map<std::string, Bytes> scratch_;
+  std::multimap<std::size_t, Bytes> spare_;  ///< By capacity.
 };
 
 }  // namespace cc

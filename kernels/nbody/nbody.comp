@@ -6,7 +6,8 @@ layout(local_size_x = GROUP) in;
 layout(std430, binding = 0) readonly restrict buffer Bodies { vec4 bodies[]; };  // w is the mass.
 layout(std430, binding = 1) writeonly restrict buffer Pulls { vec4 pulls[]; };
 uniform uint n;
-uniform float softening;
+// A constant, from which a compiler can tell that inversesqrt is never given a denormal.
+const float softening = float(SOFTENING);
 
 shared vec4 tile[GROUP];
 
