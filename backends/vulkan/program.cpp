@@ -74,7 +74,8 @@ std::map<std::string, double> statistics_of(const Gpu& gpu, vk::Pipeline pipelin
     return statistics;
   for (const auto& entry :
        gpu.device().getPipelineExecutableStatisticsKHR({.pipeline = pipeline})) {
-    if (entry.format == Format::eUint64)
+    // NVIDIA's "Local Memory Size" has stray bits above the 32nd, and no true figure is so large.
+    if (entry.format == Format::eUint64 && entry.value.u64 <= UINT32_MAX)
       statistics[entry.name.data()] = static_cast<double>(entry.value.u64);
     if (entry.format == Format::eInt64)
       statistics[entry.name.data()] = static_cast<double>(entry.value.i64);

@@ -79,6 +79,9 @@ std::vector<double> samples_per_work(const Row& row) {
 }
 
 std::string format_ratio(const Estimate& ratio) {
+  // A wide interval is lopsided, which a plus or minus would hide.
+  if (ratio.half_width() > 0.05 * ratio.value)
+    return fmt::format("{:.2f}x ({:.2f} to {:.2f})", ratio.value, ratio.low, ratio.high);
   const int places = ratio.half_width() < 0.005 ? 3 : 2;
   return fmt::format("{:.{}f}x +- {:.{}f}", ratio.value, places,
                      std::max(ratio.half_width(), 0.001), places);

@@ -42,7 +42,7 @@ std::string summary_of(const Row& row);
 /// The samples for each unit of work, which can be compared even if tuning changed the work.
 std::vector<double> samples_per_work(const Row& row);
 
-/// "1.19x +- 0.01".
+/// "1.19x +- 0.01", or "1.19x (1.04 to 1.60)".
 std::string format_ratio(const Estimate& ratio);
 
 /// A sentence on which of one trial's rows is fastest; empty if fewer than two were timed.

@@ -28,7 +28,7 @@ std::string change(const std::vector<double>& before, const std::vector<double>&
   const std::string ratio =
       format_ratio(faster ? estimate_ratio(before, after) : estimate_ratio(after, before));
   if (!is_beyond_noise(before, after))
-    return fmt::format("level ({})", format_ratio(estimate_ratio(before, after)));
+    return fmt::format("level: {}", format_ratio(estimate_ratio(before, after)));
   return ratio + (faster ? " faster" : " slower");
 }
 

@@ -31,8 +31,8 @@ void main() {
     barrier();
     // A bound that is not a constant keeps this loop rolled.
     uint count = min(uint(GROUP), n - start);
-    for (uint j = 0u; j < count; j += 16u) {
-      UNROLL for (int k = 0; k < 16; ++k) {
+    for (uint j = 0u; j < count; j += uint(DEPTH)) {
+      UNROLL for (int k = 0; k < DEPTH; ++k) {
         vec4 other = tile[j + uint(k)];
         UNROLL for (int b = 0; b < BODIES; ++b) pull[b] = attract(position[b], other, pull[b]);
       }
