@@ -41,6 +41,7 @@ add_subdirectory(support)
 add_subdirectory(backends)
 add_subdirectory(kernels)
 add_subdirectory(harness)
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -4,6 +4,7 @@
 #include "backends/opengl/gallery.hpp"
 #include "backends/opengl/program.hpp"
 #include "backends/opengl/sequence.hpp"
+#include "backends/opengl/sparse.hpp"
 #include "backends/opengl/storage.hpp"
 
 namespace cc {
@@ -111,12 +112,10 @@ public:
   }
 
   std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) override {
-    if (spec.settings.gl_buffers == GlBuffers::plain) return std::make_unique<Buffer>(spec);
-    // NVIDIA's driver reads a sparse buffer back at 1 GB/s.
-    if (!staging_)
-      staging_ = std::make_unique<Buffer>(
-          BufferSpec{.size_bytes = std::size_t{64} << 20U, .placement = Placement::pinned_host});
-    return std::make_unique<Buffer>(spec, staging_.get());
+    if (spec.settings.gl_buffers == GlBuffers::plain || spec.placement == Placement::pinned_host)
+      return std::make_unique<Buffer>(spec);
+    if (!sparse_) sparse_ = std::make_unique<SparsePool>();
+    return sparse_->take(spec.size_bytes);
   }
   std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
     return std::make_unique<Texture>(spec);
@@ -140,7 +139,7 @@ public:
 
 private:
   std::unique_ptr<Owner> context_;
-  std::unique_ptr<Buffer> staging_;
+  std::unique_ptr<SparsePool> sparse_;
 };
 
 bool heeds(const std::string& axis, const Settings& settings) {

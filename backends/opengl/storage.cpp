@@ -46,12 +46,14 @@ std::array<GLsizei, 3> sides_of(const ImageSpec& spec) {
 
 }  // namespace
 
-Buffer::Buffer(const BufferSpec& spec, Buffer* staging)
-    : buffer_(generate(glGenBuffers), [](GLuint name) { glDeleteBuffers(1, &name); }),
-      size_bytes_(spec.size_bytes),
-      staging_(staging) {
+Handle create_buffer_object() {
+  Handle buffer(generate(glGenBuffers), [](GLuint name) { glDeleteBuffers(1, &name); });
+  glBindBuffer(GL_COPY_WRITE_BUFFER, buffer.get());
+  return buffer;
+}
+
+Buffer::Buffer(const BufferSpec& spec) : Buffer(create_buffer_object(), spec.size_bytes) {
   const auto size = static_cast<GLsizeiptr>(round_up(size_bytes_, 16));
-  glBindBuffer(GL_COPY_WRITE_BUFFER, name());
   if (spec.placement == Placement::pinned_host) {
     if (GLAD_GL_ARB_buffer_storage == 0)
       throw Unsupported("pinned memory needs GL_ARB_buffer_storage");
@@ -59,14 +61,6 @@ Buffer::Buffer(const BufferSpec& spec, Buffer* staging)
         GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     glBufferStorage(GL_COPY_WRITE_BUFFER, size, nullptr, access | GL_CLIENT_STORAGE_BIT);
     mapped_ = static_cast<std::byte*>(glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, size, access));
-  } else if (spec.settings.gl_buffers == GlBuffers::sparse) {
-    if (GLAD_GL_ARB_sparse_buffer == 0)
-      throw Unsupported("sparse buffers need GL_ARB_sparse_buffer");
-    const auto pages =
-        static_cast<GLsizeiptr>(round_up(size_bytes_, get_integer(GL_SPARSE_BUFFER_PAGE_SIZE_ARB)));
-    glBufferStorage(GL_COPY_WRITE_BUFFER, pages, nullptr,
-                    GL_SPARSE_STORAGE_BIT_ARB | GL_DYNAMIC_STORAGE_BIT);
-    glBufferPageCommitmentARB(GL_COPY_WRITE_BUFFER, 0, pages, GL_TRUE);
   } else {
     glBufferData(GL_COPY_WRITE_BUFFER, size, nullptr, GL_STATIC_COPY);
   }
@@ -79,20 +73,10 @@ void Buffer::write(ByteView contents) {
     return;
   }
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  if (staging_ == nullptr) {
-    glBindBuffer(GL_COPY_WRITE_BUFFER, name());
-    glBufferSubData(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(contents.size()),
-                    contents.data());
-    glFinish();
-  }
-  for (std::size_t at = 0; staging_ != nullptr && at < contents.size();
-       at += staging_->size_bytes()) {
-    const ByteView part =
-        contents.subspan(at, std::min(staging_->size_bytes(), contents.size() - at));
-    parallel_copy(part, staging_->mapped_);
-    copy_bytes(*staging_, 0, *this, at, part.size());
-    glFinish();
-  }
+  glBindBuffer(GL_COPY_WRITE_BUFFER, name());
+  glBufferSubData(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(contents.size()),
+                  contents.data());
+  glFinish();
   check("writing a buffer");
 }
 
@@ -102,19 +86,9 @@ void Buffer::read(ByteSpan contents) {
     return;
   }
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  if (staging_ == nullptr) {
-    glBindBuffer(GL_COPY_READ_BUFFER, name());
-    glGetBufferSubData(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(contents.size()),
-                       contents.data());
-  }
-  for (std::size_t at = 0; staging_ != nullptr && at < contents.size();
-       at += staging_->size_bytes()) {
-    const ByteSpan part =
-        contents.subspan(at, std::min(staging_->size_bytes(), contents.size() - at));
-    copy_bytes(*this, at, *staging_, 0, part.size());
-    glFinish();
-    parallel_copy({staging_->mapped_, part.size()}, part.data());
-  }
+  glBindBuffer(GL_COPY_READ_BUFFER, name());
+  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(contents.size()),
+                     contents.data());
   check("reading a buffer");
 }
 

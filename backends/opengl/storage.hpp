@@ -4,10 +4,10 @@
 
 namespace cc::opengl {
 
-class Buffer final : public Storage {
+class Buffer : public Storage {
 public:
-  /// With `staging`, a pinned buffer, transfers go through that.
-  explicit Buffer(const BufferSpec& spec, Buffer* staging = nullptr);
+  /// A plain or a pinned buffer.
+  explicit Buffer(const BufferSpec& spec);
 
   void write(ByteView contents) override;
   void read(ByteSpan contents) override;
@@ -15,12 +15,19 @@ public:
   GLuint name() const { return buffer_.get(); }
   std::size_t size_bytes() const { return size_bytes_; }
 
-private:
+protected:
+  Buffer(Handle buffer, std::size_t size_bytes)
+      : buffer_(std::move(buffer)), size_bytes_(size_bytes) {}
+
   Handle buffer_;
+
+private:
   std::size_t size_bytes_;
-  Buffer* staging_;
   std::byte* mapped_ = nullptr;
 };
+
+/// A buffer object with no storage yet, bound to GL_COPY_WRITE_BUFFER.
+Handle create_buffer_object();
 
 /// Queues a copy between two buffers.
 void copy_bytes(const Buffer& from, std::size_t from_offset, const Buffer& to,

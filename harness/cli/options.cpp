@@ -20,7 +20,7 @@ constexpr const char* examples = R"(Examples:
   compare report results --format=html --out=report.html
 
 Exit status: 0 if all is well, 1 if a case was wrong or failed or nothing could run,
-2 for a bad command line or input file.)";
+2 for a bad command line or input file. Once installed, the program is called compute-compare.)";
 
 double number_in(const std::string& text, const std::string& option) {
   return evaluate({.text = text, .where = option}, {});

@@ -14,8 +14,6 @@
 namespace cc {
 namespace {
 
-constexpr Seconds tuning_budget{2};
-
 double nanoseconds(Seconds time) { return time.count() * 1e9; }
 
 std::vector<double> column(const std::vector<Elapsed>& samples, Seconds Elapsed::* clock) {
@@ -66,7 +64,7 @@ void Contender::tune(const DeviceScale& scale, Tuning tuning) {
   }
   const Tuned tuned = cc::tune(
       rig_, tunables, [&](const Params& candidate) { return job_at(scale, candidate); },
-      tuning_budget);
+      Seconds(trial_->workload->tune_seconds));
   row_.warnings = tuned.warnings;
   if (!tuned.usable) return;
   row_.tuned = tuned.values;

@@ -10,7 +10,7 @@ namespace cc {
 namespace {
 
 constexpr std::size_t max_dispatches = 100'000;
-constexpr std::size_t max_kernels = 256;
+constexpr std::size_t max_programs = 256;
 
 void add_defines(const std::map<std::string, Define>& declared, const Params& scope,
                  Defines& defines) {
@@ -91,10 +91,11 @@ private:
     const auto [entry, is_new] = kernels_.try_emplace(
         {&pass, request.defines, request.constants, native_defines}, job_.kernels.size());
     if (!is_new) return entry->second;
-    if (job_.kernels.size() == max_kernels)
+    add_once(programs_, request);
+    if (programs_.size() > max_programs)
       throw InputError(
           "{}: the workload passes the limit of {} programs; use a uniform for what changes",
-          pass.where, max_kernels);
+          pass.where, max_programs);
     Kernel& kernel = job_.kernels.emplace_back(Kernel{.pass = &pass, .main = {.request = request}});
     for (const auto& [api, port] : pass.ports) {
       if (port.is_native) continue;
@@ -131,6 +132,7 @@ private:
   Job& job_;
   const Workload& workload_;
   std::size_t visits_ = 0;
+  std::vector<ShaderRequest> programs_;
   std::map<Launch, std::size_t> launches_;
   std::map<std::tuple<const Pass*, Defines, Defines, Defines>, std::size_t> kernels_;
 };
@@ -199,7 +201,7 @@ std::shared_ptr<const Shader> cached_shader(const ShaderRequest& request) {
   const auto found =
       std::ranges::find_if(cache, [&](const auto& entry) { return entry.first == request; });
   if (found != cache.end()) return found->second;
-  if (cache.size() > 2 * max_kernels) cache.pop_front();
+  if (cache.size() > 2 * max_programs) cache.pop_front();
   return cache.emplace_back(request, std::make_shared<Shader>(compile_shader(request))).second;
 }
 

@@ -253,6 +253,10 @@ void read_parameters(const Toml& root, Workload& workload) {
   std::vector<std::string> names;
   for (const Param& param : workload.params) names.push_back(param.name);
   if (const Toml* quick = root.find("quick")) quick->allow(names);
+  if (const Toml* seconds = root.find("tune_seconds")) {
+    workload.tune_seconds = seconds->number();
+    if (workload.tune_seconds <= 0) seconds->refuse("above zero");
+  }
   for (const Toml& entry : root.entries("tune")) {
     if (std::ranges::count(names, entry.key) != 0)
       throw InputError("{}: '{}' is in both [params] and [tune]", entry.where, entry.key);
@@ -272,7 +276,7 @@ const std::vector<std::string>& precisions() {
 Workload parse_workload(const std::string& text, const Path& file) {
   const Toml root = parse_toml(text, file.string());
   root.allow({"name", "about", "include_dirs", "robust", "wait_each", "params", "quick", "tune",
-              "buffers", "images", "pass", "cost"});
+              "tune_seconds", "buffers", "images", "pass", "cost"});
   const Reader reader(file.parent_path());
   const Toml* name = root.find("name");
   Workload workload{.name = name == nullptr ? checked_name(file.stem().string(), root.where)

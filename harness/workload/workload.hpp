@@ -121,6 +121,7 @@ struct Workload {
   std::vector<Param> params;  ///< In the file's order, which is the order of evaluation.
   std::vector<Param> quick;
   std::vector<Tunable> tune;
+  double tune_seconds = 2;
   std::vector<Declaration> resources;
   std::vector<Pass> passes;
   Cost cost;

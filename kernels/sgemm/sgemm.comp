@@ -25,8 +25,19 @@ uniform int depth;  // K again: a bound that is not a constant keeps the outer l
 // Two stages of each. A's is transposed, and its rows are padded against bank conflicts.
 const int a_pitch = BM / 4 + 1;
 const int b_pitch = BN / 4;
-shared vec4 a_tile[2 * BK * a_pitch];
 shared vec4 b_tile[2 * BK * b_pitch];
+
+// A's tile is written a float at a time and read four at a time. Some compilers turn a store to a
+// variable component into four branches, and others fail to join four loads.
+#if A_FLOATS
+shared float a_tile[8 * BK * a_pitch];
+void put_a(int vector, int part, float value) { a_tile[4 * vector + part] = value; }
+vec4 get_a(int i) { return vec4(a_tile[4 * i], a_tile[4 * i + 1], a_tile[4 * i + 2], a_tile[4 * i + 3]); }
+#else
+shared vec4 a_tile[2 * BK * a_pitch];
+void put_a(int vector, int part, float value) { a_tile[vector + (part >> 2)][part & 3] = value; }
+vec4 get_a(int i) { return a_tile[i]; }
+#endif
 
 #if WHOLE
 vec4 load_a(int row, int vector) { return a4[row * (K / 4) + vector]; }
@@ -73,13 +84,13 @@ void main() {
 #define STAGE(stage) \
   UNROLL for (int i = 0; i < A_LOADS; ++i) { \
     UNROLL for (int j = 0; j < 4; ++j) { \
-      a_tile[((stage) + 4 * a_vector + j) * a_pitch + (a_row >> 2) + i * (a_step / 4)][a_row & 3] = a_next[i][j]; \
+      put_a(((stage) + 4 * a_vector + j) * a_pitch + i * (a_step / 4), a_row, a_next[i][j]); \
     } \
   } \
   UNROLL for (int i = 0; i < B_LOADS; ++i) b_tile[((stage) + b_row + i * b_step) * b_pitch + b_vector] = b_next[i]; \
   barrier();
 #define READ(slot, line) \
-  UNROLL for (int i = 0; i < TM / 4; ++i) a_part[(slot) * (TM / 4) + i] = a_tile[(line) * a_pitch + row + i * DOWN]; \
+  UNROLL for (int i = 0; i < TM / 4; ++i) a_part[(slot) * (TM / 4) + i] = get_a((line) * a_pitch + row + i * DOWN); \
   UNROLL for (int i = 0; i < TN / 4; ++i) b_part[(slot) * (TN / 4) + i] = b_tile[(line) * b_pitch + column + i * ACROSS];
 #define MULTIPLY(slot) \
   UNROLL for (int i = 0; i < TM * TN / 4; ++i) { \

@@ -1,0 +1,20 @@
+include(GNUInstallDirs)
+install(TARGETS compute-compare)
+install(FILES compute-compare.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+  RENAME compute-compare)
+install(FILES ../README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(DIRECTORY ../docs ../examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The compute-compare project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Times one GLSL compute shader on Vulkan, OpenGL and OpenCL")
+set(CPACK_PACKAGE_DESCRIPTION "It verifies the outputs and holds each rate against the device's peak.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Each loader is opened at run time, and its absence removes one API.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, libegl1, libglfw3, ocl-icd-libopencl1 | libopencl1")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mesa-vulkan-drivers, pocl-opencl-icd")
+include(CPack)

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_executable(unit-tests)
+compare_sources(unit-tests unit/*.cpp)
+target_link_libraries(unit-tests PRIVATE compare_harness compare_kernels GTest::gmock_main)
+target_compile_definitions(unit-tests PRIVATE COMPARE_ROOT="${PROJECT_SOURCE_DIR}")
+gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS no-driver)
+
+add_executable(fake-compare fake/fake_compare.cpp)
+target_link_libraries(fake-compare PRIVATE compare_harness compare_kernels)
+
+# Debian's Python packages belong to this interpreter, which may not be the first on the path.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+list(JOIN COMPARE_BACKENDS , apis)
+file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.py)
+foreach(suite IN LISTS suites)
+  add_test(NAME ${suite} COMMAND ${PYTHON} -B -m pytest ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${suite} PROPERTIES
+    ENVIRONMENT "COMPARE_PROGRAM=$<TARGET_FILE:compute-compare>;COMPARE_APIS=${apis}"
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+  if(suite MATCHES "^(fake|files)/")
+    set_tests_properties(${suite} PROPERTIES LABELS no-driver)
+  elseif(suite MATCHES "^conformance/")
+    set_tests_properties(${suite} PROPERTIES COST 100)
+  endif()
+endforeach()

@@ -1,0 +1,58 @@
+"""One suite for every back end, with the validation layers and debug output as failures."""
+
+import os
+import shutil
+from pathlib import Path
+
+import generated
+import language
+import pictures
+import pytest
+import workloads
+from case import run_all
+
+CASES = language.CASES + pictures.CASES + workloads.CASES + generated.CASES
+VALIDATE = {"COMPARE_VALIDATE": os.environ.get("COMPARE_VALIDATE", "1")}
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.name)
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain")
+    return run_all(CASES, folder, env=VALIDATE), folder / "dump"
+
+
+@each(CASES)
+def test_outputs_are_the_cpus(plain, case, api):
+    rows, dump = plain
+    case.check(rows[case.name, api], dump)
+
+
+@pytest.fixture(scope="module")
+def other_routes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("routes")
+    axes = ["--gl-shader=spirv", "--spirv-opt=performance", "--vk-uniforms=ubo", "--barriers=all"]
+    return run_all(language.CASES + workloads.CASES, folder, *axes, env=VALIDATE), folder / "dump"
+
+
+@each(language.CASES + workloads.CASES)
+def test_outputs_hold_on_the_other_value_of_each_axis(other_routes, case, api):
+    rows, dump = other_routes
+    case.check(rows[case.name, api], dump)
+
+
+def test_translated_kernels_are_clean_under_oclgrind(all_apis, tmp_path):
+    if not shutil.which("oclgrind"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Oclgrind is not installed")
+    driver = next(Path("/usr/lib").glob("**/oclgrind/liboclgrind-rt-icd.so"))
+    (tmp_path / "oclgrind.icd").write_text(str(driver))
+    log = tmp_path / "oclgrind.log"
+    env = {"OCL_ICD_VENDORS": str(tmp_path), "OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
+    cases = [case for case in CASES if case.name != "more_groups_than_the_limit"]
+    rows = run_all(cases, tmp_path, "--api=opencl", env=env)
+    assert log.read_text()[:3000] == ""
+    for case in cases:
+        case.check(rows[case.name, "opencl"], tmp_path / "dump")

@@ -1,0 +1,125 @@
+// The whole program on three fake APIs, "red", "green" and "blue", which share two fake GPUs.
+// They compute nothing, and a dispatch takes 1 ms of imaginary time. FAKE_RED and its like name
+// the way in which one of them misbehaves.
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+#include "harness/cli/commands.hpp"
+#include "support/error.hpp"
+#include "support/platform.hpp"
+
+namespace cc::fake {
+namespace {
+
+class Memory final : public Storage {
+public:
+  Memory(std::size_t size, bool corrupts) : bytes_(size), corrupts_(corrupts) {}
+  void write(ByteView contents) override { std::ranges::copy(contents, bytes_.begin()); }
+  void read(ByteSpan contents) override {
+    std::ranges::copy(ByteView(bytes_).first(contents.size()), contents.begin());
+    if (corrupts_) contents[4] ^= std::byte{1};
+  }
+
+private:
+  Bytes bytes_;
+  bool corrupts_;
+};
+
+class Inert final : public Program {
+public:
+  explicit Inert(const ProgramSpec& spec) {
+    info_ = {.interface = spec.shader->interface, .route = "fake", .settings = spec.settings};
+  }
+};
+
+class Clockwork final : public Sequence {
+public:
+  Clockwork(std::string fault, Timer timer, const Plan& plan)
+      : fault_(std::move(fault)), timer_(std::move(timer)) {
+    // Only a workload with groups of 13 sets off a fault of the device, and groups of 32 are fast.
+    const auto group = plan.calls.front().program->info().interface.local_size[0];
+    unlucky_ = group == 13;
+    dispatch_ns_ = (group == 32 ? 0.5e6 : 1e6) * (fault_ == "slow" ? 1.25 : 1);
+  }
+
+  Timing run(const Batch& batch) override {
+    const double ns = dispatch_ns_ * static_cast<double>(batch.count * batch.repeats);
+    if (ns > 200e6) throw DeviceLost("the watchdog reset the device");
+    if (unlucky_ && fault_ == "lost") throw DeviceLost("the device was lost");
+    if (unlucky_ && fault_ == "killed") std::raise(SIGKILL);
+    if (unlucky_ && fault_ == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
+    const double read_ns = fault_ == "stuck" ? 1000 : ns * (fault_ == "fast-clock" ? 3 : 1);
+    const std::uint64_t mask = UINT64_MAX >> (64 - timer_.valid_bits);
+    const std::uint64_t start = mask - 10;
+    return {.start_ticks = start,
+            .end_ticks = (start + static_cast<std::uint64_t>(read_ns / timer_.period_ns)) & mask,
+            .host_time = Seconds((ns * 1e-9) + 20e-6),
+            .issue_time = Seconds(5e-6)};
+  }
+
+private:
+  std::string fault_;
+  Timer timer_;
+  bool unlucky_;
+  double dispatch_ns_;
+};
+
+class FakeDevice final : public Device {
+public:
+  explicit FakeDevice(std::string fault) : fault_(std::move(fault)) {
+    if (fault_ == "period") traits_.timer.period_ns = 40;
+    if (fault_ == "narrow") traits_.timer.valid_bits = 36;
+  }
+  std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) override {
+    return std::make_unique<Memory>(spec.size_bytes, fault_ == "wrong");
+  }
+  std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
+    return create_buffer({.size_bytes = spec.size_bytes()});
+  }
+  std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {
+    return std::make_unique<Inert>(spec);
+  }
+  std::unique_ptr<Sequence> record(const Plan& plan) override {
+    return std::make_unique<Clockwork>(fault_, traits_.timer, plan);
+  }
+  void copy(Storage& /*from*/, Storage& /*to*/) override { throw Unsupported("it cannot copy"); }
+
+private:
+  std::string fault_;
+};
+
+Backend backend(const std::string& name, const char* variable) {
+  const std::string fault = environment(variable).value_or("");
+  const auto enumerate = [=](const DeviceOptions&) {
+    if (fault == "absent") throw Unsupported("there is no driver; install one");
+    if (fault == "crashes-on-load") std::raise(SIGKILL);
+    const auto card = [&](std::uint32_t index, const char* model) {
+      return DeviceInfo{.api = name,
+                        .index = index,
+                        .name = model,
+                        .driver = environment("FAKE_DRIVER").value_or("1.0"),
+                        .version = "1",
+                        .uuid = std::string(32, static_cast<char>('a' + index))};
+    };
+    return std::vector{card(0, "NVIDIA H100 80GB HBM3"), card(1, "Unheard-of")};
+  };
+  return {.name = name,
+          .title = name,
+          .heeds = [](const std::string&, const Settings&) { return true; },
+          .enumerate = enumerate,
+          .open = [=](const DeviceInfo&,
+                      const DeviceOptions&) { return std::make_unique<FakeDevice>(fault); },
+          .describe = [](const Barrier&) { return "fake"; }};
+}
+
+}  // namespace
+}  // namespace cc::fake
+
+int main(int argc, char** argv) {
+  using cc::fake::backend;
+  const std::vector backends = {backend("red", "FAKE_RED"), backend("green", "FAKE_GREEN"),
+                                backend("blue", "FAKE_BLUE")};
+  return cc::run_cli(std::vector<std::string>(argv + 1, argv + argc), backends);
+}

@@ -1,0 +1,83 @@
+import csv
+import json
+import socket
+
+import pytest
+from fakes import fake, workload
+from tool import ROOT, compare, write
+
+HOSTILE = "=1+1 | <img src=x onerror=alert(1)> *bold* \033[31m"
+
+
+def measured(tmp_path, name, *options, keys=None, **faults):
+    out = tmp_path / f"{name}.json"
+    fake(workload(tmp_path, **keys or {}), f"--out={out}", *options, **faults)
+    return out
+
+
+def test_each_status_shows_as_what_it_is(tmp_path):
+    measured(tmp_path, "a", device="all", green="wrong")
+    measured(tmp_path, "b", "--set", "n=2^26")
+    text = compare("report", tmp_path).text
+    for words in ("1,675 GB/s 50.0%", "wrong", "unsupported", "n=67108864", "red 1 by 1.0"):
+        assert words in text
+    assert "Unheard-of 1,000 GFLOPS" in text
+
+
+def test_different_work_is_kept_apart(tmp_path):
+    files = [measured(tmp_path, "a"), measured(tmp_path, "b", keys={"group": 16})]
+    headings = compare("report", *files, "--format=md").out.count("## plain \\[")
+    assert headings == 2
+
+
+def test_a_drivers_text_stays_text(tmp_path):
+    file = measured(tmp_path, "a", driver=HOSTILE)
+    assert "\033" not in compare("report", file).out
+    assert r"\| \<img src=x onerror=alert(1)\> \*bold\*" in compare("report", file, "--format=md").out
+    assert "<img" not in compare("report", file, "--format=html").out
+    rows = list(csv.DictReader(compare("report", file, "--format=csv").out.splitlines()))
+    assert len(rows) == 3
+    assert rows[0]["driver"].startswith("'=1+1")
+
+
+def test_anonymous_files_have_no_host_path_or_uuid(tmp_path):
+    secrets = [f'"{socket.gethostname()}"', str(tmp_path), "a" * 32]
+    named, anonymous = measured(tmp_path, "a"), measured(tmp_path, "b", "--anonymous")
+    assert [secret in named.read_text() for secret in secrets] == [True] * 3
+    assert [secret in anonymous.read_text() for secret in secrets] == [False] * 3
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: text[: len(text) // 2], "cut short"),
+        (lambda text: "<html>", "not JSON"),
+        (lambda text: json.dumps({"context": {}, "benchmarks": []}), "not a compute-compare"),
+        (lambda text: text.replace('"schema_version": 1', '"schema_version": 2'), "schema is 2"),
+        (lambda text: text.replace('"samples":[', '"samples":["x",'), "malformed"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, spoil, cause):
+    bad = write(tmp_path, {"bad.json": spoil(measured(tmp_path, "a").read_text())})
+    for command in (["report", bad], ["diff", bad, bad]):
+        run = compare(*command)
+        assert run.status == 2
+        assert "bad.json" in run.err and cause in run.err
+
+
+def test_a_report_never_replaces_its_input(tmp_path):
+    file = measured(tmp_path, "a")
+    assert compare("report", file, f"--out={file}").status == 2
+    assert json.loads(file.read_text())["benchmarks"]
+
+
+def test_a_file_of_schema_1_opens_whole():
+    file = ROOT / "tests/fixtures/schema1.json"
+    stored = json.loads(file.read_text())
+    rows = {r["name"]: r for r in csv.DictReader(compare("report", file, "--format=csv").out.splitlines())}
+    assert stored["benchmarks"] and stored["unmeasured"]
+    for row in stored["benchmarks"]:
+        assert float(rows[row["name"]]["real_time"]) == row["real_time"]
+        assert float(rows[row["name"]]["gflops"] or 0) == row.get("gflops", 0)
+    for row in stored["unmeasured"]:
+        assert rows[row["name"]]["status"] == row["status"]

@@ -1,0 +1,152 @@
+"""Each refusal gives the file, line and cause, and exit status 2, before any device work."""
+
+import io
+
+import numpy as np
+import pytest
+from fakes import fake
+from tool import compare, write
+
+SHADER = """#version 430
+layout(local_size_x = 4) in;
+layout(std430, binding = 0) buffer Data { float data[]; };
+uniform float alpha;
+uniform uint steps;
+void main() { data[gl_GlobalInvocationID.x] *= alpha; }
+"""
+WORKLOAD = """[params]
+n = 8
+[buffers.data]
+count = "n"
+[[pass]]
+shader = "s.comp"
+threads = "n"
+uniforms = { alpha = 2 }
+"""
+
+
+def refusal(tmp_path, files, *options):
+    write(tmp_path, {"w.toml": WORKLOAD, "s.comp": SHADER} | files)
+    run = fake("w.toml", *options, red="crashes-on-load", options={"cwd": tmp_path})
+    assert (run.status, run.out) == (2, ""), run
+    assert "not available" not in run.err
+    return run.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("alpha", "alhpa", 8, "did you mean 'alpha'"),
+        ("count", "cuont", 4, "did you mean 'count'"),
+        ("[params]", "[parms]", 1, "did you mean 'params'"),
+        ("alpha = 2", "alpha = [1, 2]", 8, "takes 1 value, not 2"),
+        ("alpha = 2", "steps = -1", 8, "cannot hold -1"),
+        ("n = 8", "n = ", 2, "parsing"),
+        ("n = 8", "n = 0", 7, "at least 1"),
+        ("n = 8", "n = -4", 7, "at least 1"),
+        ("n = 8", 'n = "1,024"', 2, "comma"),
+        ("n = 8", 'n = "10^999"', 2, "overflows"),
+        ("n = 8", 'n = "n = 3"', 2, "operators"),
+        ('count = "n"', 'count = "n / 3"', 4, "whole number"),
+        ('count = "n"', 'count = "nn"', 4, "did you mean 'n'"),
+        ('count = "n"', 'count = "2^50"', 3, "half of this host's memory"),
+        ('count = "n"', "", 3, "needs a count"),
+        ('count = "n"', 'init = "absent.npy"', 4, "no file absent.npy"),
+        ('count = "n"', 'init = "radnom"', 4, "did you mean 'random'"),
+        ("buffers.data", "buffers.dat", 5, "did you mean 'dat'"),
+        ("buffers.data", 'buffers."../data"', 3, "cannot be a name"),
+        ('threads = "n"', "", 5, "exactly one of threads, groups and indirect"),
+        ('threads = "n"', 'threads = 1\nrepeat = "10^12"', 8, "the limit is 100000"),
+        ('threads = "n"', 'threads = 1\nswap = ["data", "other"]', 5, "'other'"),
+        ("s.comp", "t.comp", 6, "no file t.comp"),
+    ],
+)
+def test_in_a_workload_file(tmp_path, old, new, line, cause):
+    message = refusal(tmp_path, {"w.toml": WORKLOAD.replace(old, new)})
+    assert f"w.toml:{line}:" in message
+    assert cause in message
+
+
+def test_an_error_in_an_include_cites_the_include(tmp_path):
+    files = {"s.comp": SHADER + '#include "part"\n', "part": "/* a\nb */\nint f() { return nope; }"}
+    assert "part:3: 'nope' : undeclared identifier" in refusal(tmp_path, files)
+
+
+def test_an_include_cycle_is_named(tmp_path):
+    files = {"s.comp": SHADER + '#include "a"\n', "a": '#include "b"\n', "b": '#include "a"\n'}
+    message = refusal(tmp_path, files)
+    assert "b:1:" in message and "cycle" in message
+
+
+def test_includes_that_double_at_each_level_meet_a_limit(tmp_path):
+    files = {f"f{i}": f'#include "f{i + 1}"\n' * 2 for i in range(40)} | {"f40": "\n"}
+    assert "limit" in refusal(tmp_path, files | {"s.comp": SHADER + '#include "f0"\n'})
+
+
+def test_nested_repeats_meet_the_limit_on_dispatches(tmp_path):
+    nested = WORKLOAD.replace("[[pass]]", "[[pass]]\nrepeat = 99999\n[[pass.pass]]\nrepeat = 99999")
+    assert "limit of 100000 dispatches" in refusal(tmp_path, {"w.toml": nested})
+
+
+def test_a_huge_sweep_meets_the_limit_on_points(tmp_path):
+    sweep = WORKLOAD.replace("n = 8", "n = 8\nm = { from = 1, to = 1e300, factor = 1.000001 }")
+    assert "limit of 1000 points" in refusal(tmp_path, {"w.toml": sweep})
+
+
+def cut_short():
+    file = io.BytesIO()
+    np.save(file, np.zeros(8, np.float32))
+    return file.getvalue()[:-3]
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (np.zeros(7, np.float32), "holds 28 bytes, but 'data' needs 32"),
+        (np.zeros(8), "holds float64, but 'data' needs float32"),
+        (np.zeros(8, np.int32), "holds int32"),
+        (np.zeros(8, ">f4"), "big-endian"),
+        (np.zeros((2, 4), np.float32, order="F"), "Fortran order"),
+        (np.array(["text"] * 8), "not numbers"),
+        (cut_short(), "promises 32 bytes"),
+        (b"not an array at all", "not a .npy file"),
+    ],
+)
+def test_in_a_data_file(tmp_path, contents, cause):
+    workload = WORKLOAD.replace('count = "n"', 'count = "n"\ninit = "d.npy"')
+    message = refusal(tmp_path, {"w.toml": workload, "d.npy": contents})
+    assert "d.npy" in message and cause in message
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--fliter=x"], "did you mean '--filter'"),
+        (["--api=gren"], "did you mean 'green'"),
+        (["--set", "m=1"], "no such parameter"),
+        (["--set", "n=1,024"], "commas separate values"),
+        (["--set", "n"], "NAME=VALUE"),
+        (["--timeout=0"], "above zero"),
+        (["--barriers=some"], "takes minimal, all, none"),
+    ],
+)
+def test_on_the_command_line(tmp_path, options, cause):
+    assert cause in refusal(tmp_path, {}, *options)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--filter=saxpi"], "did you mean 'saxpy'"),
+        (["--filter=("], "not a regular expression"),
+        (["--filter=saxpy", "--dump=d", "--set", "n=4,8"], "no sweep"),
+    ],
+)
+def test_in_the_choice_of_cases(tmp_path, options, cause):
+    run = fake(*options, options={"cwd": tmp_path})
+    assert run.status == 2
+    assert cause in run.err
+
+
+def test_a_misspelt_command_is_suggested():
+    assert "did you mean 'devices'" in compare("devcies").err

@@ -1,0 +1,47 @@
+import json
+import subprocess
+
+import pytest
+from tool import ROOT, compare
+
+SHADERS = sorted(ROOT.glob("examples/[fp]*/*.comp"))
+
+
+def emitted(file, target, *options):
+    run = compare("emit", file, f"--to={target}", *options)
+    assert run.status == 0, run
+    return run.out
+
+
+@pytest.mark.parametrize("shader", SHADERS, ids=lambda path: path.name)
+@pytest.mark.parametrize("uniforms", ["push", "ubo"])
+def test_vulkan_glsl_and_spirv_pass_the_strict_tools(tmp_path, shader, uniforms):
+    emitted(shader, "vulkan-glsl", f"--vk-uniforms={uniforms}", f"--out={tmp_path}/s.comp")
+    emitted(shader, "spirv", f"--vk-uniforms={uniforms}", f"--out={tmp_path}/s.spv")
+    for command in ("glslangValidator -V s.comp", "spirv-val --target-env vulkan1.1 s.spv"):
+        assert subprocess.run(command.split(), cwd=tmp_path, check=False).returncode == 0
+
+
+def test_the_layout_gives_host_code_what_it_needs():
+    layout = json.loads(emitted(ROOT / "examples/particles/particles.comp", "layout"))
+    by_kind = {resource["kind"]: resource for resource in layout["resources"]}
+    particles = next(r for r in layout["resources"] if r["name"] == "Particles")
+    assert layout["local_size"] == [128, 1, 1]
+    assert particles["element_stride"] == 32
+    assert [member["offset"] for member in particles["members"]] == [0, 12, 16, 28]
+    assert by_kind["atomic counter"]["opengl"] == particles["opengl"] | {"offset": 0}
+    assert by_kind["atomic counter"]["vulkan"]["binding"] != particles["vulkan"]["binding"]
+    uniforms = {member["name"]: member for member in by_kind["loose uniforms"]["members"]}
+    assert uniforms["gravity"]["default"] == pytest.approx([0, -9.8, 0])
+    assert "default" not in uniforms["dt"]
+
+
+def test_the_layout_lists_required_features():
+    layout = json.loads(emitted("fma_fp64", "layout"))
+    assert "Float64" in [feature["capability"] for feature in layout["required_features"]]
+
+
+def test_a_workload_with_several_passes_needs_one_chosen():
+    fluid = ROOT / "examples/fluid/fluid.toml"
+    assert "--pass=1|2|3" in compare("emit", fluid, "--to=opencl").err
+    assert "reqd_work_group_size(16, 8, 1)" in emitted(fluid, "opencl", "--pass=2")

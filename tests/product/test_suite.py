@@ -1,0 +1,99 @@
+"""The built-in workloads and the examples, on real drivers."""
+
+import json
+
+import jsonschema
+import numpy as np
+import pytest
+from tool import BRIEF, ROOT, compare, measure, rows_of
+
+VALIDATE = {"COMPARE_VALIDATE": "1"}
+OPTIONAL = {"dot_int8", "matrix_fp16", "fma_fp16"}
+
+
+def test_every_built_in_workload_is_verified(api):
+    run = measure(f"--api={api}", env=VALIDATE)
+    results = json.loads(run.out)
+    jsonschema.validate(results, json.loads((ROOT / "docs/results.schema.json").read_text()))
+    assert {row["workload"] for row in rows_of(results)} == {
+        folder.name for folder in (ROOT / "kernels").iterdir() if folder.is_dir()
+    }
+    assert {row["checked_against"] for row in results["benchmarks"]} == {"reference"}
+    for row in results["unmeasured"]:
+        assert row["status"] == "unsupported" and row["workload"] in OPTIONAL, row
+    assert run.status == 0
+
+
+@pytest.mark.parametrize(
+    ("names", "sizes"),
+    [
+        ("saxpy|copy|triad|reduce|scan|histogram", "n=1,4099,70001"),
+        ("fma_fp32|fma_fp64|mad_int32|nbody|shared_memory", "n=1,333"),
+        ("sgemm|transpose|stencil|blur", "side=1,131"),
+    ],
+)
+def test_any_size_is_right(api, names, sizes):
+    options = [f"--api={api}", f"--filter=^({names})/", "--set", sizes, "--benchmark_format=json"]
+    rows = compare(*BRIEF, *options, env=VALIDATE).rows
+    assert len(rows) == len(names.split("|")) * len(sizes.split(","))
+    assert [row for row in rows if row["status"] != "ok"] == []
+
+
+def test_more_groups_than_the_device_allows(api):
+    options = ["--filter=saxpy", "--set", "GROUP=4", "--set", "n=16*70001+3"]
+    (row,) = compare(*BRIEF, f"--api={api}", *options, "--benchmark_format=json").rows
+    assert row["status"] == "ok", row
+
+
+def test_the_tuner_verifies_its_way_to_a_winner(api):
+    options = ["--filter=saxpy", "--set", "n=2^18", "--retune", "--benchmark_format=json"]
+    (row,) = compare(f"--api={api}", *options).rows
+    assert (row["status"], set(row["tuned"])) == ("ok", {"GROUP", "ITEMS"})
+
+
+def test_cpu_figures_are_called_so(machine):
+    if machine["devices"][-1]["type"] != "cpu":
+        pytest.skip("there is no CPU driver")
+    assert "These are CPU figures" in compare("--filter=saxpy", "--quick", "--device=cpu").text
+
+
+def outputs(tmp_path, name, *options):
+    file = ROOT / f"examples/{name}/{name}.toml"
+    run = measure(file, f"--dump={tmp_path}", *options, env=VALIDATE)
+    assert [(r["status"], r["checked_against"]) for r in run.rows] == [("ok", "other-apis")] * 3, run
+    return {path.stem: np.load(path) for path in (tmp_path / name / "vulkan").glob("*.npy")}
+
+
+@pytest.mark.usefixtures("all_apis")
+class TestExamples:
+    def test_particles_lists_the_living(self, tmp_path):
+        found = outputs(tmp_path, "particles")
+        living = np.flatnonzero(found["particles"].view(np.float32)[3::8] > 0)
+        assert 0 < len(living) == found["alive_count"][0] < 10000
+        assert sorted(found["alive"][: len(living)]) == list(living)
+
+    def test_gaussian_blurs(self, tmp_path):
+        found = outputs(tmp_path, "gaussian")
+        wanted = np.pad(found["photo"].astype(float), ((4, 4), (4, 4), (0, 0)), "edge")
+        weights = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
+        for axis in (0, 1):
+            wanted = np.apply_along_axis(np.convolve, axis, wanted, weights, "valid")
+        assert np.abs(found["blurred"] - wanted).max() < 1
+        assert (tmp_path / "gaussian/opengl/blurred.png").read_bytes().startswith(b"\x89PNG")
+
+    def test_bitonic_sorts(self, tmp_path):
+        keys = outputs(tmp_path, "bitonic")["keys"]
+        assert list(keys) == sorted(keys)
+        assert len(set(keys)) > len(keys) / 2
+
+    def test_fluid_solves_for_the_pressure(self, tmp_path):
+        found = outputs(tmp_path, "fluid", "--set", "sweeps=7")
+        divergence, pressure = found["divergence"].reshape(100, 100), np.zeros((100, 100))
+        for _ in range(7):
+            around = sum(np.roll(pressure, step, axis) for step in (-1, 1) for axis in (0, 1))
+            pressure = (around - divergence) / 4
+        assert divergence.any()
+        np.testing.assert_allclose(found["pressure"], pressure.ravel(), atol=1e-5)
+
+    def test_twins_agree_with_their_glsl(self):
+        assert measure(*ROOT.glob("benchmarks/twins/*.toml")).status == 0

@@ -1,0 +1,77 @@
+#include "harness/measure/check.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/unit/scratch.hpp"
+
+namespace cc::check_test {
+namespace {
+
+/// How many elements of a buffer of two differ, with `rule` as its check.
+template <typename Value>
+std::size_t differences(const std::string& type, const std::string& rule,
+                        const std::vector<Value>& a, const std::vector<Value>& b) {
+  const Scratch scratch;
+  scratch.write("s.comp", "#version 430\nlayout(std430) buffer B { " + type +
+                              " v[]; };\nvoid main() { v[0] = v[1]; }");
+  const Workload workload = open_workload(scratch.write(
+      "w.toml",
+      "pass = [{ shader = 's.comp', groups = 1 }]\n[buffers.v]\ncount = 2\ncheck = " + rule));
+  const Resource resource = job_of(workload).resource("v");
+  const auto sorted = [&](const std::vector<Value>& values) {
+    const ByteView view = std::as_bytes(std::span(values));
+    Bytes bytes(view.begin(), view.end());
+    put_in_order(resource, bytes);
+    return bytes;
+  };
+  return find_difference(resource, sorted(a), sorted(b)).value_or(Difference{}).count;
+}
+
+TEST(Check, AFloatPassesWithinAbsPlusRelTimesExpected) {
+  const std::string rule = "{ rel = 0.01, abs = 0.5 }";
+  EXPECT_EQ(differences<float>("float", rule, {100, 0}, {101.5, -0.5}), 0U);
+  EXPECT_EQ(differences<float>("float", rule, {100, 0}, {101.51F, -0.51F}), 2U);
+}
+
+TEST(Check, NanAndInfinityMatchOnlyThemselves) {
+  EXPECT_EQ(differences<float>("float", "{ rel = 1e30 }", {1, INFINITY}, {NAN, 1}), 2U);
+  EXPECT_EQ(differences<float>("float", "'exact'", {NAN, INFINITY}, {-NAN, INFINITY}), 0U);
+}
+
+TEST(Check, IntegersAreExactWhateverTheTolerance) {
+  EXPECT_EQ(differences<int>("int", "{ abs = 9 }", {1, 2}, {1, 3}), 1U);
+}
+
+TEST(Check, PaddingIsIgnored) {
+  EXPECT_EQ(
+      differences<int>("ivec3", "'exact'", {1, 2, 3, 0, 4, 5, 6, 0}, {1, 2, 3, 9, 4, 5, 6, 9}), 0U);
+}
+
+TEST(Check, UnorderedMovesWholeElements) {
+  EXPECT_EQ(differences<int>("ivec2", "'unordered'", {1, 2, 3, 4}, {3, 4, 1, 2}), 0U);
+  EXPECT_EQ(differences<int>("ivec2", "'unordered'", {1, 2, 3, 4}, {3, 2, 1, 4}), 2U);
+}
+
+TEST(Expression, FollowsArithmetic) {
+  const auto value = [](const char* text) { return evaluate({.text = text}, {{"n", 10}}); };
+  EXPECT_EQ(value("n / 4"), 2.5);
+  EXPECT_EQ(value("2^3^2"), 512);
+  EXPECT_EQ(value("-n^2"), -100);
+  EXPECT_EQ(value("max(1, min(n, 3)) + floor(-0.5) + ceil(n / 3) + mod(n, 4)"), 8);
+  EXPECT_EQ(value("log2(2^29)"), 29);
+}
+
+TEST(Hash, FollowsTheCodeAndNotItsCommentsOrItsFolder) {
+  const auto hash = [](const std::string& included) {
+    const Scratch scratch;
+    scratch.write("part", included);
+    scratch.write("s.comp", "#version 430\n#include \"part\"\n");
+    return open_workload(scratch.write("w.toml", "pass = [{ shader = 's.comp', groups = 1 }]"))
+        .hash;
+  };
+  EXPECT_EQ(hash("void main() {}\n"), hash("// A note.\r\nvoid main() {}\r\n"));
+  EXPECT_NE(hash("void main() {}\n"), hash("void main() { barrier(); }\n"));
+}
+
+}  // namespace
+}  // namespace cc::check_test

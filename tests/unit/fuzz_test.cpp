@@ -1,0 +1,140 @@
+// Whatever a reader is given, it succeeds or throws InputError. Each test tries a few hundred
+// seeded mutations of a good file; COMPARE_FUZZ_SECONDS makes each go on for that long.
+
+#include <gtest/gtest.h>
+
+#include <regex>
+
+#include "harness/peak/model.hpp"
+#include "harness/report/diff.hpp"
+#include "harness/report/html.hpp"
+#include "harness/report/tables.hpp"
+#include "harness/workload/data_file.hpp"
+#include "support/error.hpp"
+#include "support/platform.hpp"
+#include "tests/unit/scratch.hpp"
+
+namespace cc::fuzz_test {
+namespace {
+
+std::string mutate(std::string text, std::mt19937& random) {
+  static const std::vector<std::string> words = {"0",
+                                                 "-1",
+                                                 "1e308",
+                                                 "4294967296",
+                                                 "99999999999999999999",
+                                                 "0.5",
+                                                 "nan",
+                                                 "null",
+                                                 "true",
+                                                 "\"\"",
+                                                 "[]",
+                                                 "{}",
+                                                 "[[",
+                                                 "\"",
+                                                 "\n",
+                                                 "(",
+                                                 ")",
+                                                 "^",
+                                                 ",",
+                                                 "\\",
+                                                 "/*",
+                                                 "#",
+                                                 "\xFF",
+                                                 "#include \"s.comp\"\n"};
+  const auto below = [&](std::size_t limit) { return random() % std::max<std::size_t>(limit, 1); };
+  const auto word_at = [&](std::size_t at) {
+    constexpr const char* gaps = " \n,:=[]{}();";
+    const std::size_t start = text.find_last_of(gaps, at) + 1;
+    return std::pair(start, std::min(text.find_first_of(gaps, start), text.size()) - start);
+  };
+  for (std::size_t edits = 1 + below(3); edits > 0 && !text.empty(); --edits) {
+    const std::size_t at = below(text.size());
+    const auto [start, size] = word_at(at);
+    const auto [other, other_size] = word_at(below(text.size()));
+    switch (below(6)) {
+      case 0: text[at] = static_cast<char>(random()); break;
+      case 1: text.erase(at, below(40)); break;
+      case 2: text.insert(at, text.substr(below(text.size()), below(80))); break;
+      case 3: text.replace(start, size, text.substr(other, other_size)); break;
+      default: text.replace(start, size, words[below(words.size())]);
+    }
+  }
+  return text;
+}
+
+void fuzz(const std::vector<std::string>& seeds,
+          const std::function<void(const std::string&)>& read) {
+  for (const std::string& seed : seeds) read(seed);
+  const Seconds patience(std::stod(environment("COMPARE_FUZZ_SECONDS").value_or("0")));
+  const Stopwatch stopwatch;
+  std::mt19937 random(1);
+  std::size_t refused = 0;
+  for (std::size_t turn = 0; turn < 300 || stopwatch.elapsed() < patience; ++turn) {
+    const std::string text = mutate(seeds[turn % seeds.size()], random);
+    try {
+      read(text);
+    } catch (const InputError&) {
+      ++refused;
+    } catch (const std::exception& error) {
+      FAIL() << error.what() << "\n" << text;
+    }
+  }
+  EXPECT_GT(refused, 0U);
+}
+
+Path in_checkout(const std::string& path) { return Path(COMPARE_ROOT) / path; }
+
+TEST(Fuzz, WorkloadFiles) {
+  for (const std::string name : {"bitonic", "fluid", "gaussian", "particles"}) {
+    const Path file = in_checkout("examples") / name / (name + ".toml");
+    fuzz({read_text(file)}, [&](const std::string& text) {
+      const Workload workload = parse_workload(text, file);
+      resolve(workload, params_at(workload, points_of(workload, {}, false, {}).front(), {}));
+    });
+  }
+}
+
+TEST(Fuzz, Expressions) {
+  fuzz({"max(1, ceil(n / (4 * n)), 2^floor(log2(n))) - mod(n, 3)"},
+       [](const std::string& text) { evaluate_count({.text = text}, {{"n", 9}}, "it"); });
+}
+
+TEST(Fuzz, Shaders) {
+  const Scratch scratch;
+  scratch.write("part", "#pragma once\n/* a\n b */ #define TWO \\\n 2.0 // c\n");
+  fuzz({read_text(in_checkout("examples/particles/particles.comp")) + "#include \"part\"\n",
+        "#version 430\n#define FORMAT rgba8\n" +
+            read_text(in_checkout("examples/gaussian/gaussian.comp")).substr(13)},
+       [&](const std::string& text) { job_of(open_workload(scratch.write("s.comp", text))); });
+}
+
+TEST(Fuzz, NpyFiles) {
+  const std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }\n";
+  fuzz({"\x93NUMPY" + std::string{1, 0, static_cast<char>(header.size()), 0} + header +
+        std::string(24, 'x')},
+       [](const std::string& bytes) { parse_npy(bytes, "a.npy"); });
+}
+
+TEST(Fuzz, ResultsFiles) {
+  const std::string good = read_text(in_checkout("tests/fixtures/schema1.json"));
+  const Results before = parse_results(good, "old.json");
+  fuzz({good}, [&](const std::string& text) {
+    const std::vector all = {before, parse_results(text, "new.json")};
+    cross_table(all).to_markdown();
+    tidy_csv(all);
+    html_report(all);
+    compare_results(before, all[1], 1).document.to_terminal(false);
+  });
+}
+
+TEST(Fuzz, PeakOverrides) {
+  fuzz({"[[card]]\nmatch = 'RTX (40)+'\narchitecture = 'sm_89'\nunits = 128\nclock_mhz = 2520\n"},
+       [](const std::string& text) {
+         PhysicalDevice device{.name = "RTX 4090"};
+         PeakModel(text, "peaks.toml").describe(device);
+       });
+}
+
+}  // namespace
+}  // namespace cc::fuzz_test

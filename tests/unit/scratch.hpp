@@ -1,0 +1,34 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "harness/workload/catalog.hpp"
+#include "harness/workload/job.hpp"
+#include "harness/workload/points.hpp"
+
+namespace cc {
+
+/// A folder that lasts for one test.
+class Scratch {
+public:
+  Scratch() { std::filesystem::create_directories(folder_); }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { std::filesystem::remove_all(folder_); }
+
+  Path write(const std::string& name, std::string_view text) const {
+    write_file(folder_ / name, text);
+    return folder_ / name;
+  }
+
+private:
+  Path folder_ = Path(testing::TempDir()) / ("compare-" + std::to_string(std::random_device{}()));
+};
+
+inline Job job_of(const Workload& workload) {
+  return resolve(workload, params_at(workload, {}, {}));
+}
+
+}  // namespace cc

@@ -1,0 +1,75 @@
+#include "harness/results/statistics.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "harness/measure/fixtures.hpp"
+#include "harness/report/plateaus.hpp"
+
+namespace cc::statistics_test {
+namespace {
+
+/// How many of 2,000 pairs of 15 skewed samples satisfy `holds`. The second's median is `ratio`.
+int count(double ratio, const auto& holds) {
+  std::mt19937 random(1);
+  std::lognormal_distribution<double> noise(0, 0.05);
+  int total = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::vector<double> a(15);
+    std::vector<double> b(15);
+    std::ranges::generate(a, [&] { return noise(random); });
+    std::ranges::generate(b, [&] { return ratio * noise(random); });
+    total += holds(a, b) ? 1 : 0;
+  }
+  return total;
+}
+
+TEST(Statistics, NoiseIsCalledADifferenceAboutOnceInAHundred) {
+  EXPECT_LT(count(1, is_beyond_noise), 30);
+}
+
+TEST(Statistics, ARealDifferenceIsFound) { EXPECT_GT(count(1.15, is_beyond_noise), 1980); }
+
+TEST(Statistics, TheMediansIntervalCoversIt) {
+  EXPECT_GT(count(1,
+                  [](const auto& a, const auto&) {
+                    return estimate_median(a).low <= 1 && estimate_median(a).high >= 1;
+                  }),
+            1900);
+}
+
+TEST(Statistics, FewSamplesOrUnderOnePercentProveNothing) {
+  EXPECT_FALSE(is_beyond_noise({1, 1, 1}, {9, 9, 9}));
+  EXPECT_FALSE(is_beyond_noise(std::vector(15, 1.0), std::vector(15, 1.005)));
+}
+
+TEST(Fixtures, InterleaveTheSamplersInRotation) {
+  std::string order;
+  const auto sampler = [&](char name, double seconds) -> Sampler {
+    return [&, name, seconds] {
+      order += name;
+      return Elapsed{.device = Seconds(seconds)};
+    };
+  };
+  const auto samples = take_samples({sampler('a', 1), sampler('b', 2), sampler('c', 3)}, 3);
+  EXPECT_EQ(order, "abcbcacab");
+  EXPECT_EQ(samples.at(1).size(), 3U);
+  EXPECT_EQ(samples.at(1).at(2).device, Seconds(2));
+}
+
+TEST(Plateaus, AreTheLevelsAndNotTheSlopesBetween) {
+  std::vector<SweepPoint> points;
+  for (const double value : {31, 31, 32, 90, 155, 158, 160, 240, 340, 343})
+    points.push_back({.bytes = std::ldexp(1, static_cast<int>(points.size())), .value = value});
+  const std::vector<Plateau> found = find_plateaus(points);
+  ASSERT_EQ(found.size(), 3U);
+  EXPECT_EQ(std::tuple(found[0].name, found[0].value, found[0].last_bytes),
+            std::tuple("L1", 31, 4));
+  EXPECT_EQ(std::tuple(found[1].name, found[1].value, found[1].last_bytes),
+            std::tuple("L2", 158, 64));
+  EXPECT_EQ(found[2].name, "memory");
+}
+
+}  // namespace
+}  // namespace cc::statistics_test
