@@ -19,3 +19,5 @@ add_executable(compute-compare main.cpp)
 target_link_libraries(compute-compare PRIVATE compare_harness compare_kernels)
 # A bundle keeps its libraries in lib/, beside the program.
 set_target_properties(compute-compare PROPERTIES BUILD_RPATH "$ORIGIN/lib")
+# RPATH, unlike RUNPATH, also serves what those libraries need in their turn.
+target_link_options(compute-compare PRIVATE LINKER:--disable-new-dtags)

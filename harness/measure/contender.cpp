@@ -82,7 +82,8 @@ void Contender::describe_programs() {
       settings.vk_uniforms = info.settings.vk_uniforms;
     // OpenGL compiles the source itself, and needs our front end only for reflection.
     if (info.route != "source") row_.phases["front_end"] += nanoseconds(built->front_end_time);
-    row_.phases["optimise"] += nanoseconds(info.optimise_time);
+    if (settings.spirv_opt != SpirvOpt::none)
+      row_.phases["optimise"] += nanoseconds(info.optimise_time);
     row_.phases["driver"] += nanoseconds(built->build_time - info.optimise_time);
     if (info.module_bytes != 0)
       row_.statistics["SPIR-V bytes"] += static_cast<double>(info.module_bytes);
@@ -149,7 +150,7 @@ Elapsed Contender::sample() {
 void Contender::conclude(const std::vector<Elapsed>& samples) {
   row_.iterations = pacer_->iterations();
   row_.wall_time = median(column(samples, &Elapsed::host));
-  row_.issue_time = median(column(samples, &Elapsed::issue));
+  if (rig_.job().transfers.empty()) row_.issue_time = median(column(samples, &Elapsed::issue));
   const auto plausible = [&](const Elapsed& sample) {
     return agrees_with_host(sample / (1.0 / pacer_->iterations_per_batch()), 0.5);
   };

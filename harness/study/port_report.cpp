@@ -28,7 +28,7 @@ std::string change(const std::vector<double>& before, const std::vector<double>&
   const std::string ratio =
       format_ratio(faster ? estimate_ratio(before, after) : estimate_ratio(after, before));
   if (!is_beyond_noise(before, after))
-    return fmt::format("level: {}", format_ratio(estimate_ratio(before, after)));
+    return fmt::format("level, speed {}", format_ratio(estimate_ratio(before, after)));
   return ratio + (faster ? " faster" : " slower");
 }
 
@@ -253,8 +253,9 @@ void add_statistics(Document& document, const Rows& rows) {
   std::vector<std::string> lines;
   for (const Row& row : rows) {
     std::vector<std::string> parts;
-    for (const auto& [name, value] : row.statistics)
-      parts.push_back(name + " " + format_number(value));
+    for (const auto& [name, value] : row.statistics) {
+      if (name != "SPIR-V bytes") parts.push_back(name + " " + format_number(value));
+    }
     if (row.ok())
       lines.push_back(fmt::format("{} ({}): {}", api_title(row.api), row.route,
                                   parts.empty() ? "the driver gives no statistics"

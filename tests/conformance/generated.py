@@ -45,7 +45,10 @@ def expression(rng, depth):
         name = rng.choice(VARIABLES)
         return name, operator.itemgetter(name)
     form, apply = rng.choice(list(OPERATIONS.items()))
-    (left, first), (right, second) = expression(rng, depth - 1), expression(rng, rng.randrange(depth))
+    (left, first), (right, second) = (
+        expression(rng, depth - 1),
+        expression(rng, rng.randrange(depth)),
+    )
     return form.format(left, right), lambda state: apply(first(state), second(state)) & MASK
 
 
@@ -71,13 +74,18 @@ def statement(rng, depth, in_loop):
         return f"for (uint {i} = {text} % 5u; {i} > 0u; --{i}) {one}", loop
     two, second = block(rng, depth - 1, in_loop and kind == "if")
     if kind == "if":
-        return f"if ({text} % 2u == 0u) {one} else {two}", lambda s: [first, second][value(s) % 2](s)
+        return f"if ({text} % 2u == 0u) {one} else {two}", lambda s: [first, second][value(s) % 2](
+            s
+        )
 
     def switch(state):
         for part in [first, second][value(state) % 3 :]:
             part(state)
 
-    return f"switch ({text} % 3u) {{ case 0u: {one} case 1u: {two} break; default: break; }}", switch
+    return (
+        f"switch ({text} % 3u) {{ case 0u: {one} case 1u: {two} break; default: break; }}",
+        switch,
+    )
 
 
 def block(rng, depth, in_loop):
@@ -103,7 +111,9 @@ def flow_case(seed):
       data[gl_GlobalInvocationID.x] = uvec4(a, b, c, d);
     }}"""
     outputs = u32([list(state.values()) for state in states])
-    return Case(f"flow_{seed}", source, {"data": outputs}, {"data": u32(inputs)}, passes={"groups": 4})
+    return Case(
+        f"flow_{seed}", source, {"data": outputs}, {"data": u32(inputs)}, passes={"groups": 4}
+    )
 
 
 def round_up(size, multiple):

@@ -39,7 +39,9 @@ class Script:
         version = re.search(r"GLSL >= (\d)\.(\d+)", dict(sections)["require"])
         shaders = [text for title, text in sections if title == "compute shader"]
         self.files = {
-            f"{i}.comp": text if "#version" in text else f"#version {version[1]}{version[2]}\n{text}"
+            f"{i}.comp": text
+            if "#version" in text
+            else f"#version {version[1]}{version[2]}\n{text}"
             for i, text in enumerate(shaders)
         }
         self.shaders = list(self.files)
@@ -63,7 +65,9 @@ class Script:
                 self.uniforms = self.uniforms | {name: list(map(number, values))}
             case ["texture", "rgbw", unit, width, height, *_]:
                 y, x = np.indices((int(height), int(width)))
-                colours = np.uint8([[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255] * 4])
+                colours = np.uint8(
+                    [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255] * 4]
+                )
                 self.bound = int(unit)
                 quarter = 2 * (y >= int(height) // 2) + (x >= int(width) // 2)
                 self.textures[self.bound] = {"init": colours[quarter], "format": "rgba8"}
@@ -88,7 +92,9 @@ class Script:
                 self.compute(list(map(int, groups)))
             case ["probe", "atomic", "counter", index, "==", value]:
                 if int(index) < len(self.counters):
-                    self.probes.append((f"{self.counters[int(index)]}_{self.step}", 0, int(value), 0))
+                    self.probes.append(
+                        (f"{self.counters[int(index)]}_{self.step}", 0, int(value), 0)
+                    )
             case ["probe", *_] if self.step == 0:
                 pass  # It tests `clear`, not a shader.
             case ["probe", "all", "rgba", *colour]:

@@ -41,7 +41,9 @@ CASES = [
         [3],
         FOUND + "void main() { int sampler = 1, texture2D = 2; found[0] = sampler + texture2D; }",
     ),
-    yields("compatibility", [1], f"#version 430 compatibility\n{HEAD}void main() {{ found[0] = 1; }}"),
+    yields(
+        "compatibility", [1], f"#version 430 compatibility\n{HEAD}void main() {{ found[0] = 1; }}"
+    ),
     yields("version_460", [1], f"#version 460\n{HEAD}void main() {{ found[0] = 1; }}"),
     yields(
         "an_opengl_shader_is_not_told_it_is_on_vulkan",

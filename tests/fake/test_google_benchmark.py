@@ -12,7 +12,9 @@ from fakes import fake, workload
 
 def test_filter_and_list(tmp_path):
     def names(pattern):
-        run = fake(workload(tmp_path), "--benchmark_list_tests=true", f"--benchmark_filter={pattern}")
+        run = fake(
+            workload(tmp_path), "--benchmark_list_tests=true", f"--benchmark_filter={pattern}"
+        )
         return run.out.split()
 
     assert names("gre+n") == ["plain/green/gpu0"]

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from fakes import FAKE, fake, fake_rows, workload
@@ -76,7 +75,8 @@ def test_an_unknown_peak_stays_unknown(tmp_path):
 
 def test_a_rate_over_the_users_peak_is_flagged_and_not_clamped(tmp_path):
     peaks = write(tmp_path, {"peaks.toml": {"card": [{"match": "Unheard", "memory_gbps": 837.5}]}})
-    row = fake_rows(workload(tmp_path), f"--peaks={peaks}", device="gpu1")[1]["red"]
+    file = workload(tmp_path, cost={"bytes": 1.675e9, "working_set": 1e9})
+    row = fake_rows(file, f"--peaks={peaks}", device="gpu1")[1]["red"]
     assert row["percent_of_peak"] == approx(200)
     assert any("200.0%" in warning for warning in row["warnings"])
 
@@ -157,6 +157,6 @@ class TestTerminal:
         assert "\033[1m" not in self.shown(tmp_path, NO_COLOR="1")
 
     def test_a_pipe_gets_plain_text_in_100_columns(self, tmp_path):
-        run = fake(workload(Path(tmp_path)), "--barriers=minimal,all", green="wrong")
+        run = fake(workload(tmp_path), "--barriers=minimal,all", green="wrong")
         assert "\033" not in run.out + run.err
         assert max(map(len, run.out.splitlines())) <= 100

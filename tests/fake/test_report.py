@@ -33,7 +33,9 @@ def test_different_work_is_kept_apart(tmp_path):
 def test_a_drivers_text_stays_text(tmp_path):
     file = measured(tmp_path, "a", driver=HOSTILE)
     assert "\033" not in compare("report", file).out
-    assert r"\| \<img src=x onerror=alert(1)\> \*bold\*" in compare("report", file, "--format=md").out
+    assert (
+        r"\| \<img src=x onerror=alert(1)\> \*bold\*" in compare("report", file, "--format=md").out
+    )
     assert "<img" not in compare("report", file, "--format=html").out
     rows = list(csv.DictReader(compare("report", file, "--format=csv").out.splitlines()))
     assert len(rows) == 3
@@ -74,7 +76,10 @@ def test_a_report_never_replaces_its_input(tmp_path):
 def test_a_file_of_schema_1_opens_whole():
     file = ROOT / "tests/fixtures/schema1.json"
     stored = json.loads(file.read_text())
-    rows = {r["name"]: r for r in csv.DictReader(compare("report", file, "--format=csv").out.splitlines())}
+    rows = {
+        r["name"]: r
+        for r in csv.DictReader(compare("report", file, "--format=csv").out.splitlines())
+    }
     assert stored["benchmarks"] and stored["unmeasured"]
     for row in stored["benchmarks"]:
         assert float(rows[row["name"]]["real_time"]) == row["real_time"]

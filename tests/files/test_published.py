@@ -19,4 +19,6 @@ def test_results_are_valid_and_anonymous(file):
 
 def test_the_table_is_of_the_files_beside_it():
     table = compare("report", ROOT / "results", "--format=md").out
-    assert table == (ROOT / "results/table.md").read_text(), "results/README.md says how to renew it"
+    assert table == (ROOT / "results/table.md").read_text(), (
+        "results/README.md says how to renew it"
+    )

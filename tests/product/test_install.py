@@ -42,7 +42,14 @@ def test_the_debian_package(tmp_path):
 
 
 def test_the_bundle_can_be_moved_and_brings_its_libraries(tmp_path):
-    assert compare(tmp_path / "made", program=ROOT / "scripts/bundle", env={"COMPARE_PROGRAM": str(PROGRAM)}).status == 0
+    assert (
+        compare(
+            tmp_path / "made",
+            program=ROOT / "scripts/bundle",
+            env={"COMPARE_PROGRAM": str(PROGRAM)},
+        ).status
+        == 0
+    )
     program = shutil.move(tmp_path / "made", tmp_path / "moved") / "compute-compare"
     assert_runs_alone(program)
     from_host = re.findall(r"lib(\S+?)\.so\S* => (?!.*/moved/)", call("ldd", program))
@@ -50,9 +57,13 @@ def test_the_bundle_can_be_moved_and_brings_its_libraries(tmp_path):
 
 
 def test_the_man_page_has_every_command_and_option(prefix):
-    page = call("man", "--warnings", "-E", "ascii", "-l", prefix / "share/man/man1/compute-compare.1")
+    page = call(
+        "man", "--warnings", "-E", "ascii", "-l", prefix / "share/man/man1/compute-compare.1"
+    )
     summary = compare("--help").out
-    commands = re.findall(r"^  ([a-z]+)  ", summary.split("Subcommands:")[1].split("Examples:")[0], re.M)
+    commands = re.findall(
+        r"^  ([a-z]+)  ", summary.split("Subcommands:")[1].split("Examples:")[0], re.M
+    )
     assert len(commands) == 7
     for text in [summary] + [compare(command, "--help").out for command in commands]:
         assert [name for name in commands + re.findall(r"--[\w-]+", text) if name not in page] == []
@@ -60,7 +71,12 @@ def test_the_man_page_has_every_command_and_option(prefix):
 
 @pytest.mark.parametrize(
     ("words", "offered"),
-    [("do", "doctor"), ("--fi", "--filter"), ("diff --fa", "--fail-above"), ("emit --to = sp", "spirv")],
+    [
+        ("do", "doctor"),
+        ("--fi", "--filter"),
+        ("diff --fa", "--fail-above"),
+        ("emit --to = sp", "spirv"),
+    ],
 )
 def test_bash_completion(prefix, words, offered):
     script = f"""source "$1/share/bash-completion/completions/compute-compare"

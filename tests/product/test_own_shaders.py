@@ -33,7 +33,9 @@ def doubling(folder, source=DOUBLE, group=4, **keys):
     step = {"shader": "s.comp", "threads": 64, "defines": {"GROUP": group}} | keys
     data = {"init": "in.npy", "expect": "out.npy", "check": "exact", "reset": True}
     workload = {"buffers": {"data": data}, "pass": [step]}
-    return write(folder, {"w.toml": workload, "s.comp": source, "in.npy": VALUES, "out.npy": 2 * VALUES})
+    return write(
+        folder, {"w.toml": workload, "s.comp": source, "in.npy": VALUES, "out.npy": 2 * VALUES}
+    )
 
 
 def statuses(run):
@@ -57,15 +59,26 @@ def test_init_prints_a_file_that_runs_as_it_is(tmp_path):
 def test_a_kernel_broken_on_purpose_is_wrong_and_has_no_rate(tmp_path):
     run = measure(doubling(tmp_path, group=64))
     assert (run.status, statuses(run)) == (1, ["wrong"] * 3)
-    assert "63 of 64 elements (largest error 63); the first is data[1]: 3, not 2" in run.rows[0]["reason"]
+    assert (
+        "63 of 64 elements (largest error 63); the first is data[1]: 3, not 2"
+        in run.rows[0]["reason"]
+    )
     assert "real_time" not in run.out
 
 
 def test_a_wrong_port_is_named_by_member_and_still_dumped(tmp_path):
     port = SHADER.replace("i < count", "i < count && i != 5u")
-    step = {"shader": "s.comp", "vulkan": "p.comp", "threads": 64, "uniforms": {"count": 64, "dt": 1}}
+    step = {
+        "shader": "s.comp",
+        "vulkan": "p.comp",
+        "threads": 64,
+        "uniforms": {"count": 64, "dt": 1},
+    }
     workload = {"buffers": {"bodies": {"count": 64, "init": "iota"}}, "pass": [step]}
-    run = measure(write(tmp_path, {"w.toml": workload, "s.comp": SHADER, "p.comp": port}), f"--dump={tmp_path}")
+    run = measure(
+        write(tmp_path, {"w.toml": workload, "s.comp": SHADER, "p.comp": port}),
+        f"--dump={tmp_path}",
+    )
     assert (run.status, statuses(run)) == (1, ["ok", "ok", "wrong"])
     assert "bodies[5].place.y: vulkan 21, opengl 44, opencl 44" in run.rows[2]["reason"]
     assert np.load(tmp_path / "w/vulkan/bodies.npy").view(np.float32)[21] == 21
@@ -111,7 +124,10 @@ def test_a_picture_goes_in_and_comes_out_the_same_way_up(tmp_path):
     layout(local_size_x = 1) in;
     layout(rgba8) uniform image2D photo;
     void main() { imageStore(photo, ivec2(1, 0), vec4(1.0)); }"""
-    workload = {"images": {"photo": {"init": "in.png"}}, "pass": [{"shader": "s.comp", "groups": 1}]}
+    workload = {
+        "images": {"photo": {"init": "in.png"}},
+        "pass": [{"shader": "s.comp", "groups": 1}],
+    }
     files = {"w.toml": workload, "s.comp": source, "in.png": picture.getvalue()}
     assert measure(write(tmp_path, files), f"--dump={tmp_path}").status == 0
     pixels[0, 1] = 255
@@ -136,7 +152,10 @@ def test_a_shader_that_never_ends_is_stopped(tmp_path, machine):
     ("lost", "env"),
     [
         ("Vulkan", {"VK_DRIVER_FILES": os.devnull, "VK_ICD_FILENAMES": os.devnull}),
-        ("OpenGL", {"__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull, "DISPLAY": "", "WAYLAND_DISPLAY": ""}),
+        (
+            "OpenGL",
+            {"__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull, "DISPLAY": "", "WAYLAND_DISPLAY": ""},
+        ),
         ("OpenCL", {"OCL_ICD_VENDORS": "/absent", "OCL_ICD_FILENAMES": ""}),
     ],
 )

@@ -50,7 +50,9 @@ def test_every_case_and_kind_of_chart_is_there(page):
     assert len(column(browser, 0)) == sum(len(rows_of(json.loads(f.read_text()))) for f in files)
     titles = {heading.text for heading in browser.find_elements(By.TAG_NAME, "h3")}
     assert {"API against API", "Roofline", "memory_latency, by working_set"} <= titles
-    assert "lanes x 2 x" in browser.find_element(By.TAG_NAME, "details").get_attribute("textContent")
+    assert "lanes x 2 x" in browser.find_element(By.TAG_NAME, "details").get_attribute(
+        "textContent"
+    )
 
 
 def test_filters_and_sorting(page):

@@ -60,7 +60,9 @@ def test_cpu_figures_are_called_so(machine):
 def outputs(tmp_path, name, *options):
     file = ROOT / f"examples/{name}/{name}.toml"
     run = measure(file, f"--dump={tmp_path}", *options, env=VALIDATE)
-    assert [(r["status"], r["checked_against"]) for r in run.rows] == [("ok", "other-apis")] * 3, run
+    assert [(r["status"], r["checked_against"]) for r in run.rows] == [("ok", "other-apis")] * 3, (
+        run
+    )
     return {path.stem: np.load(path) for path in (tmp_path / name / "vulkan").glob("*.npy")}
 
 

@@ -108,12 +108,12 @@ TEST_F(Planner, AllAndNoneIgnoreTheShaders) {
 
 TEST(Barrier, HasItsMeaningInEachApi) {
   const std::vector<std::tuple<Use, std::string, std::string>> terms = {
-      {Use::storage, "GL_SHADER_STORAGE_BARRIER_BIT", "SHADER_READ"},
-      {Use::atomic_counter, "GL_ATOMIC_COUNTER_BARRIER_BIT", "SHADER_WRITE"},
-      {Use::uniform, "GL_UNIFORM_BARRIER_BIT", "UNIFORM_READ"},
-      {Use::image, "GL_SHADER_IMAGE_ACCESS_BARRIER_BIT", "SHADER_READ"},
-      {Use::sampled, "GL_TEXTURE_FETCH_BARRIER_BIT", "SHADER_READ"},
-      {Use::indirect, "GL_COMMAND_BARRIER_BIT", "INDIRECT_COMMAND_READ"}};
+      {Use::storage, "GL_SHADER_STORAGE_BARRIER_BIT", "ShaderRead"},
+      {Use::atomic_counter, "GL_ATOMIC_COUNTER_BARRIER_BIT", "| ShaderWrite"},
+      {Use::uniform, "GL_UNIFORM_BARRIER_BIT", "UniformRead"},
+      {Use::image, "GL_SHADER_IMAGE_ACCESS_BARRIER_BIT", "ShaderRead"},
+      {Use::sampled, "GL_TEXTURE_FETCH_BARRIER_BIT", "ShaderRead"},
+      {Use::indirect, "GL_COMMAND_BARRIER_BIT", "IndirectCommandRead"}};
   const Backend* opengl = find_backend(all_backends(), "opengl");
   const Backend* vulkan = find_backend(all_backends(), "vulkan");
   if (opengl == nullptr || vulkan == nullptr) GTEST_SKIP() << "they are not in this build";
@@ -121,7 +121,7 @@ TEST(Barrier, HasItsMeaningInEachApi) {
     EXPECT_EQ(opengl->describe({.visible = {use}}), bit);
     EXPECT_THAT(vulkan->describe({.visible = {use}}), HasSubstr(access));
   }
-  EXPECT_THAT(vulkan->describe({.visible = {Use::indirect}}), HasSubstr("DRAW_INDIRECT"));
+  EXPECT_THAT(vulkan->describe({.visible = {Use::indirect}}), HasSubstr("DrawIndirect"));
 }
 
 }  // namespace

@@ -3,8 +3,6 @@
 
 #include <gtest/gtest.h>
 
-#include <regex>
-
 #include "harness/peak/model.hpp"
 #include "harness/report/diff.hpp"
 #include "harness/report/html.hpp"
@@ -12,6 +10,7 @@
 #include "harness/workload/data_file.hpp"
 #include "support/error.hpp"
 #include "support/platform.hpp"
+#include "support/text.hpp"
 #include "tests/unit/scratch.hpp"
 
 namespace cc::fuzz_test {
@@ -41,7 +40,7 @@ std::string mutate(std::string text, std::mt19937& random) {
                                                  "/*",
                                                  "#",
                                                  "\xFF",
-                                                 "#include \"s.comp\"\n"};
+                                                 "#include \"part\"\n"};
   const auto below = [&](std::size_t limit) { return random() % std::max<std::size_t>(limit, 1); };
   const auto word_at = [&](std::size_t at) {
     constexpr const char* gaps = " \n,:=[]{}();";
@@ -106,7 +105,13 @@ TEST(Fuzz, Shaders) {
   fuzz({read_text(in_checkout("examples/particles/particles.comp")) + "#include \"part\"\n",
         "#version 430\n#define FORMAT rgba8\n" +
             read_text(in_checkout("examples/gaussian/gaussian.comp")).substr(13)},
-       [&](const std::string& text) { job_of(open_workload(scratch.write("s.comp", text))); });
+       [&](const std::string& text) {
+         // Compiled shaders are remembered by their path.
+         const Path file = scratch.write(stable_hash(text) + ".comp", text);
+         const std::shared_ptr<void> remover(nullptr,
+                                             [&](void*) { std::filesystem::remove(file); });
+         job_of(open_workload(file));
+       });
 }
 
 TEST(Fuzz, NpyFiles) {

@@ -64,8 +64,11 @@ TEST(Peak, DoublesComputeUnitsOnlyWhereAmdCountsPairs) {
                   .architecture = "gfx1101",
                   .units = 30};
   EXPECT_EQ(figure(appraise({info}), "units"), 60);
-  info.driver = "rusticl 24.0";
-  EXPECT_EQ(figure(appraise({info}), "units"), 30);
+  info = {.name = "AMD Radeon RX 7900 XTX (radeonsi, navi31)",
+          .driver = "rusticl",
+          .vendor_id = vendor::amd,
+          .units = 96};
+  EXPECT_EQ(figure(appraise({info}), "units"), 96);
 }
 
 TEST(Peak, DistrustsDriversClocks) {

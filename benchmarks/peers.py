@@ -1,0 +1,150 @@
+"""Runs compare and then each peer that is installed on the same device, and prints the ratios."""
+
+import ctypes as c
+import ctypes.util
+import functools
+import importlib.util
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+Figures = Iterator[tuple[str, str, float]]  # Our workload, the peer's name for it, and its rate.
+WORKLOADS = "fma_fp32|fma_fp64|mad_int32|sgemm|copy|saxpy|reduce|scan"
+
+
+def opencl_place(device: dict[str, Any]) -> tuple[int, int, c.c_void_p]:
+    """The platform and device numbers, and the handle, of the first OpenCL device of that name."""
+    cl = c.CDLL("libOpenCL.so.1")
+    platforms, count = (c.c_void_p * 16)(), c.c_uint()
+    cl.clGetPlatformIDs(16, platforms, c.byref(count))
+    for p, platform in enumerate(platforms[: count.value]):
+        handles, found, name = (c.c_void_p * 64)(), c.c_uint(), c.create_string_buffer(256)
+        cl.clGetDeviceIDs(c.c_void_p(platform), c.c_ulong(0xFFFFFFFF), 64, handles, c.byref(found))
+        for d, handle in enumerate(map(c.c_void_p, handles[: found.value])):
+            device_name = 0x102B
+            cl.clGetDeviceInfo(handle, device_name, c.c_size_t(256), name, None)
+            if name.value.decode() == device["apis"]["opencl"]["name"]:
+                return p, d, handle
+    sys.exit(f"OpenCL does not offer {device['name']}")
+
+
+def clpeak(platform: int, device: int) -> Figures:
+    """The best of its vector widths. Its bandwidth test only reads, as our reduction does."""
+    for workload, test in [
+        ("fma_fp32", "compute-sp"),
+        ("fma_fp64", "compute-dp"),
+        ("mad_int32", "compute-integer"),
+        ("reduce", "global-bandwidth"),
+    ]:
+        command = ["clpeak", "-p", str(platform), "-d", str(device), f"--{test}"]
+        text = subprocess.check_output(command, text=True)
+        if rates := re.findall(r"^ +(?:float|double|int)\d* +: ([\d.]+)", text, re.M):
+            yield workload, f"clpeak {test}", max(map(float, rates))
+
+
+def seconds_each(launch: Callable[[], object], finish: Callable[[], object]) -> float:
+    """The median of five warm batches of about 50 ms, by the host's clock."""
+
+    def batch(count: int) -> float:
+        start = time.perf_counter()
+        for _ in range(count):
+            launch()
+        finish()
+        return (time.perf_counter() - start) / count
+
+    batch(1)
+    count = int(0.05 / batch(2)) + 1
+    return statistics.median(batch(count) for _ in range(5))
+
+
+def clblast(library: str, device: c.c_void_p, side: int) -> Figures:
+    import numpy as np
+
+    cl, blas = c.CDLL("libOpenCL.so.1"), c.CDLL(library)
+    for create in (cl.clCreateContext, cl.clCreateCommandQueue, cl.clCreateBuffer):
+        create.restype = c.c_void_p
+    context = c.c_void_p(cl.clCreateContext(None, 1, c.byref(device), None, None, None))
+    queue = c.c_void_p(cl.clCreateCommandQueue(context, device, c.c_ulong(0), None))
+    values = np.random.default_rng(1).random(side * side, np.float32)
+    copy_host, row_major, no_transpose = c.c_ulong(1 << 5), 101, 111
+    contents = (c.c_size_t(values.nbytes), c.c_void_p(values.ctypes.data))
+    n = c.c_size_t(side)
+    a, b, out = (
+        (c.c_void_p(cl.clCreateBuffer(context, copy_host, *contents, None)), c.c_size_t(0), n)
+        for _ in range(3)
+    )
+
+    def launch() -> None:
+        shape = (row_major, no_transpose, no_transpose, n, n, n)
+        operands = (c.c_float(1), *a, *b, c.c_float(0), *out)
+        if status := blas.CLBlastSgemm(*shape, *operands, c.byref(queue), None):
+            sys.exit(f"CLBlast failed with status {status}")
+
+    seconds = seconds_each(launch, lambda: cl.clFinish(queue))
+    yield "sgemm", "CLBlast sgemm", 2e-9 * side**3 / seconds
+
+
+def pytorch(name: str, ours: dict[str, Any]) -> Figures:
+    """At our sizes and with our count of the work."""
+    import torch
+
+    gpus = [i for i in range(torch.cuda.device_count()) if torch.cuda.get_device_name(i) == name]
+    if not gpus:
+        return
+    torch.cuda.set_device(gpus[0])
+    torch.backends.cuda.matmul.allow_tf32 = False
+    operations: dict[str, tuple[str, Callable[[Any, Any], object]]] = {
+        "sgemm": ("cuBLAS sgemm", lambda x, y: torch.mm(x, x, out=y)),
+        "copy": ("PyTorch copy", lambda x, y: y.copy_(x)),
+        "saxpy": ("PyTorch axpy", lambda x, y: y.add_(x, alpha=0.75)),
+        "reduce": ("PyTorch sum", lambda x, y: x.sum()),
+        "scan": ("PyTorch cumsum", lambda x, y: torch.cumsum(x, 0, out=y)),
+    }
+    for workload, (label, operation) in operations.items():
+        row = ours[workload]
+        shape = [row["params"]["n"]] * (2 if workload == "sgemm" else 1)
+        x, y = (torch.rand(shape, device="cuda") for _ in range(2))
+        seconds = seconds_each(functools.partial(operation, x, y), torch.cuda.synchronize)
+        yield workload, label, 1e-9 * row["flops" if workload == "sgemm" else "bytes"] / seconds
+
+
+def main(program: str, *options: str) -> None:
+    command = [program, f"--filter=^({WORKLOADS})/", "--benchmark_format=json", *options]
+    run = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if run.returncode != 0:
+        sys.exit(run.returncode)
+    results = json.loads(run.stdout)
+    first = results["benchmarks"][0]["device"]
+    device = next(entry for entry in results["context"]["devices"] if entry["id"] == first)
+    rows = [row for row in results["benchmarks"] if row["device"] == first]
+    ours = {row["workload"]: row for row in rows}
+
+    peers: list[Figures] = []
+    if "opencl" in device["apis"]:
+        platform, number, handle = opencl_place(device)
+        if shutil.which("clpeak"):
+            peers.append(clpeak(platform, number))
+        if library := ctypes.util.find_library("clblast"):
+            peers.append(clblast(library, handle, ours["sgemm"]["params"]["n"]))
+    if importlib.util.find_spec("torch"):
+        peers.append(pytorch(device["name"], ours))
+    if not peers:
+        sys.exit("No peer is installed: try clpeak, libclblast1 or PyTorch.")
+
+    print(f"{device['name']}: GFLOPS or GB/s, and ours over the peer's")
+    for peer in peers:
+        for workload, label, theirs in peer:
+            key = "gbps" if ours[workload]["bound"] == "memory" else "gflops"
+            rates = {row["api"]: row[key] for row in rows if row["workload"] == workload}
+            cells = (f"{api} {rate:7,.0f} {rate / theirs:5.3f}x" for api, rate in rates.items())
+            print(f"{workload:9} {label:23} {theirs:7,.0f} ", *cells, sep="  ", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
