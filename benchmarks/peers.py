@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 Figures = Iterator[tuple[str, str, float]]  # Our workload, the peer's name for it, and its rate.
-WORKLOADS = "fma_fp32|fma_fp64|mad_int32|sgemm|copy|saxpy|reduce|scan"
+WORKLOADS = "fma_fp32|fma_fp64|mad_int32|sgemm|copy|saxpy|reduce|scan|upload|download"
 
 
 def opencl_place(device: dict[str, Any]) -> tuple[int, int, c.c_void_p]:
@@ -105,17 +105,27 @@ def pytorch(name: str, ours: dict[str, Any]) -> Figures:
         "saxpy": ("PyTorch axpy", lambda x, y: y.add_(x, alpha=0.75)),
         "reduce": ("PyTorch sum", lambda x, y: x.sum()),
         "scan": ("PyTorch cumsum", lambda x, y: torch.cumsum(x, 0, out=y)),
+        "upload": ("PyTorch pinned upload", lambda x, y: y.copy_(x)),
+        "download": ("PyTorch pinned download", lambda x, y: x.copy_(y)),
     }
     for workload, (label, operation) in operations.items():
         row = ours[workload]
         shape = [row["params"]["n"]] * (2 if workload == "sgemm" else 1)
         x, y = (torch.rand(shape, device="cuda") for _ in range(2))
+        if workload.endswith("load"):
+            x = x.cpu().pin_memory()
         seconds = seconds_each(functools.partial(operation, x, y), torch.cuda.synchronize)
         yield workload, label, 1e-9 * row["flops" if workload == "sgemm" else "bytes"] / seconds
 
 
 def main(program: str, *options: str) -> None:
-    command = [program, f"--filter=^({WORKLOADS})/", "--benchmark_format=json", *options]
+    command = [
+        program,
+        f"--filter=^({WORKLOADS})/",
+        "--set=pinned=1",
+        "--benchmark_format=json",
+        *options,
+    ]
     run = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     if run.returncode != 0:
         sys.exit(run.returncode)

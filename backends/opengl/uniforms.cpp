@@ -143,7 +143,8 @@ std::optional<std::string> find_layout_difference(GLuint program, const Interfac
         {GL_UNIFORM, GL_UNIFORM_BLOCK}}) {
     for (const Resource& member : resources_of(program, members)) {
       const GLint index = member.property(GL_BLOCK_INDEX);
-      if (index < 0) continue;
+      // NVIDIA's driver gives atomic counters a block index, though they are in no block.
+      if (index < 0 || member.property(GL_TYPE) == GL_UNSIGNED_INT_ATOMIC_COUNTER) continue;
       const std::string name =
           Resource{.program = program, .kind = blocks, .index = static_cast<GLuint>(index)}.name();
       const auto block = std::ranges::find(interface.bindings, name, &Binding::name);

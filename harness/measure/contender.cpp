@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backends/nvml.hpp"
+#include "harness/measure/clocks.hpp"
 #include "harness/measure/timer.hpp"
 #include "harness/measure/tuner.hpp"
 #include "harness/measure/tuning_cache.hpp"
@@ -136,14 +136,13 @@ void Contender::warm_up(Seconds sample_time) {
     row_.warnings.emplace_back(
         "Without barriers dispatches may overlap: the time is not comparable, and a passed check "
         "proves nothing.");
+  raise_clock(rig_.station());
   pacer_->calibrate(sample_time);
 }
 
 Elapsed Contender::sample() {
   const Elapsed elapsed = pacer_->sample();
-  const auto& monitor = trial_->device->monitor;
-  if (const auto mhz = monitor && !monitor->is_cpu ? nvml_clock_mhz(monitor->index) : std::nullopt)
-    clocks_.push_back(*mhz);
+  if (const auto mhz = clock_mhz(rig_.station())) clocks_.push_back(*mhz);
   return elapsed;
 }
 
@@ -169,6 +168,11 @@ void Contender::conclude(const std::vector<Elapsed>& samples) {
     row_.timer_bits = rig_.station().traits().timer.valid_bits;
   }
   if (!clocks_.empty()) row_.clock_mhz = median(clocks_);
+  if (const auto& monitor = rig_.station().monitor;
+      monitor && row_.clock_mhz && *row_.clock_mhz < 0.75 * monitor->clock_mhz)
+    row_.warnings.push_back(fmt::format(
+        "The GPU ran at {} MHz of its {}: it is throttled, or the work leaves it mostly idle.",
+        *row_.clock_mhz, monitor->clock_mhz));
   if (count_non_finite(rig_) > non_finite_)
     row_.warnings.emplace_back(
         "Outputs drifted to NaN or infinity while being timed, which can change the speed; use "

@@ -29,6 +29,10 @@ public:
 
   /// Once tested: what is wrong with the device's timer, or empty.
   std::optional<std::string> timer_fault;
+  /// What NVML or cpuinfo says of the device.
+  std::optional<DeviceInfo> monitor;
+  /// The clock that it reached under load, if that is below its highest.
+  std::optional<double> busy_clock_mhz;
 
 private:
   const Backend* backend_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/measure/check.hpp"
+#include "harness/measure/clocks.hpp"
 #include "harness/measure/pacer.hpp"
 #include "harness/measure/timer.hpp"
 #include "harness/measure/verify.hpp"
@@ -50,8 +51,7 @@ private:
   double time_per_work() {
     rig_->fill();
     Pacer pacer(*rig_);
-    // The first candidate also brings the clocks up.
-    if (!result_.usable) pacer.calibrate(Seconds(0.03));
+    raise_clock(rig_->station());
     pacer.calibrate(Seconds(0.004));
     const bool device_timed = timer_fault(rig_->station()).empty() && !rig_->job().wait_each;
     const Work& work = rig_->job().work;

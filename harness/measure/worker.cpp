@@ -198,6 +198,7 @@ Station& Worker::station(const Trial& trial, const Backend& backend) {
     // OpenGL holds one context at a time.
     station.reset();
     station = std::make_unique<Station>(backend, info, options);
+    station->monitor = trial.device->monitor;
   }
   return *station;
 }

@@ -25,19 +25,19 @@ uniform int depth;  // K again: a bound that is not a constant keeps the outer l
 // Two stages of each. A's is transposed, and its rows are padded against bank conflicts.
 const int a_pitch = BM / 4 + 1;
 const int b_pitch = BN / 4;
-shared vec4 b_tile[2 * BK * b_pitch];
 
 // A's tile is written a float at a time and read four at a time. Some compilers turn a store to a
 // variable component into four branches, and others fail to join four loads.
 #if A_FLOATS
 shared float a_tile[8 * BK * a_pitch];
-void put_a(int vector, int part, float value) { a_tile[4 * vector + part] = value; }
+#define A_CELL(line, row, below) a_tile[(line) * (4 * a_pitch) + row + below]
 vec4 get_a(int i) { return vec4(a_tile[4 * i], a_tile[4 * i + 1], a_tile[4 * i + 2], a_tile[4 * i + 3]); }
 #else
 shared vec4 a_tile[2 * BK * a_pitch];
-void put_a(int vector, int part, float value) { a_tile[vector + (part >> 2)][part & 3] = value; }
+#define A_CELL(line, row, below) a_tile[(line) * a_pitch + (row >> 2) + (below) / 4][row & 3]
 vec4 get_a(int i) { return a_tile[i]; }
 #endif
+shared vec4 b_tile[2 * BK * b_pitch];
 
 #if WHOLE
 vec4 load_a(int row, int vector) { return a4[row * (K / 4) + vector]; }
@@ -84,7 +84,7 @@ void main() {
 #define STAGE(stage) \
   UNROLL for (int i = 0; i < A_LOADS; ++i) { \
     UNROLL for (int j = 0; j < 4; ++j) { \
-      put_a(((stage) + 4 * a_vector + j) * a_pitch + i * (a_step / 4), a_row, a_next[i][j]); \
+      A_CELL((stage) + 4 * a_vector + j, a_row, i * a_step) = a_next[i][j]; \
     } \
   } \
   UNROLL for (int i = 0; i < B_LOADS; ++i) b_tile[((stage) + b_row + i * b_step) * b_pitch + b_vector] = b_next[i]; \

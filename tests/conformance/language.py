@@ -132,7 +132,11 @@ int loops(int n) {
   do sum += 100; while (n < 0);
   return sum;
 }
-int exchange(int n) { int a = 1, b = 2; while (n-- > 0) { int t = a; a = b; b = t; } return 10 * a + b; }
+int exchange(int n) {
+  int a = 1, b = 2;
+  while (n-- > 0) { int t = a; a = b; b = t; }
+  return 10 * a + b;
+}
 bool bump(inout int n) { return ++n > 0; }
 int lazy(int n) { bool b = n > 0 && bump(n); b = bump(n) || bump(n); return b ^^ bump(n) ? 0 : n; }
 int arrays(int n) {

@@ -78,7 +78,8 @@ def shape_case(shape, size):
         layout(binding = 0) uniform sampler{shape} source;
         void main() {{
           {at} at = {at}(gl_GlobalInvocationID);
-          float sizes = dot(vec{len(size)}(imageSize(both) + textureSize(source, 0)), vec{len(size)}(1));
+          {at} size = imageSize(both) + textureSize(source, 0);
+          float sizes = dot(vec{len(size)}(size), vec{len(size)}(1));
           imageStore(both, at, imageLoad(both, at) + 2.0 * texelFetch(source, at, 0) + sizes);
         }}""".replace("vec1", "float"),
         {"both": f32(3 * texels + 2 * sum(size))},
@@ -180,7 +181,7 @@ CASES = [
     Case(
         "stores_outside_an_image_are_dropped",
         """layout(r32ui, binding = 0) writeonly uniform uimage2D target;
-        void main() { imageStore(target, ivec2(gl_GlobalInvocationID.xy), gl_GlobalInvocationID.xxxx); }
+        void main() { uvec3 at = gl_GlobalInvocationID; imageStore(target, ivec2(at), at.xxxx); }
         """,
         {"target": u32([[0, 1, 2]] * 2)},
         images={"target": {"size": [3, 2]}},

@@ -39,9 +39,18 @@ def other_routes(tmp_path_factory):
 
 
 @each(language.CASES + workloads.CASES)
-def test_outputs_hold_on_the_other_value_of_each_axis(other_routes, case, api):
+def test_outputs_hold_on_the_other_value_of_each_axis(other_routes, machine, case, api):
     rows, dump = other_routes
-    case.check(rows[case.name, api], dump)
+    row = rows[case.name, api]
+    known = (machine["devices"][0]["vendor"], api, case.name) == (
+        "NVIDIA",
+        "opengl",
+        "control_flow",
+    )
+    if known and row["status"] == "wrong" and "in 1 of 10 elements" in row["reason"]:
+        assert "found[4]" in row["reason"]
+        pytest.xfail("NVIDIA's OpenGL miscompiles an optimised do-while, and the tool says so")
+    case.check(row, dump)
 
 
 def test_translated_kernels_are_clean_under_oclgrind(all_apis, tmp_path):

@@ -22,7 +22,7 @@ layout(set = 1, binding = 5) buffer Data { int data[]; };
 layout(push_constant) uniform Push { int factor; };
 void main() { data[gl_GlobalInvocationID.x] *= factor; }"""
 SCALE_OPENCL = """
-__kernel void other(void) {}
+__kernel void other(__global int* found) { found[0] = -1; }
 __kernel void scale(int factor, __local int* scratch, __global int* found) {
   scratch[get_local_id(0)] = found[get_global_id(0)];
   found[get_global_id(0)] = scratch[get_local_id(0)] * factor * SIGN;

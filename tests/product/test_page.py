@@ -40,8 +40,8 @@ def page(browser, tmp_path):
 
 
 def column(browser, index):
-    script = "return [...document.querySelectorAll('tbody tr')].map(r => r.cells[arguments[0]].textContent)"
-    return browser.execute_script(script, index)
+    cells = f"[...document.querySelectorAll('td:nth-child({index + 1})')]"
+    return browser.execute_script(f"return {cells}.map(cell => cell.textContent)")
 
 
 def test_every_case_and_kind_of_chart_is_there(page):
