@@ -22,7 +22,7 @@ add_library(compare_options INTERFACE)
 target_compile_options(compare_options INTERFACE -iquote${PROJECT_SOURCE_DIR})
 target_compile_options(compare_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers>
-  $<$<BOOL:${COMPARE_WERROR}>:-Werror>)
+  $<$<BOOL:${COMPARE_WERROR}>:-Werror -Wno-error=deprecated-declarations>)
 target_link_libraries(compare_options INTERFACE fmt::fmt Threads::Threads)
 
 # Gives a target the C++ files that match the patterns. In a unity build each folder is one unit.

@@ -15,11 +15,11 @@ const Binding* find_used(const Interface& interface, Binding::Kind kind) {
 }
 
 template <auto member>
-Axis axis(std::string name, std::string help, std::vector<std::string> values) {
+Axis axis(const char* name, const char* help, const std::vector<std::string>& values) {
   return {
-      .name = std::move(name),
-      .help = std::move(help),
-      .values = std::move(values),
+      .name = name,
+      .help = help,
+      .values = values,
       .get = [](const Settings& settings) { return static_cast<std::size_t>(settings.*member); },
       .set =
           [](Settings& settings, std::size_t index) {

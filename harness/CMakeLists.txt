@@ -18,6 +18,8 @@ target_link_libraries(compare_harness
 add_executable(compute-compare main.cpp)
 target_link_libraries(compute-compare PRIVATE compare_harness compare_kernels)
 # A bundle keeps its libraries in lib/, beside the program.
-set_target_properties(compute-compare PROPERTIES BUILD_RPATH "$ORIGIN/lib")
+# Linking with the final path avoids CMake's padding, an empty entry that means the current folder.
+set_target_properties(compute-compare PROPERTIES
+  INSTALL_RPATH "$ORIGIN/lib" BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 # RPATH, unlike RUNPATH, also serves what those libraries need in their turn.
 target_link_options(compute-compare PRIVATE LINKER:--disable-new-dtags)

@@ -125,9 +125,9 @@ private:
     };
   }
 
-  const Buffer& counter_buffer(const LinkedProgram& program, const Binding& binding,
-                               const Buffer& own, Setup& setup) {
-    if (!program.needs_copy(binding)) return own;
+  GLuint counter_buffer(const LinkedProgram& program, const Binding& binding, const Buffer& own,
+                        Setup& setup) {
+    if (!program.needs_copy(binding)) return own.name();
     auto& shared = shared_counters_[binding.declared_binding];
     if (!shared)
       shared = std::make_unique<Buffer>(
@@ -135,7 +135,7 @@ private:
                          get_integer(GL_MAX_ATOMIC_COUNTER_BUFFER_SIZE), 65536)});
     setup.counters.push_back(
         {.own = &own, .shared = shared.get(), .offset = binding.declared_offset});
-    return *shared;
+    return shared->name();
   }
 
   Setup prepare(const Call& call) {
@@ -162,8 +162,7 @@ private:
         case Point::Kind::counter:
           setup.steps.emplace_back(
               [=, name = counter_buffer(program, binding,
-                                        dynamic_cast<const Buffer&>(*argument.storage), setup)
-                             .name()] {
+                                        dynamic_cast<const Buffer&>(*argument.storage), setup)] {
                 glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, point.unit, name);
               });
           break;

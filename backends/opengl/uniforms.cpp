@@ -103,7 +103,7 @@ std::vector<LooseUniform> find_loose_uniforms(GLuint program, const Layout& layo
     if (name.ends_with("[0]")) name.resize(name.size() - 3);
     const auto field = select_field(layout, name);
     if (location < 0 || !field) continue;
-    if (field->scalar.bits != 32 && !(field->scalar.bits == 64 && !field->scalar.is_integer())) {
+    if (field->scalar.bits != 32 && (field->scalar.bits != 64 || field->scalar.is_integer())) {
       throw Unsupported("'{}' is a loose uniform of type {}; on OpenGL, put it in a block", name,
                         type_name(*field));
     }

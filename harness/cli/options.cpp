@@ -33,8 +33,8 @@ Seconds seconds_in(const std::string& text, const std::string& option) {
   return Seconds(seconds);
 }
 
-const std::string& one_of(const std::string& value, const std::vector<std::string>& choices,
-                          const std::string& option) {
+std::string one_of(const std::string& value, const std::vector<std::string>& choices,
+                   const std::string& option) {
   if (std::ranges::count(choices, value) != 0) return value;
   throw InputError("{} takes {}, not '{}'{}", option, fmt::join(choices, ", "), value,
                    did_you_mean(value, choices));

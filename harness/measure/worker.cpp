@@ -104,6 +104,7 @@ private:
   std::vector<std::size_t> remaining() const {
     if (lost_) std::rethrow_exception(lost_);
     std::vector<std::size_t> indices;
+    indices.reserve(field_.size());
     for (const auto& [index, contender] : field_) indices.push_back(index);
     return indices;
   }
@@ -117,6 +118,7 @@ private:
   void judge() {
     if (field_.empty()) return;
     std::vector<Ballot> ballots;
+    ballots.reserve(field_.size());
     for (const auto& [index, contender] : field_)
       ballots.push_back({.api = contender->row().api, .verdict = &contender->verdict()});
     vote(field_.begin()->second->rig().job().resources, ballots);

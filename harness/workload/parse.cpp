@@ -251,7 +251,7 @@ void read_parameters(const Toml& root, Workload& workload) {
   workload.params = read_params(root.entries("params"));
   workload.quick = read_params(root.entries("quick"));
   std::vector<std::string> names;
-  for (const Param& param : workload.params) names.push_back(param.name);
+  std::ranges::transform(workload.params, std::back_inserter(names), &Param::name);
   if (const Toml* quick = root.find("quick")) quick->allow(names);
   if (const Toml* seconds = root.find("tune_seconds")) {
     workload.tune_seconds = seconds->number();

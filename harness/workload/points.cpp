@@ -23,6 +23,7 @@ const Param& in_force(const Workload& workload, const Param& param, bool quick) 
 
 std::vector<double> sweep_values(const Param& param, const DeviceScale& scale) {
   std::vector<double> values;
+  values.reserve(param.values.size());
   for (const Expr& value : param.values) values.push_back(evaluate(value, variables_of(scale)));
   if (!param.is_range) return values;
   const double first = values[0];
