@@ -47,7 +47,8 @@ DeviceInfo describe_device(std::uint32_t index) {
   if (index != window_index) info.pci_address = egl_pci_address(index);
   if (GLAD_GL_NV_shader_thread_group != 0)
     info.units = static_cast<std::uint32_t>(get_integer(GL_SM_COUNT_NV));
-  if (GLAD_GL_NVX_gpu_memory_info != 0)
+  // Mesa offers the extension too, and has answered 4 KiB.
+  if (GLAD_GL_NVX_gpu_memory_info != 0 && info.vendor_id == vendor::nvidia)
     info.memory_bytes = get_integer(GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX) * 1024;
   return info;
 }

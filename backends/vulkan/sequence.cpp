@@ -102,10 +102,10 @@ public:
     });
     if (!timed) return timing;
     const auto ticks = guarded([&] {
-      return queries_
-          .getResults<std::uint64_t>(0, 2, 16, 8,
-                                     vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
-          .second;
+      // A pair in older headers, and a struct in newer ones.
+      auto [result, values] = queries_.getResults<std::uint64_t>(
+          0, 2, 16, 8, vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait);
+      return values;
     });
     timing.start_ticks = ticks[0];
     timing.end_ticks = ticks[1];

@@ -151,7 +151,9 @@ void Contender::conclude(const std::vector<Elapsed>& samples) {
   row_.wall_time = median(column(samples, &Elapsed::host));
   if (rig_.job().transfers.empty()) row_.issue_time = median(column(samples, &Elapsed::issue));
   const auto plausible = [&](const Elapsed& sample) {
-    return agrees_with_host(sample / (1.0 / pacer_->iterations_per_batch()), 0.5);
+    const double iterations = pacer_->iterations_per_batch();
+    return agrees_with_host(sample / (1 / iterations),
+                            iterations * static_cast<double>(rig_.steps()), 0.5);
   };
   const bool stalled = std::ranges::any_of(
       samples, [](const Elapsed& sample) { return sample.device <= Seconds{}; });

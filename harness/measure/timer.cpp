@@ -8,13 +8,13 @@
 namespace cc {
 namespace {
 
-std::string judge(const Elapsed& brief, const Elapsed& longer) {
+std::string judge(const Elapsed& brief, const Elapsed& longer, double longer_dispatches) {
   if (longer.device < 2 * brief.device && longer.host > 2.5 * brief.host) {
     return fmt::format("it does not grow with the work ({} and then {} for four times as much)",
                        format_time(brief.device.count() * 1e9),
                        format_time(longer.device.count() * 1e9));
   }
-  if (agrees_with_host(longer, 0.85)) return "";
+  if (agrees_with_host(longer, longer_dispatches, 0.85)) return "";
   return fmt::format("it read {} where the host clock read {}",
                      format_time(longer.device.count() * 1e9),
                      format_time(longer.host.count() * 1e9));
@@ -22,10 +22,12 @@ std::string judge(const Elapsed& brief, const Elapsed& longer) {
 
 }  // namespace
 
-bool agrees_with_host(const Elapsed& batch, double share) {
+bool agrees_with_host(const Elapsed& batch, double dispatches, double share) {
   // Submitting and waking take time that the device does not see.
   constexpr Seconds overhead{200e-6};
-  const Seconds least = std::max(share * (batch.host - batch.issue), 0.1 * batch.host) - overhead;
+  // So does issuing, but a driver that takes long over it is doing the work in those calls.
+  const Seconds issuing = std::min(batch.issue, dispatches * Seconds(50e-6));
+  const Seconds least = std::max(share * (batch.host - issuing), 0.1 * batch.host) - overhead;
   return batch.device > Seconds{} && batch.device >= least && batch.device <= 1.05 * batch.host;
 }
 
@@ -43,7 +45,7 @@ TimerTest test_timer(Station& station) {
   for (int attempt = 0; attempt < 5; ++attempt) {
     test.brief = rig.run(batch);
     test.longer = rig.run({.count = 1, .repeats = 4 * batch.repeats});
-    test.fault = judge(test.brief, test.longer);
+    test.fault = judge(test.brief, test.longer, 4.0 * static_cast<double>(batch.repeats));
     if (test.fault.empty()) break;
   }
   return test;

@@ -18,7 +18,7 @@ const std::string& timer_fault(Station& station);
 
 /// Whether a batch's device time is possible, given the host's. At least `share` of the time that
 /// the host spent waiting must be accounted for.
-bool agrees_with_host(const Elapsed& batch, double share);
+bool agrees_with_host(const Elapsed& batch, double dispatches, double share);
 
 /// One of the workloads in harness/probes, which test drivers rather than time them.
 const Workload& probe_workload(const std::string& name);

@@ -27,8 +27,10 @@ std::string change(const std::vector<double>& before, const std::vector<double>&
   const bool faster = median(after) < median(before);
   const std::string ratio =
       format_ratio(faster ? estimate_ratio(before, after) : estimate_ratio(after, before));
-  if (!is_beyond_noise(before, after))
-    return fmt::format("level, speed {}", format_ratio(estimate_ratio(before, after)));
+  if (!is_beyond_noise(before, after)) {
+    const Estimate speed = estimate_ratio(before, after);
+    return fmt::format("level ({:.3f}x to {:.3f}x)", speed.low, speed.high);
+  }
   return ratio + (faster ? " faster" : " slower");
 }
 
@@ -188,9 +190,8 @@ void add_sweep(Document& document, const PortStudy& study) {
 void add_choices(Document& document, const PortStudy& study) {
   if (study.choices.empty()) return;
   document.heading("What each choice is worth");
-  Table table{
-      .header = {"API", "choice", "SPIR-V bytes", "compile", "iteration", "against the first"},
-      .alignment = "llrrr"};
+  Table table{.header = {"API", "choice", "bytes", "compile", "iteration", "against the first"},
+              .alignment = "llrrr"};
   Rows all;
   for (const Choice& choice : study.choices) {
     for (const Row& row : choice.rows) {

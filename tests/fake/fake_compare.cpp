@@ -50,13 +50,17 @@ public:
     if (unlucky_ && fault_ == "lost") throw DeviceLost("the device was lost");
     if (unlucky_ && fault_ == "killed") std::raise(SIGKILL);
     if (unlucky_ && fault_ == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
-    const double read_ns = fault_ == "stuck" ? 1000 : ns * (fault_ == "fast-clock" ? 3 : 1);
+    // This driver works inside its calls, and its timer passes the test but misses other work.
+    const bool sly = unlucky_ && fault_ == "sly";
+    double read_ns = fault_ == "stuck" ? 1000 : ns;
+    if (fault_ == "fast-clock") read_ns *= 3;
+    if (sly) read_ns /= 5;
     const std::uint64_t mask = UINT64_MAX >> (64 - timer_.valid_bits);
     const std::uint64_t start = mask - 10;
     return {.start_ticks = start,
             .end_ticks = (start + static_cast<std::uint64_t>(read_ns / timer_.period_ns)) & mask,
             .host_time = Seconds((ns * 1e-9) + 20e-6),
-            .issue_time = Seconds(5e-6)};
+            .issue_time = Seconds(sly ? ns * 1e-9 : 5e-6)};
   }
 
 private:

@@ -21,12 +21,13 @@ def test_time_and_rates_hold_for_any_period_and_wrap_around(tmp_path, timer):
     assert row["wall_time"] > row["real_time"]
 
 
-@pytest.mark.parametrize("timer", ["stuck", "fast-clock"])
+@pytest.mark.parametrize("timer", ["stuck", "fast-clock", "sly"])
 def test_a_false_timer_gives_way_to_the_host_and_is_not_compared(tmp_path, timer):
-    row = fake_rows(workload(tmp_path), red=timer)[1]["red"]
+    file = workload(tmp_path, group=13)
+    row = fake_rows(file, red=timer)[1]["red"]
     assert (row["timer"], row["real_time"]) == ("host", approx(1e6, rel=0.01))
     assert any("timer" in warning for warning in row["warnings"])
-    assert "red not compared" in fake(workload(tmp_path), red=timer).text
+    assert "red not compared" in fake(file, red=timer).text
 
 
 def test_the_verdict_names_only_real_differences(tmp_path):
