@@ -16,6 +16,13 @@ static_assert(std::endian::native == std::endian::little);
 
 std::uint64_t mask_of(Scalar scalar) { return ~std::uint64_t{0} >> (64U - scalar.bits); }
 
+template <typename Word>
+Word load_word(const std::byte* at) {
+  Word word = 0;
+  std::memcpy(&word, at, sizeof word);
+  return word;
+}
+
 bool is_signed(Scalar scalar) {
   return scalar.kind == Scalar::Kind::sint || scalar.kind == Scalar::Kind::snorm;
 }
@@ -62,13 +69,13 @@ double highest_code(Scalar scalar) {
 }
 
 std::uint64_t load_bits(const std::byte* at, Scalar scalar) {
-  std::uint64_t word = 0;
-  if (scalar.bits == 32) {
-    std::memcpy(&word, at, 4);  // A constant size spares the common case a call.
-    return word;
+  // A constant size spares each a call.
+  switch (scalar.bits) {
+    case 8: return load_word<std::uint8_t>(at);
+    case 16: return load_word<std::uint16_t>(at);
+    case 64: return load_word<std::uint64_t>(at);
+    default: return (load_word<std::uint32_t>(at) >> scalar.shift) & mask_of(scalar);
   }
-  std::memcpy(&word, at, scalar.size_bytes());
-  return (word >> scalar.shift) & mask_of(scalar);
 }
 
 void store_bits(std::byte* at, Scalar scalar, std::uint64_t bits) {

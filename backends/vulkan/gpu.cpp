@@ -139,7 +139,8 @@ Features enable_features(const vk::raii::PhysicalDevice& device,
 Gpu::Gpu(std::uint32_t index, const DeviceOptions& options)
     : instance_(options.validate),
       physical_(std::move(instance_.devices().at(index))),
-      limits_(physical_.getProperties().limits) {
+      limits_(physical_.getProperties().limits),
+      is_cpu_(physical_.getProperties().deviceType == vk::PhysicalDeviceType::eCpu) {
   // The first family with compute is the graphics one, which is where OpenGL's dispatches run.
   const auto families = physical_.getQueueFamilyProperties();
   std::uint32_t family = 0;
@@ -197,6 +198,10 @@ Timing Gpu::execute(const std::function<void(const vk::raii::CommandBuffer&)>& r
     const Stopwatch running;
     queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*commands_}, *fence_);
     const Seconds issue_time = issuing.elapsed();
+    // A wait sleeps, and waking takes longer than a small dispatch.
+    while (!is_cpu_ && running.elapsed() < Seconds(0.02) &&
+           fence_.getStatus() == vk::Result::eNotReady) {
+    }
     while (device_.waitForFences(*fence_, VK_TRUE, UINT64_MAX) == vk::Result::eTimeout) {
     }
     const Timing timing{.host_time = running.elapsed(), .issue_time = issue_time};

@@ -41,6 +41,7 @@ private:
   Instance instance_;
   vk::raii::PhysicalDevice physical_;
   vk::PhysicalDeviceLimits limits_;
+  bool is_cpu_;
   Features features_;
   unsigned timestamp_bits_ = 0;
   vk::raii::Device device_ = nullptr;

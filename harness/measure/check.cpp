@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
 #include <numeric>
 #include <utility>
 
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -34,19 +36,30 @@ std::optional<double> excess(const std::byte* expected, const std::byte* found, 
              : std::optional(error);
 }
 
-/// Calls `visit(element, cell)` in the order of the elements.
-template <typename Visit>
-void for_each_cell(const Resource& resource, std::size_t size_bytes, const Visit& visit) {
+/// Calls `visit(tally, element, cell)` on every core. Returns a tally for each run of elements, in
+/// their order.
+template <typename Part, typename Visit>
+std::map<std::size_t, Part> tally_cells(const Resource& resource, std::size_t size_bytes,
+                                        const Visit& visit) {
   const Cells cells = cells_of(resource.final_layout, resource.size_bytes);
-  std::size_t element = 0;
-  const auto within = [&](Cell cell) {
-    if (cell.offset + cell.scalar.size_bytes() <= size_bytes) visit(element, cell);
-  };
-  for (; element < cells.head.size(); ++element) within(cells.head[element]);
-  for (std::size_t i = 0; i < cells.elements && i * cells.stride < size_bytes; ++i, ++element) {
-    for (const Cell& cell : cells.element)
-      within({.offset = cell.offset + (i * cells.stride), .scalar = cell.scalar});
-  }
+  const std::size_t head = cells.head.size();
+  const std::size_t elements =
+      cells.elements == 0 ? 0 : std::min(cells.elements, divide_up(size_bytes, cells.stride));
+  std::map<std::size_t, Part> tallies;
+  std::mutex mutex;
+  parallel_for(head + elements, 1U << 16U, [&](std::size_t begin, std::size_t end) {
+    Part tally{};
+    for (std::size_t element = begin; element < end; ++element) {
+      const bool in_head = element < head;
+      for (Cell cell : in_head ? std::span(&cells.head[element], 1) : std::span(cells.element)) {
+        if (!in_head) cell.offset += (element - head) * cells.stride;
+        if (cell.offset + cell.scalar.size_bytes() <= size_bytes) visit(tally, element, cell);
+      }
+    }
+    const std::scoped_lock lock(mutex);
+    tallies[begin] = tally;
+  });
+  return tallies;
 }
 
 std::string place_of(const Resource& resource, const Cell& cell) {
@@ -69,17 +82,28 @@ std::string place_of(const Resource& resource, const Cell& cell) {
 std::optional<Difference> find_difference(const Resource& resource, ByteView expected,
                                           ByteView found) {
   if (std::memcmp(expected.data(), found.data(), found.size()) == 0) return std::nullopt;
+  struct Part {
+    Difference difference;
+    std::size_t last_counted = SIZE_MAX;
+  };
+  const auto parts = tally_cells<Part>(
+      resource, found.size(), [&](Part& part, std::size_t element, const Cell& cell) {
+        Difference& so_far = part.difference;
+        so_far.total = element + 1;
+        const auto error = excess(&expected[cell.offset], &found[cell.offset], cell.scalar,
+                                  resource.declared.check);
+        if (!error) return;
+        if (so_far.count == 0) so_far.first = cell;
+        if (std::exchange(part.last_counted, element) != element) ++so_far.count;
+        so_far.largest_error = std::max(so_far.largest_error, *error);
+      });
   Difference difference;
-  std::size_t last_counted = SIZE_MAX;
-  for_each_cell(resource, found.size(), [&](std::size_t element, const Cell& cell) {
-    difference.total = element + 1;
-    const auto error =
-        excess(&expected[cell.offset], &found[cell.offset], cell.scalar, resource.declared.check);
-    if (!error) return;
-    if (difference.count == 0) difference.first = cell;
-    if (std::exchange(last_counted, element) != element) ++difference.count;
-    difference.largest_error = std::max(difference.largest_error, *error);
-  });
+  for (const auto& [begin, part] : parts) {
+    if (difference.count == 0) difference.first = part.difference.first;
+    difference.count += part.difference.count;
+    difference.total = std::max(difference.total, part.difference.total);
+    difference.largest_error = std::max(difference.largest_error, part.difference.largest_error);
+  }
   return difference.count == 0 ? std::nullopt : std::optional(difference);
 }
 
@@ -123,18 +147,20 @@ std::string describe(const Resource& resource, const Difference& difference,
 }
 
 std::size_t count_non_finite(const Resource& resource, ByteView contents) {
+  const auto parts = tally_cells<std::size_t>(
+      resource, contents.size(), [&](std::size_t& part, std::size_t, const Cell& cell) {
+        if (cell.scalar.kind == Scalar::Kind::real &&
+            !std::isfinite(load_value(&contents[cell.offset], cell.scalar)))
+          ++part;
+      });
   std::size_t count = 0;
-  for_each_cell(resource, contents.size(), [&](std::size_t, const Cell& cell) {
-    if (cell.scalar.kind == Scalar::Kind::real &&
-        !std::isfinite(load_value(&contents[cell.offset], cell.scalar)))
-      ++count;
-  });
+  for (const auto& [begin, part] : parts) count += part;
   return count;
 }
 
 void remove_poison(const Resource& resource, Bytes& contents) {
   if (resource.declared.fill != Fill::poison) return;
-  for_each_cell(resource, contents.size(), [&](std::size_t, const Cell& cell) {
+  tally_cells<bool>(resource, contents.size(), [&](bool&, std::size_t, const Cell& cell) {
     if (load_bits(&contents[cell.offset], cell.scalar) == poison_bits >> (64U - cell.scalar.bits))
       store_bits(&contents[cell.offset], cell.scalar, 0);
   });

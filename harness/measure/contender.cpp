@@ -105,6 +105,8 @@ void Contender::describe_programs() {
 }
 
 void Contender::verify(const DeviceScale& scale, const Path& dump) {
+  // Testing the timer first also keeps the start of the driver's compiler out of compile_time.
+  timer_fault(rig_.station());
   Job job = job_at(scale, row_.tuned);
   row_.params = job.params;
   std::erase_if(row_.params, [](const auto& param) { return is_device_variable(param.first); });

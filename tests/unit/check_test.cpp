@@ -7,16 +7,17 @@
 namespace cc::check_test {
 namespace {
 
-/// How many elements of a buffer of two differ, with `rule` as its check.
+/// How many elements of a buffer differ, with `rule` as its check.
 template <typename Value>
 std::size_t differences(const std::string& type, const std::string& rule,
-                        const std::vector<Value>& a, const std::vector<Value>& b) {
+                        const std::vector<Value>& a, const std::vector<Value>& b,
+                        const std::string& count = "2") {
   const Scratch scratch;
   scratch.write("s.comp", "#version 430\nlayout(std430) buffer B { " + type +
                               " v[]; };\nvoid main() { v[0] = v[1]; }");
   const Workload workload = open_workload(scratch.write(
-      "w.toml",
-      "pass = [{ shader = 's.comp', groups = 1 }]\n[buffers.v]\ncount = 2\ncheck = " + rule));
+      "w.toml", "pass = [{ shader = 's.comp', groups = 1 }]\n[buffers.v]\ncount = " + count +
+                    "\ncheck = " + rule));
   const Resource resource = job_of(workload).resource("v");
   const auto sorted = [&](const std::vector<Value>& values) {
     const ByteView view = std::as_bytes(std::span(values));
@@ -40,6 +41,12 @@ TEST(Check, NanAndInfinityMatchOnlyThemselves) {
 
 TEST(Check, IntegersAreExactWhateverTheTolerance) {
   EXPECT_EQ(differences<int>("int", "{ abs = 9 }", {1, 2}, {1, 3}), 1U);
+}
+
+TEST(Check, EveryElementOfALargeBufferIsCountedOnce) {
+  EXPECT_EQ(
+      differences("ivec2", "'exact'", std::vector(600'002, 1), std::vector(600'002, 2), "300001"),
+      300'001U);
 }
 
 TEST(Check, PaddingIsIgnored) {
