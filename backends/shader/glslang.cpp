@@ -10,6 +10,7 @@
 
 #include "backends/shader/dialect.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cc {
 namespace {
@@ -85,6 +86,23 @@ Flavour detect_flavour(const Source& source) {
   return Flavour::opengl;
 }
 
+/// Under its relaxed rules glslang 12 crashes on a uniform whose name is taken, so OpenGL's rules
+/// look for that first. Their other complaints need not hold under the relaxed ones.
+void refuse_redefinitions(const Source& source, Flavour flavour) {
+  for (const std::string& text : render(source, dialect_for(flavour))) {
+    glslang::TShader shader(EShLangCompute);
+    const char* start = text.c_str();
+    shader.setStrings(&start, 1);
+    configure(shader, Rules::opengl);
+    shader.parse(&limits(), 430, false,
+                 static_cast<EShMessages>(EShMsgSpvRules | EShMsgCascadingErrors));
+    for (const std::string& line : split(shader.getInfoLog(), '\n')) {
+      if (line.starts_with("ERROR") && line.find("' : redefinition") != std::string::npos)
+        throw InputError("{}", locate_messages(source, line));
+    }
+  }
+}
+
 Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& warnings) {
   const auto messages = static_cast<EShMessages>(
       EShMsgSpvRules | (rules == Rules::opengl ? EShMsgDefault : EShMsgVulkanRules));
@@ -121,6 +139,7 @@ Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& war
 
 Compiled compile_glsl(const Source& source) {
   Compiled compiled{.flavour = detect_flavour(source)};
+  refuse_redefinitions(source, compiled.flavour);
   std::string warnings;
   compiled.spirv = build(source, compiled.flavour, Rules::relaxed_vulkan, warnings);
   if (warnings.find("Ignoring initializer") != std::string::npos) {

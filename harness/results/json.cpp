@@ -29,7 +29,14 @@ struct Reader {
   }
   template <typename Value>
   void operator()(const char* key, Value& value) const {
-    if (json->contains(key)) json->at(key).get_to(value);
+    if (!json->contains(key)) return;
+    if constexpr (std::is_unsigned_v<Value> && !std::is_same_v<Value, bool>) {
+      const double count = json->at(key);
+      if (count < 0 || count != std::floor(count) ||
+          count >= std::ldexp(1, std::numeric_limits<Value>::digits))
+        throw Error("'{}' is not a count", key);
+    }
+    json->at(key).get_to(value);
   }
 };
 

@@ -105,7 +105,7 @@ Results read(const Json& json, const Path& file) {
   for (const char* list : {"benchmarks", "unmeasured"}) {
     for (const Json& entry : json.at(list).get_ref<const Json::array_t&>()) {
       // The first repetition holds every sample.
-      if (entry.value("run_type", "") == "aggregate" || entry.value("repetition_index", 0) != 0)
+      if (entry.value("run_type", "") == "aggregate" || entry.value("repetition_index", 0.0) != 0)
         continue;
       results.device_of(results.rows.emplace_back(entry.get<Row>()));
     }

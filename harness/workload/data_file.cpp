@@ -131,7 +131,7 @@ Array parse_npy(std::string_view file, const std::string& name) {
   std::smatch sides;
   std::smatch type;
   if (header.size() != header_bytes ||
-      !std::regex_search(header, sides, std::regex(R"('shape': *\(((?:\d{1,15},? *){0,32})\))")))
+      !std::regex_search(header, sides, std::regex(R"('shape': *\(((?:\d{1,15}\b,? *){0,32})\))")))
     throw InputError("{}: its .npy header is cut short or damaged", name);
   Array array{.bytes = to_bytes(file.substr(start + header_bytes))};
   double count = 1;

@@ -72,6 +72,12 @@ def test_an_error_in_an_include_cites_the_include(tmp_path):
     assert "part:3: 'nope' : undeclared identifier" in refusal(tmp_path, files)
 
 
+@pytest.mark.parametrize("first", ["layout(binding = 0) uniform atomic_uint", "uniform int", "int"])
+def test_a_uniform_whose_name_is_taken(tmp_path, first):
+    message = refusal(tmp_path, {"s.comp": f"{SHADER}{first} twice;\nuniform float twice;\n"})
+    assert "s.comp:8: 'twice' : redefinition" in message
+
+
 def test_an_include_cycle_is_named(tmp_path):
     files = {"s.comp": SHADER + '#include "a"\n', "a": '#include "b"\n', "b": '#include "a"\n'}
     message = refusal(tmp_path, files)
@@ -109,6 +115,7 @@ def cut_short():
         (np.zeros((2, 4), np.float32, order="F"), "Fortran order"),
         (np.array(["text"] * 8), "not numbers"),
         (cut_short(), "promises 32 bytes"),
+        (cut_short().replace(b"(8,), }" + b" " * 19, b"(" + b"9" * 20 + b",), }"), "damaged"),
         (b"not an array at all", "not a .npy file"),
     ],
 )
