@@ -120,7 +120,11 @@ Texture::Texture(const ImageSpec& spec)
     glTexParameteri(target_, axis, wraps.at(static_cast<std::size_t>(spec.wrap)));
   for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
     glTexParameteri(target_, filter, spec.filter == Filter::linear ? GL_LINEAR : GL_NEAREST);
-  glTexParameterfv(target_, GL_TEXTURE_BORDER_COLOR, spec.border.data());
+  if (spec.format->scalar.is_integer()) {
+    glTexParameterIiv(target_, GL_TEXTURE_BORDER_COLOR, spec.whole_border().data());
+  } else {
+    glTexParameterfv(target_, GL_TEXTURE_BORDER_COLOR, spec.border.data());
+  }
   check("allocating an image");
 }
 

@@ -54,6 +54,34 @@ std::string with_standard_layouts(const std::string& body, std::size_t first_lin
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
+/// The items in the list whose opening bracket is just before `text`.
+std::size_t count_items(std::string_view text) {
+  std::size_t count = 0;
+  int depth = 0;
+  bool in_item = false;
+  for (const char letter : text) {
+    depth += static_cast<int>(letter == '(' || letter == '{') -
+             static_cast<int>(letter == ')' || letter == '}');
+    if (depth < 0) break;
+    if (letter == ',' && depth == 0) {
+      in_item = false;
+    } else if (!in_item && std::isspace(static_cast<unsigned char>(letter)) == 0) {
+      in_item = true;
+      ++count;
+    }
+  }
+  return count;
+}
+
+std::string with_sized_uniforms(const std::string& body) {
+  static const std::regex unsized(
+      R"((\buniform\s[\w\s]{1,200}\[) *(\][\w\s]{0,200}=[\w\s\[\]]{0,200}[({]))");
+  return replace_matches(body, unsized, [](const std::smatch& parts) {
+    return fmt::format("{}{}{}", parts.str(1),
+                       count_items({parts[0].second, parts.suffix().second}), parts.str(2));
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> render(const Source& source, const Dialect& dialect) {
@@ -70,6 +98,7 @@ std::vector<std::string> render(const Source& source, const Dialect& dialect) {
     std::string body = replace_matches(unit.body, extension, [&](const std::smatch& parts) {
       return parts[1].str() + dialect.extension(parts[2]);
     });
+    if (dialect.sized_uniforms) body = with_sized_uniforms(body);
     if (dialect.standard_layouts) body = with_standard_layouts(body, unit.first_line);
     texts.push_back(fmt::format("{}#line {}\n{}", text, unit.first_line, body));
   }
@@ -80,7 +109,7 @@ std::string locate_messages(const Source& source, const std::string& log) {
   // glslang and AMD write "ERROR: 0:12:", Mesa "0:12(3):" and NVIDIA "0(12) :".
   static const std::regex place(R"(^(?:ERROR: )?\d+(?::(\d{1,9})(?:\(\d+\))?|\((\d{1,9})\) ?): ?)");
   static const std::regex noise(
-      R"(^WARNING|: warning|compilation errors|compilation terminated|^\s*$)");
+      R"(^WARNING|: warning|compilation errors|compilation terminated|'#extension' : extra tokens|^\s*$)");
   constexpr std::size_t max_messages = 5;
   std::vector<std::string> messages;
   for (const std::string& line : split(log, '\n')) {

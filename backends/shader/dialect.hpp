@@ -19,6 +19,8 @@ struct Dialect {
   };
   /// Gives blocks whose layout the driver would choose the layout that they have in SPIR-V.
   bool standard_layouts = false;
+  /// Writes out the length of a uniform array that only its initialiser gives.
+  bool sized_uniforms = false;
 };
 
 /// The text of each unit, with line numbers that Source::locate understands.

@@ -40,8 +40,15 @@ std::string known_extension(const std::string& name) {
   return std::regex_match(name, promoted) ? "GL_ARB_compute_shader" : name;
 }
 
-Dialect dialect_for(Flavour flavour) {
+Dialect dialect_for(const Source& source, Flavour flavour) {
   Dialect dialect{.min_version = 430, .extension = known_extension, .standard_layouts = true};
+  // glslang declares these extensions' functions only from 4.50.
+  for (const Unit& unit : source.units) {
+    for (const char* extension : {"_shader_atomic_float", "GL_NV_gpu_shader5"}) {
+      if (unit.body.find(extension) != std::string::npos) dialect.min_version = 450;
+    }
+  }
+  dialect.sized_uniforms = true;
   if (flavour == Flavour::vulkan) return dialect;
   dialect.preamble = "#undef VULKAN\n";
   // Words that only Vulkan reserves.
@@ -71,7 +78,7 @@ void configure(glslang::TShader& shader, Rules rules) {
 Flavour detect_flavour(const Source& source) {
   static const std::regex vulkan_only(
       R"(\blayout\s*\([^()]*\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b))");
-  for (const std::string& text : render(source, dialect_for(Flavour::opengl))) {
+  for (const std::string& text : render(source, dialect_for(source, Flavour::opengl))) {
     const TBuiltInResource& resources = limits();
     glslang::TShader shader(EShLangCompute);
     const char* start = text.c_str();
@@ -89,7 +96,7 @@ Flavour detect_flavour(const Source& source) {
 /// Under its relaxed rules glslang 12 crashes on a uniform whose name is taken, so OpenGL's rules
 /// look for that first. Their other complaints need not hold under the relaxed ones.
 void refuse_redefinitions(const Source& source, Flavour flavour) {
-  for (const std::string& text : render(source, dialect_for(flavour))) {
+  for (const std::string& text : render(source, dialect_for(source, flavour))) {
     glslang::TShader shader(EShLangCompute);
     const char* start = text.c_str();
     shader.setStrings(&start, 1);
@@ -106,7 +113,7 @@ void refuse_redefinitions(const Source& source, Flavour flavour) {
 Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& warnings) {
   const auto messages = static_cast<EShMessages>(
       EShMsgSpvRules | (rules == Rules::opengl ? EShMsgDefault : EShMsgVulkanRules));
-  const std::vector<std::string> texts = render(source, dialect_for(flavour));
+  const std::vector<std::string> texts = render(source, dialect_for(source, flavour));
   std::deque<glslang::TShader> shaders;
   glslang::TProgram program;
   for (const std::string& text : texts) {

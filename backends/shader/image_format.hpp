@@ -51,6 +51,11 @@ struct ImageSpec {
   bool stored = false;   ///< Some pass binds it as an image.
   bool sampled = false;  ///< Some pass binds it as a sampler.
 
+  /// The border of an integer image.
+  std::array<std::int32_t, 4> whole_border() const {
+    const auto part = [&](std::size_t i) { return static_cast<std::int32_t>(border.at(i)); };
+    return {part(0), part(1), part(2), part(3)};
+  }
   std::size_t texel_count() const { return std::size_t{size[0]} * size[1] * size[2]; }
   std::size_t size_bytes() const { return texel_count() * format->texel_bytes(); }
   bool operator==(const ImageSpec&) const = default;

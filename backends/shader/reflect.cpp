@@ -155,7 +155,8 @@ void add_bindings(const Module& module, const Source& source, Id variable, Bindi
   if (!amiss.empty()) {
     if (!binding.used) return;
     throw InputError("{}: '{}' cannot be run: there is no support for {}",
-                     source.locate(usage.first_line), module.name(variable), amiss);
+                     source.locate(usage.first_line),
+                     module.name(variable).empty() ? "uniform" : module.name(variable), amiss);
   }
   std::erase(binding.names, "");
   if (binding.names.empty())

@@ -87,13 +87,15 @@ vk::raii::Sampler create_sampler(const Gpu& gpu, const ImageSpec& spec) {
                              .borderColor = spec.format->scalar.is_integer()
                                                 ? vk::BorderColor::eIntTransparentBlack
                                                 : vk::BorderColor::eFloatTransparentBlack};
-  const vk::SamplerCustomBorderColorCreateInfoEXT border{
-      .customBorderColor = {.float32 = spec.border}, .format = format_of(*spec.format)};
+  vk::SamplerCustomBorderColorCreateInfoEXT border{.customBorderColor = {.float32 = spec.border},
+                                                   .format = format_of(*spec.format)};
+  const bool whole = spec.format->scalar.is_integer();
+  if (whole) border.customBorderColor = {.int32 = spec.whole_border()};
   if (spec.border != std::array<float, 4>{}) {
     if (!gpu.features().custom_borders)
       throw Unsupported("a border colour needs VK_EXT_custom_border_color");
     info.pNext = &border;
-    info.borderColor = vk::BorderColor::eFloatCustomEXT;
+    info.borderColor = whole ? vk::BorderColor::eIntCustomEXT : vk::BorderColor::eFloatCustomEXT;
   }
   return gpu.device().createSampler(info);
 }

@@ -55,6 +55,9 @@ std::vector<Workload> workloads_for(const Options& options) {
       throw InputError("{} and {} are both named '{}'; give one a name of its own",
                        twin->file.string(), file.string(), workload.name);
     }
+    // The first assumption is the value of the one parameter.
+    if (!workload.assumptions.empty() && options.overrides.contains(workload.params.front().name))
+      workload.assumptions.erase(workload.assumptions.begin());
     workloads.push_back(std::move(workload));
   }
   require_known_parameters(workloads, options.overrides);

@@ -1,5 +1,6 @@
 #include "harness/measure/worker.hpp"
 
+#include "harness/measure/causes.hpp"
 #include "harness/measure/dissect.hpp"
 #include "harness/measure/vote.hpp"
 #include "support/error.hpp"
@@ -128,10 +129,8 @@ private:
       row.checked_against = verdict.against;
       row.warnings.insert(row.warnings.end(), verdict.warnings.begin(), verdict.warnings.end());
       if (verdict.complaint.empty()) continue;
-      if (trial_->device->is_cpu && row.route != "translated")
-        row.warnings.emplace_back(
-            "Mesa's CPU drivers silently end an invocation's loops after 65,535 turns in all; "
-            "'compare doctor' tests for it.");
+      for (const std::string& hint : likely_causes(field_[index]->rig(), verdict))
+        row.warnings.push_back(hint);
       retire(index, Status::wrong, verdict.complaint);
     }
   }

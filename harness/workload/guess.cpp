@@ -24,9 +24,13 @@ Grid choose_grid(const Interface& interface) {
   std::size_t dimensions = 1;
   if (interface.local_size[1] > 1) dimensions = 2;
   if (interface.local_size[2] > 1) dimensions = 3;
+  // An image that is written gives the grid its shape; one that is read may be only a table.
+  const bool writes_image = std::ranges::any_of(interface.bindings, [](const Binding& binding) {
+    return binding.is_image() && binding.writes;
+  });
   std::size_t widest = 16;
   for (const Binding& binding : interface.bindings) {
-    if (binding.used && binding.is_image())
+    if (binding.used && binding.is_image() && binding.writes == writes_image)
       dimensions = std::max(dimensions, coordinate_count(binding.shape));
     widest = std::max(widest, binding.layout.tail.stride);
   }
@@ -69,7 +73,8 @@ std::string guess_scalar(const Field& field, const Grid& grid) {
   if (named("texel|inv|rcp"))
     return field.scalar.is_integer() ? "1" : toml_string("1 / " + grid.param);
   if (field.scalar.bits >= 32 && (named("width|height|depth|resolution|dim|side|rows|cols|columns|"
-                                        "stride|pitch|^(u_?)?([whmk]|n[xyz])$") ||
+                                        "stride|pitch|^(u_?)?n[xyz]$") ||
+                                  (field.scalar.is_integer() && named("^(u_?)?[whmk]$")) ||
                                   named(vector || grid.dimensions > 1 ? "size|extent|^n$" : "^n$")))
     return toml_string(grid.param);
   if (!field.scalar.is_integer()) return named("^(u_?)?dt$|delta|step") ? "0.01" : "0.5";
@@ -92,8 +97,8 @@ class Guesser {
 public:
   explicit Guesser(const Interface& interface) : grid_(choose_grid(interface)) {
     appends_ = std::ranges::any_of(interface.bindings, &Binding::order_matters);
-    guess_.assumptions.push_back(
-        fmt::format("{} = {}, with {} threads", grid_.param, grid_.value, grid_.count));
+    guess_.assumptions = {fmt::format("{} = {}", grid_.param, grid_.value),
+                          grid_.count + " threads"};
     for (const Binding& binding : interface.bindings) {
       if (binding.used) binding.holds_uniforms() ? add_uniforms(binding) : add_resource(binding);
     }
@@ -121,8 +126,9 @@ private:
     std::string summary = "its declared size";
     if (binding.is_image()) {
       const std::size_t dimensions = coordinate_count(binding.shape);
-      keys = fmt::format("size = {}\n", list_of(toml_string(grid_.param), dimensions));
-      summary = fmt::format("{}^{} texels", grid_.param, dimensions);
+      const std::string side = dimensions > grid_.dimensions ? "32" : grid_.param;
+      keys = fmt::format("size = {}\n", list_of(toml_string(side), dimensions));
+      summary = fmt::format("{}^{} texels", side, dimensions);
       if (binding.kind == Binding::Kind::sampler) summary += ", nearest filter";
     } else if (binding.layout.is_unsized()) {
       keys = fmt::format("count = {}\n", toml_string(grid_.count));
@@ -132,7 +138,10 @@ private:
                         random ? "random" : "zero");
     summary += random ? ", random" : ", zero";
     if (binding.order_matters) keys += "reset = true  # Restored before every iteration.\n";
-    if (appends_ && binding.writes && !binding.reads && !binding.atomics && binding.is_buffer()) {
+    const bool holds_counter =
+        binding.order_matters && binding.layout.head_bytes != 0 && binding.layout.is_unsized();
+    if (holds_counter ||
+        (appends_ && binding.writes && !binding.reads && !binding.atomics && binding.is_buffer())) {
       keys += "check = \"unordered\"  # An atomic operation may decide where each element goes.\n";
       summary += ", compared in any order";
     }

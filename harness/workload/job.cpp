@@ -161,9 +161,10 @@ void check_uniforms(Job& job) {
     if (seen[launch.kernel]) continue;
     seen[launch.kernel] = true;
     for (const std::string& name : unset_uniforms(launch.uniforms, blocks)) {
-      add_once(job.warnings,
-               fmt::format("Uniform '{}' of {} is not set and has no initialiser, so it is zero.",
-                           name, kernel.pass->label));
+      add_once(
+          job.warnings,
+          fmt::format("Uniform '{}' of {} has no initialiser, so it is zero where it is not set.",
+                      name, kernel.pass->label));
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "harness/workload/sizing.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/workload/data_file.hpp"
 #include "support/error.hpp"
@@ -119,6 +120,22 @@ Size3 image_size(const Declaration& declared, const ImageSpec& spec, const Param
   return size;
 }
 
+/// The APIs differ on a border that the format could not hold.
+void require_border(const Declaration& declared, const ImageFormat& format) {
+  const Scalar scalar = format.scalar;
+  for (const float part : declared.border) {
+    bool fits = scalar.kind == Scalar::Kind::real;
+    if (scalar.is_normalised()) fits = std::abs(part) <= 1 && part >= lowest_code(scalar);
+    if (scalar.is_integer())
+      fits = part == std::floor(part) && part >= std::max(lowest_code(scalar), -0x1p24 + 1) &&
+             part <= std::min(highest_code(scalar), 0x1p24 - 1);
+    if (!fits)
+      throw InputError("{}: {} cannot be the border of '{}', which is {}{}", declared.where, part,
+                       declared.name, format.name,
+                       std::abs(part) < 0x1p24 ? "" : "; the limit is 2^24");
+  }
+}
+
 void size_image(Resource& resource, const Views& views, const Bindings& all, const Params& params) {
   const Declaration& declared = resource.declared;
   if (all.empty() || views.indirect || views.copied)
@@ -143,6 +160,7 @@ void size_image(Resource& resource, const Views& views, const Bindings& all, con
   if (stored.is_integer() && spec.filter == Filter::linear)
     throw InputError("{}: '{}' holds integers, which cannot be filtered", declared.where,
                      resource.name);
+  require_border(declared, *spec.format);
   spec.size = image_size(declared, spec, params);
   require_bytes(declared, 1.0 * spec.size[0] * spec.size[1] * spec.size[2] *
                               static_cast<double>(spec.format->texel_bytes()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <regex>
+#include <set>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -89,14 +90,15 @@ std::vector<std::string> unset_uniforms(const Uniforms& uniforms,
   for (const Binding* block : blocks) {
     for (std::size_t i = 0; i < block->layout.fields.size(); ++i) {
       const Field& field = block->layout.fields[i];
-      const auto sets = [&](const auto& uniform) {
-        const auto member = find_member(*block, uniform.first);
-        return member && member->name == field.name;
-      };
+      std::set<std::size_t> given;
+      for (const auto& [name, values] : uniforms) {
+        if (const auto member = find_member(*block, name); member && member->name == field.name)
+          std::ranges::copy(scalar_offsets(*member), std::inserter(given, given.end()));
+      }
       const auto initialises = [&](const Binding* other) {
         return std::ranges::count(other->initialised, field.name) != 0;
       };
-      if (block->used && block->used_fields[i] && std::ranges::none_of(uniforms, sets) &&
+      if (block->used && block->used_fields[i] && given.size() < scalar_offsets(field).size() &&
           std::ranges::none_of(blocks, initialises))
         names.push_back(plain_name(field));
     }

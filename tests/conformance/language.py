@@ -162,7 +162,8 @@ uniform mat3x2 given;
 uniform bvec2 flags = bvec2(false, true);
 uniform bool on;
 uniform uvec3 sizes;
-uniform float weights[3] = float[](0.5, 1.5, 2.5);
+uniform float weights[] = float[](0.5, max(1.5, 0.0),
+                                  2.5);
 uniform int replaced = 1;
 uniform float never_read;
 layout(std140, binding = 0) uniform Scene { float pad; layout(row_major) mat2 rows; int list[2]; };
@@ -186,7 +187,7 @@ UNIFORM_READS = [
     ("given[2][0]", 5),
     ("flags.y && !flags.x && on", 1),
     ("sizes.z", 9),
-    ("weights[one]", 1.5),
+    ("weights[one] + weights.length()", 4.5),
     ("replaced", -2),
     ("rows[0][1]", 2),
     ("list[one]", 6),
@@ -221,6 +222,17 @@ CASES = [
         [("(f16vec2(unit) * float16_t(1.5) + float16_t(0.25)).y", 1.75)],
         "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require",
         optional="16",
+    ),
+    Case(
+        "float_atomics",
+        """#version 430
+        #extension GL_NV_shader_atomic_float : require
+        layout(local_size_x = 64) in;
+        layout(std430, binding = 0) buffer Total { float total; };
+        void main() { atomicAdd(total, 0.5); }""",
+        {"total": f32([33])},
+        {"total": f32([1])},
+        optional="float",
     ),
     Case(
         "subgroups",

@@ -163,6 +163,14 @@ CASES = [
         images={"source": TEXELS},
     ),
     Case(
+        "an_integer_border",
+        """uniform isampler2D source;
+        layout(std430, binding = 0) buffer Found { ivec4 found[]; };
+        void main() { found[0] = textureLod(source, vec2(-1.0), 0.0); }""",
+        {"found": i32([7, -8, 9, 1])},
+        images={"source": {"size": [2, 2], "wrap": "border", "border": [7, -8, 9, 1]}},
+    ),
+    Case(
         "image_atomics",
         """#version 430
         layout(local_size_x = 32) in;

@@ -78,6 +78,15 @@ def test_a_uniform_whose_name_is_taken(tmp_path, first):
     assert "s.comp:8: 'twice' : redefinition" in message
 
 
+def test_a_border_that_the_format_cannot_hold(tmp_path):
+    shader = SHADER.replace("*= alpha", "*= texture(t, 2.0).x").replace(
+        "void", "uniform sampler1D t; void"
+    )
+    image = '[images.t]\nsize = 2\nformat = "r8"\nwrap = "border"\nborder = [2, 0, 0, 1]\n'
+    message = refusal(tmp_path, {"w.toml": WORKLOAD + image, "s.comp": shader})
+    assert "w.toml:9: 2 cannot be the border" in message
+
+
 def test_an_include_cycle_is_named(tmp_path):
     files = {"s.comp": SHADER + '#include "a"\n', "a": '#include "b"\n', "b": '#include "a"\n'}
     message = refusal(tmp_path, files)

@@ -47,7 +47,39 @@ def test_a_bare_shader_runs_and_says_what_was_assumed(tmp_path):
     assert run.status == 0, run
     assert "count = n" in run.text and "dt = 0.01" in run.text
     assert run.text.count("ok, other-apis") == 3
-    assert "No output changed" not in run.text
+    assert "No output changed" not in run.text and "n = 1048576" not in run.text
+
+
+def test_a_bare_append_buffer_is_compared_in_any_order(tmp_path):
+    source = """#version 430
+    layout(local_size_x = 64) in;
+    layout(std430) buffer List { uint count; uint items[]; };
+    void main() { items[atomicAdd(count, 1u)] = gl_GlobalInvocationID.x; }"""
+    assert statuses(measure(write(tmp_path, {"append.comp": source}))) == ["ok"] * 3
+
+
+def test_a_lookup_table_does_not_shape_the_guessed_grid(tmp_path):
+    source = """#version 430
+    layout(local_size_x = 8, local_size_y = 8) in;
+    uniform sampler3D table;
+    layout(rgba8) writeonly uniform image2D target;
+    void main() { imageStore(target, ivec2(gl_GlobalInvocationID), texture(table, vec3(0.5))); }"""
+    text = compare("init", write(tmp_path, {"tone.comp": source})).out
+    assert 'threads = ["side", "side"]' in text and 'size = ["32", "32", "32"]' in text
+
+
+def test_a_uniform_that_is_partly_set_earns_a_warning(tmp_path):
+    source = DOUBLE.replace("void", "uniform float k[2]; void").replace("2.0", "k[0] + k[1]")
+    assert "'k' of pass 1" in measure(doubling(tmp_path, source, uniforms={"k[1]": 2})).err
+    assert "'k'" not in measure(doubling(tmp_path, source, uniforms={"k[0]": 0, "k[1]": 2})).err
+
+
+def test_only_a_shader_with_a_loop_is_told_of_mesas_cap(tmp_path):
+    loop = "uint n = 0u; for (uint i = 0u; i < turns; ++i) n = (n * n + 1u) % 7u;"
+    plain = measure(doubling(tmp_path, group=64), "--device=cpu")
+    source = DOUBLE.replace("void main() {", "uniform uint turns; void main() {" + loop)
+    looping = measure(doubling(tmp_path, source, group=64, uniforms={"turns": 9}), "--device=cpu")
+    assert "65,535" in looping.err and "65,535" not in plain.err
 
 
 def test_init_prints_a_file_that_runs_as_it_is(tmp_path):
