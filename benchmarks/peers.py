@@ -5,6 +5,7 @@ import ctypes.util
 import functools
 import importlib.util
 import json
+import os
 import re
 import shutil
 import statistics
@@ -43,9 +44,12 @@ def clpeak(platform: int, device: int) -> Figures:
         ("reduce", "global-bandwidth"),
     ]:
         command = ["clpeak", "-p", str(platform), "-d", str(device), f"--{test}"]
-        text = subprocess.check_output(command, text=True)
+        # Khronos's loader cuts this process's OCL_ICD_FILENAMES short; Python's copy is whole.
+        text = subprocess.check_output(command, text=True, env=os.environ)
         if rates := re.findall(r"^ +(?:float|double|int)\d* +: ([\d.]+)", text, re.M):
             yield workload, f"clpeak {test}", max(map(float, rates))
+        else:
+            print(f"clpeak gave no figure for {test}", file=sys.stderr)
 
 
 def seconds_each(launch: Callable[[], object], finish: Callable[[], object]) -> float:

@@ -39,6 +39,11 @@ void watch_debug_output() {
       nullptr);
 }
 
+void forget_errors() {
+  glGetError();
+  first_finding().clear();
+}
+
 void check(std::string_view doing) {
   const GLenum error = glGetError();
   const std::string finding = std::exchange(first_finding(), "");

@@ -52,4 +52,7 @@ void watch_debug_output();
 /// Throws if the context has been lost or has recorded an error.
 void check(std::string_view doing);
 
+/// Clears what `check` would find, after a refusal that is reported in another way.
+void forget_errors();
+
 }  // namespace cc::opengl

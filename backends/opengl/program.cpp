@@ -20,7 +20,7 @@ void require_success(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get,
   if (succeeded != GL_FALSE) return;
   std::array<char, 4096> log{};
   get_log(object, log.size(), nullptr, log.data());
-  glGetError();
+  forget_errors();
   throw Unsupported("{}", log.data());
 }
 
@@ -50,14 +50,23 @@ Handle link_source(const Source& source, const Dialect& dialect) {
   }
 }
 
-Handle link_spirv(const Spirv& spirv, const std::string& entry_point) {
+Handle link_spirv(const Spirv& spirv, const Shader& original) {
   if (GLAD_GL_ARB_gl_spirv == 0) throw Unsupported("the driver lacks GL_ARB_gl_spirv");
   std::vector<Handle> shaders;
   const GLuint shader = shaders.emplace_back(create_shader(GL_COMPUTE_SHADER)).get();
   glShaderBinary(1, &shader, GL_SHADER_BINARY_FORMAT_SPIR_V_ARB, spirv.data(),
                  static_cast<GLsizei>(spirv.size() * sizeof(std::uint32_t)));
-  glSpecializeShaderARB(shader, entry_point.c_str(), 0, nullptr, nullptr);
-  return link(shaders);
+  glSpecializeShaderARB(shader, original.entry_point.c_str(), 0, nullptr, nullptr);
+  try {
+    return link(shaders);
+  } catch (const Unsupported& refusal) {
+    // A driver may take an extension in GLSL and not in SPIR-V, and its log does not say which.
+    std::string needs;
+    for (const Requirement& needed : original.interface.requirements)
+      needs += fmt::format("{} {} at {}", needs.empty() ? ", which needs" : " and", needed.name,
+                           needed.where);
+    throw Unsupported("the driver refused the SPIR-V{}. {}", needs, refusal.what());
+  }
 }
 
 /// The name under which this driver offers an extension's types.
@@ -236,7 +245,7 @@ void LinkedProgram::build_from_module(const Shader& shader) {
   spirv = for_opengl(strip_debug_info(spirv));
   info_.route = "spirv";
   info_.module_bytes = spirv.size() * sizeof(std::uint32_t);
-  program_ = link_spirv(spirv, shader.entry_point);
+  program_ = link_spirv(spirv, shader);
 }
 
 }  // namespace cc::opengl

@@ -196,9 +196,12 @@ Station& Worker::station(const Trial& trial, const Backend& backend) {
   const DeviceInfo& info = *trial.device->info_for(backend.name);
   std::unique_ptr<Station>& station = stations_[&backend];
   if (!station || station->info().index != info.index || station->options() != options) {
+    const bool same_device = station && station->info().index == info.index;
+    const auto timer_fault = same_device ? station->timer_fault : std::nullopt;
     // OpenGL holds one context at a time.
     station.reset();
     station = std::make_unique<Station>(backend, info, options);
+    station->timer_fault = timer_fault;
     station->monitor = trial.device->monitor;
   }
   return *station;

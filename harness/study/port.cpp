@@ -127,6 +127,7 @@ PortStudy study_port(const PortRequest& request, RunOptions options, const Liste
   Listener collector = listener;
   collector.finished = [&](const Trial&, const Rows& rows) { study.sweep.push_back(rows); };
   run_trials(sweep, options, collector);
+  study.interrupted = interrupting_signal() != 0;
   return study;
 }
 

@@ -28,6 +28,7 @@ struct PortStudy {
   std::string swept;
   std::vector<Rows> sweep;  ///< In order of size.
   std::vector<Hazard> hazards;
+  bool interrupted = false;
 };
 
 /// Defeats the drivers' disk caches for the rest of this process.

@@ -271,7 +271,10 @@ void add_statistics(Document& document, const Rows& rows) {
 }  // namespace
 
 std::vector<std::string> port_conclusions(const PortStudy& study) {
-  std::vector<std::string> conclusions = {agreement(study.main)};
+  std::vector<std::string> conclusions;
+  if (study.interrupted)
+    conclusions.emplace_back("The study was interrupted, so rows and causes may be missing.");
+  if (!study.main.empty()) conclusions.push_back(agreement(study.main));
   const Row* from = timed(study.main, from_api);
   const Row* to = timed(study.main, to_api);
   if (from != nullptr && to != nullptr)

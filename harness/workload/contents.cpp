@@ -95,6 +95,7 @@ void Contents::recycle() {
 
 Bytes& Contents::scratch(const Resource& resource) {
   Bytes& bytes = scratch_[resource.name];
+  if (resource.declared.fill == Fill::poison && bytes.empty()) bytes.swap(made_[resource.name]);
   if (bytes.size() != resource.size_bytes) resize(bytes, resource.size_bytes);
   return bytes;
 }
@@ -105,7 +106,9 @@ const Bytes& Contents::initial(const Resource& resource) {
   if (resource.declared.fill == Fill::file) {
     bytes = read_contents(resource.declared.init, resource, resource.layout);
   } else {
-    resize(bytes, resource.size_bytes);
+    if (resource.declared.fill == Fill::poison && bytes.empty())
+      bytes.swap(scratch_[resource.name]);
+    if (bytes.size() != resource.size_bytes) resize(bytes, resource.size_bytes);
     generate(resource, bytes);
   }
   return bytes;

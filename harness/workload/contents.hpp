@@ -6,7 +6,8 @@
 namespace cc {
 
 /// The host's memory for one workload at a time. What a function returns is valid until a resource
-/// of that name is asked for at another size.
+/// of that name is asked for at another size. Poison is quick to make again, so for a poisoned
+/// resource the two functions share one block, and each ends the other's validity.
 class Contents {
 public:
   /// Made once, and shared by the APIs.

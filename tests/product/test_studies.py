@@ -4,6 +4,9 @@ import io
 import json
 import os
 import subprocess
+import time
+from pathlib import Path
+from signal import SIGTERM
 
 import numpy as np
 import pytest
@@ -34,6 +37,18 @@ def test_port_takes_a_built_in_name_and_writes_markdown(all_apis):
     run = compare("port", "copy", "--quick", "--set", "n=100", "--format=md", "--api=vulkan,opengl")
     assert run.out.startswith("# Porting copy")
     assert "## What each choice is worth" in run.out
+
+
+def test_an_interrupted_study_says_so(all_apis):
+    command = [PROGRAM, "port", *FLUID, "--format=json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        status = Path(f"/proc/{process.pid}/status")
+        while not int(status.read_text().split("SigCgt:")[1].split()[0], 16) >> (SIGTERM - 1) & 1:
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.terminate()
+        assert "interrupted" in json.load(process.stdout)["conclusions"][0]
+    assert process.returncode == 128 + SIGTERM
 
 
 def test_doctor_examines_every_api(api):
