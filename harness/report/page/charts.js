@@ -45,7 +45,7 @@ const errorBars = {
     ctx.lineWidth = 1;
     for (const meta of chart.getSortedVisibleDatasetMetas()) {
       chart.data.datasets[meta.index].data.forEach((point, i) => {
-        const [low, high] = [-1, 1].map((side) => scales.x.getPixelForValue(point.x * (1 + side * point.row.spread)));
+        const [low, high] = [-1, 1].map((side) => scales.x.getPixelForValue(Math.min(scales.x.max, Math.max(0, point.x * (1 + side * point.row.spread)))));
         ctx.strokeRect(low, meta.data[i].y - 1, high - low, 2);
       });
     }
@@ -79,17 +79,24 @@ function apiChart(rows) {
   if (groups.size === 0) return null;
   const best = (row) => Math.max(...groups.get(labelOf(row)).map(speedOf));
   const datasets = seriesOf(rows, (row) => ({ x: (100 * speedOf(row)) / best(row), y: labelOf(row) }), { barPercentage: 1, categoryPercentage: 0.75 });
-  const x = { min: 0, max: 105, title: { display: true, text: "% of the fastest API; marks show 95% intervals" }, ticks: { includeBounds: false } };
+  const x = { min: 0, max: 105, title: { display: true, text: ["% of the fastest API,", "with 95% intervals"] }, ticks: { includeBounds: false } };
+  // On a phone a long label takes two lines.
+  function callback(value) {
+    const label = this.getLabelForValue(value);
+    return this.chart.width < 450 ? label.replace(" ", "\n").split("\n") : label;
+  }
   return {
     type: "bar", data: { labels: [...groups.keys()], datasets }, plugins: [errorBars], height: 90 + groups.size * (6 + 8 * datasets.length),
-    options: optionsWith({ x, y: { ticks: { autoSkip: false }, grid: { display: false } } }, { indexAxis: "y" }),
+    options: optionsWith({ x, y: { ticks: { autoSkip: false, callback }, grid: { display: false } } }, { indexAxis: "y" }),
   };
 }
 
 function rooflineChart(rows, peak) {
   const placed = rows.filter((row) => row.roofline);
   if (placed.length === 0) return null;
-  const datasets = seriesOf(placed, (row) => ({ x: row.roofline[0], y: row.roofline[1] }), { pointRadius: 4 });
+  const datasets = seriesOf(placed, (row) => ({ x: row.roofline[0], y: row.roofline[1] }), { borderWidth: 2 });
+  // Rings of different sizes, since the APIs often land on one spot.
+  datasets.forEach((dataset, i) => Object.assign(dataset, { pointRadius: 2 + 2.5 * (i % 3), pointBackgroundColor: "transparent" }));
   const intensities = placed.map((row) => row.roofline[0]);
   const [low, high] = [Math.min(...intensities) / 2, Math.max(...intensities, 64) * 2];
   const [gflops, gbps] = [peak.fp32?.value ?? Infinity, peak.memory?.value ?? Infinity];
@@ -100,15 +107,17 @@ function rooflineChart(rows, peak) {
     datasets.push({ label, data, showLine: true, pointRadius: 0, borderWidth: 2, borderColor: Chart.defaults.color });
   }
   const x = { ...logAxis("FLOPs a byte", formatNumber, 4), min: low, max: high };
-  return { type: "scatter", data: { datasets }, options: optionsWith({ x, y: logAxis("fp32 GFLOPS", formatNumber, 10) }) };
+  const y = { ...logAxis("fp32 GFLOPS", formatNumber, 10), suggestedMax: 1.5 * (peak.fp32?.value ?? 0) };
+  return { type: "scatter", data: { datasets }, options: optionsWith({ x, y }) };
 }
 
 function sweepChart(rows) {
   const name = rows[0].sweep[0];
-  const sorted = rows.filter((row) => row.unit === rows[0].unit).sort((a, b) => a.sweep[1] - b.sweep[1]);
+  const [commonest] = [...groupBy(rows, (row) => row.unit).values()].sort((a, b) => b.length - a.length);
+  const sorted = commonest.sort((a, b) => a.sweep[1] - b.sweep[1]);
   const datasets = seriesOf(sorted, (row) => ({ x: row.sweep[1], y: row.value }), { showLine: true, pointRadius: 2.5, borderWidth: 2 });
   const [min, max] = [sorted[0].sweep[1], sorted.at(-1).sweep[1]];
   const x = min > 0 ? logAxis(name, name === "working_set" ? formatBytes : formatNumber, 4) : { title: { display: true, text: name } };
-  const y = { beginAtZero: true, title: { display: true, text: rows[0].unit } };
+  const y = { beginAtZero: true, title: { display: true, text: sorted[0].unit } };
   return { type: "scatter", data: { datasets }, options: optionsWith({ x: { ...x, min, max }, y }) };
 }

@@ -102,7 +102,7 @@ function draw() {
   for (const chart of charts) chart.destroy();
   charts = [];
   byId("devices").replaceChildren();
-  const groups = [...groupBy(chosenRows().filter(isOk), (row) => row.device)];
+  const groups = [...groupBy(chosenRows().filter(isOk), (row) => row.device)].sort(([a], [b]) => devices[a].cpu - devices[b].cpu);
   for (const [index, timed] of groups.slice(0, mostDevices)) addDevice(devices[index], timed);
   if (groups.length > mostDevices) add(byId("devices"), "p", `Charts are drawn for ${mostDevices} of ${groups.length} devices; the filter reaches the rest.`);
   drawTable();
