@@ -4,6 +4,7 @@ find_package(CLI11 REQUIRED)
 find_library(CPUINFO cpuinfo REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
@@ -13,7 +14,7 @@ target_compile_definitions(compare_harness PRIVATE COMPARE_VERSION="${PROJECT_VE
 target_link_libraries(compare_harness
   PUBLIC compare_backends
   PRIVATE benchmark::benchmark CLI11::CLI11 ${CPUINFO} muparser::muparser
-          nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::STB)
+          nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus PkgConfig::STB)
 
 add_executable(compute-compare main.cpp)
 target_link_libraries(compute-compare PRIVATE compare_harness compare_kernels)

@@ -92,7 +92,8 @@ std::string format_params(const std::map<std::string, double>& params) {
 
 std::string format_number(double value) {
   const bool whole = value == std::floor(value) && std::abs(value) < 1e19;
-  return whole ? fmt::format("{:.0f}", value) : fmt::format("{}", value);
+  // Adding zero turns -0 into 0.
+  return whole ? fmt::format("{:.0f}", value + 0.0) : fmt::format("{}", value);
 }
 
 std::string stable_hash(std::string_view bytes) {

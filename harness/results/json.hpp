@@ -16,7 +16,6 @@ void from_json(const Json& json, Row& row);
 void to_json(Json& json, const DeviceInfo& info);
 void from_json(const Json& json, DeviceInfo& info);
 void to_json(Json& json, const PhysicalDevice& device);
-void from_json(const Json& json, PhysicalDevice& device);
 
 /// Bytes that are not UTF-8, as a driver's or a path's may be, become U+FFFD.
 std::string dump(const Json& json, int indent = -1);

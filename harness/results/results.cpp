@@ -89,30 +89,6 @@ void add_repetitions(Json& list, const Row& row, std::size_t family) {
   }
 }
 
-Results read(const Json& json, const Path& file) {
-  if (!json.contains("context") || !json.at("context").contains("schema_version"))
-    throw Error("this is not a compute-compare results file: it has no context.schema_version");
-  const Json& context = json.at("context");
-  if (context.at("schema_version") != schema_version) {
-    throw Error("its schema is {}, and this version reads schema {}; update compute-compare",
-                dump(context.at("schema_version")), schema_version);
-  }
-  Results results{.file = file,
-                  .date = context.at("date"),
-                  .tool_version = context.at("tool_version"),
-                  .command = context.at("command"),
-                  .devices = context.at("devices")};
-  for (const char* list : {"benchmarks", "unmeasured"}) {
-    for (const Json& entry : json.at(list).get_ref<const Json::array_t&>()) {
-      // The first repetition holds every sample.
-      if (entry.value("run_type", "") == "aggregate" || entry.value("repetition_index", 0.0) != 0)
-        continue;
-      results.device_of(results.rows.emplace_back(entry.get<Row>()));
-    }
-  }
-  return results;
-}
-
 }  // namespace
 
 const PhysicalDevice& Results::device_of(const Row& row) const {
@@ -149,20 +125,6 @@ std::string format_results(const Results& results, const WriteOptions& options) 
     text += "\n]";
   }
   return text + "\n}\n";
-}
-
-Results parse_results(const std::string& text, const Path& file) {
-  const auto cause = [](const std::string& what) { return what.substr(what.find("] ") + 2, 200); };
-  try {
-    return read(Json::parse(text), file);
-  } catch (const Json::parse_error& error) {
-    throw InputError("{}: this is {}: {}", file.string(),
-                     error.byte > text.size() ? "cut short" : "not JSON", cause(error.what()));
-  } catch (const Json::exception& error) {
-    throw InputError("{}: the results are malformed: {}", file.string(), cause(error.what()));
-  } catch (const Error& error) {
-    throw InputError("{}: {}", file.string(), error.what());
-  }
 }
 
 std::vector<Results> read_results(const std::vector<Path>& paths) {

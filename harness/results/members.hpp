@@ -1,0 +1,70 @@
+#pragma once
+
+// The members that JSON holds under their own names, for the writer and the reader alike.
+
+namespace cc {
+
+#define MEMBER(name) visit(#name, self.name)
+
+void visit_row(auto& self, const auto& visit) {
+  MEMBER(name);
+  MEMBER(workload);
+  MEMBER(workload_hash);
+  MEMBER(api);
+  MEMBER(device);
+  MEMBER(requested);
+  MEMBER(tuned);
+  MEMBER(reason);
+  MEMBER(checked_against);
+  MEMBER(route);
+  MEMBER(warnings);
+  MEMBER(timer);
+  MEMBER(timer_period);
+  MEMBER(timer_bits);
+  MEMBER(iterations);
+  MEMBER(samples);
+  MEMBER(wall_time);
+  MEMBER(issue_time);
+  MEMBER(compile_time);
+  MEMBER(clock_mhz);
+  MEMBER(precision);
+  MEMBER(flops);
+  MEMBER(bytes);
+  MEMBER(working_set);
+  MEMBER(steps);
+  MEMBER(step);
+  MEMBER(gflops);
+  MEMBER(gbps);
+  MEMBER(peak_gflops);
+  MEMBER(peak_gbps);
+  MEMBER(percent_of_peak);
+  MEMBER(bound);
+  MEMBER(memory);
+  MEMBER(phases);
+  MEMBER(statistics);
+  MEMBER(parts);
+  MEMBER(barriers);
+}
+
+void visit_info(auto& self, const auto& visit) {
+  MEMBER(api);
+  MEMBER(index);
+  MEMBER(name);
+  MEMBER(driver);
+  MEMBER(version);
+  MEMBER(is_cpu);
+  MEMBER(vendor_id);
+  MEMBER(uuid);
+  MEMBER(pci_address);
+  MEMBER(architecture);
+  MEMBER(units);
+  MEMBER(clock_mhz);
+  MEMBER(memory_bytes);
+  MEMBER(max_buffer_bytes);
+  MEMBER(bus_bits);
+  MEMBER(memory_mhz);
+}
+
+#undef MEMBER
+
+}  // namespace cc
