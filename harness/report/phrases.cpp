@@ -7,15 +7,25 @@
 
 namespace cc {
 
+namespace {
+
+/// Not taken from the back ends, so that a report reads the same in a build that lacks one.
+constexpr std::array<std::string_view, 3> titles = {"Vulkan", "OpenGL", "OpenCL"};
+
+auto find_title(const std::string& api) {
+  return std::ranges::find(titles, api,
+                           [](std::string_view title) { return lower_case(std::string(title)); });
+}
+
+}  // namespace
+
 std::string api_title(const std::string& api) {
-  const Backend* backend = find_backend(all_backends(), api);
-  return backend == nullptr ? api : backend->title;
+  const auto* title = find_title(api);
+  return title == titles.end() ? api : std::string(*title);
 }
 
 std::vector<std::string> in_api_order(std::vector<std::string> apis) {
-  std::ranges::stable_sort(apis, {}, [](const std::string& api) {
-    return std::ranges::find(all_backends(), api, &Backend::name);
-  });
+  std::ranges::stable_sort(apis, {}, find_title);
   return apis;
 }
 
