@@ -18,7 +18,9 @@ using Element = simdjson::dom::element;
 void read_value(Element element, std::string& value) { value = std::string_view(element); }
 void read_value(Element element, double& value) { value = element; }
 void read_value(Element element, bool& value) { value = element; }
-void read_value(Element element, std::optional<double>& value) { value = double(element); }
+void read_value(Element element, std::optional<double>& value) {
+  value = static_cast<double>(element);
+}
 void read_value(Element element, Input& input);
 void read_value(Element element, Figure& figure);
 void read_value(Element element, DeviceInfo& info);
@@ -143,7 +145,7 @@ Results read_document(Element root, const Path& file) {
   Element version;
   if (root["context"]["schema_version"].get(version) != simdjson::SUCCESS)
     throw Error("this is not a compute-compare results file: it has no context.schema_version");
-  if (!version.is_number() || double(version) != schema_version) {
+  if (!version.is_number() || static_cast<double>(version) != schema_version) {
     throw Error("its schema is {}, and this version reads schema {}; update compute-compare",
                 simdjson::minify(version), schema_version);
   }
