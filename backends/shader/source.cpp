@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t max_lines = 1'000'000;
 constexpr std::size_t max_depth = 64;
+constexpr std::size_t max_includes = 10'000;
 constexpr std::size_t max_directive_bytes = 4096;
 
 std::size_t line_comment_end(const std::string& text, std::size_t start) {
@@ -118,6 +119,8 @@ private:
       emit(fmt::format("#error include cycle through \"{}\"", name), where);
     } else if (open_files_.size() >= max_depth) {
       throw InputError("{}: includes nest deeper than the limit of {}", where, max_depth);
+    } else if (++includes_ > max_includes) {
+      throw InputError("{}: the shader passes the limit of {} includes", where, max_includes);
     } else {
       expand(*file);
     }
@@ -144,6 +147,7 @@ private:
   Source& source_;
   const std::vector<Path>& include_dirs_;
   std::vector<Path> open_files_;
+  std::size_t includes_ = 0;
   Unit unit_;
 };
 

@@ -95,7 +95,9 @@ def test_an_include_cycle_is_named(tmp_path):
 
 def test_includes_that_double_at_each_level_meet_a_limit(tmp_path):
     files = {f"f{i}": f'#include "f{i + 1}"\n' * 2 for i in range(40)} | {"f40": "\n"}
-    assert "limit" in refusal(tmp_path, files | {"s.comp": SHADER + '#include "f0"\n'})
+    assert "limit of 10000 includes" in refusal(
+        tmp_path, files | {"s.comp": SHADER + '#include "f0"\n'}
+    )
 
 
 def test_nested_repeats_meet_the_limit_on_dispatches(tmp_path):
