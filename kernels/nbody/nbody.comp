@@ -14,7 +14,7 @@ shared vec4 tile[GROUP];
 vec3 attract(vec3 position, vec4 other, vec3 pull) {
   vec3 d = other.xyz - position;
   float inverse = inversesqrt(fma(d.x, d.x, fma(d.y, d.y, fma(d.z, d.z, softening))));
-  return fma(d, vec3((other.w * inverse) * (inverse * inverse)), pull);
+  return fma(vec3(other.w * (inverse * (inverse * inverse))), d, pull);
 }
 
 void main() {

@@ -78,17 +78,18 @@ void main() {
   vec4 a_part[2 * TM / 4];
   vec4 b_part[2 * TN / 4];
 
-#define FETCH(start) \
-  UNROLL for (int i = 0; i < A_LOADS; ++i) a_next[i] = load_a(top + a_row + i * a_step, (start) / 4 + a_vector); \
-  UNROLL for (int i = 0; i < B_LOADS; ++i) b_next[i] = load_b((start) + b_row + i * b_step, left + b_vector);
+// Past the end it fetches the last tile again, which is cheaper than a branch.
+#define FETCH(tile) \
+  UNROLL for (int i = 0; i < A_LOADS; ++i) a_next[i] = load_a(top + a_row + i * a_step, FIRST(tile) + a_vector); \
+  UNROLL for (int i = 0; i < B_LOADS; ++i) b_next[i] = load_b(4 * FIRST(tile) + b_row + i * b_step, left + b_vector);
+#define FIRST(tile) min((tile) * (BK / 4), (K - 1) / BK * (BK / 4))
 #define STAGE(stage) \
   UNROLL for (int i = 0; i < A_LOADS; ++i) { \
     UNROLL for (int j = 0; j < 4; ++j) { \
       A_CELL((stage) + 4 * a_vector + j, a_row, i * a_step) = a_next[i][j]; \
     } \
   } \
-  UNROLL for (int i = 0; i < B_LOADS; ++i) b_tile[((stage) + b_row + i * b_step) * b_pitch + b_vector] = b_next[i]; \
-  barrier();
+  UNROLL for (int i = 0; i < B_LOADS; ++i) b_tile[((stage) + b_row + i * b_step) * b_pitch + b_vector] = b_next[i];
 #define READ(slot, line) \
   UNROLL for (int i = 0; i < TM / 4; ++i) a_part[(slot) * (TM / 4) + i] = get_a((line) * a_pitch + row + i * DOWN); \
   UNROLL for (int i = 0; i < TN / 4; ++i) b_part[(slot) * (TN / 4) + i] = b_tile[(line) * b_pitch + column + i * ACROSS];
@@ -98,20 +99,35 @@ void main() {
     sums[i] = fma(vec4(a_part[(slot) * (TM / 4) + y / 4][y % 4]), b_part[(slot) * (TN / 4) + i % (TN / 4)], sums[i]); \
   }
 
+  // SCHEDULE 0 fetches a tile and stages it within one turn, where compilers delay the loads.
+  // 1 fetches at the end of the turn before, and 2 both stages and fetches at a turn's start.
   FETCH(0)
   STAGE(0)
+#if SCHEDULE != 0
+  FETCH(1)
+#endif
+  barrier();
   READ(0, 0)
   int stage = 0;
-  for (int start = BK; start < depth + BK; start += BK) {
-    // The last turn fetches what it has no use for, which is cheaper than a branch.
-    int next = start < depth ? start : 0;
-    FETCH(next)
+  for (int turn = 0; turn < (depth + BK - 1) / BK; ++turn) {
+#if SCHEDULE == 0
+    FETCH(turn + 1)
+#elif SCHEDULE == 2
+    STAGE(BK - stage)
+    FETCH(turn + 2)
+#endif
     UNROLL for (int k = 0; k < BK - 1; ++k) {
       READ((k + 1) % 2, stage + k + 1)
       MULTIPLY(k % 2)
     }
     stage = BK - stage;
+#if SCHEDULE != 2
     STAGE(stage)
+#endif
+    barrier();
+#if SCHEDULE == 1
+    FETCH(turn + 2)
+#endif
     READ(0, stage)
     MULTIPLY(1)
   }
