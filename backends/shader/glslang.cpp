@@ -75,19 +75,31 @@ void configure(glslang::TShader& shader, Rules rules) {
   shader.setAutoMapLocations(true);
 }
 
+/// One text, set up to be parsed. The text must outlive it.
+class Parser {
+public:
+  Parser(const std::string& text, Rules rules) : text_(text.c_str()) {
+    shader_.setStrings(&text_, 1);
+    configure(shader_, rules);
+  }
+
+  glslang::TShader& shader() { return shader_; }
+
+private:
+  const char* text_;  ///< The shader keeps this pointer's address.
+  glslang::TShader shader_{EShLangCompute};
+};
+
 Flavour detect_flavour(const Source& source) {
   static const std::regex vulkan_only(
       R"(\blayout\s*\([^()]*\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b))");
   for (const std::string& text : render(source, dialect_for(source, Flavour::opengl))) {
     const TBuiltInResource& resources = limits();
-    glslang::TShader shader(EShLangCompute);
-    const char* start = text.c_str();
-    shader.setStrings(&start, 1);
-    configure(shader, Rules::relaxed_vulkan);
+    Parser parser(text, Rules::relaxed_vulkan);
     glslang::TShader::ForbidIncluder no_includes;
     std::string active;
-    shader.preprocess(&resources, 430, ECoreProfile, false, false, EShMsgDefault, &active,
-                      no_includes);
+    parser.shader().preprocess(&resources, 430, ECoreProfile, false, false, EShMsgDefault, &active,
+                               no_includes);
     if (std::regex_search(active, vulkan_only)) return Flavour::vulkan;
   }
   return Flavour::opengl;
@@ -97,10 +109,8 @@ Flavour detect_flavour(const Source& source) {
 /// look for that first. Their other complaints need not hold under the relaxed ones.
 void refuse_redefinitions(const Source& source, Flavour flavour) {
   for (const std::string& text : render(source, dialect_for(source, flavour))) {
-    glslang::TShader shader(EShLangCompute);
-    const char* start = text.c_str();
-    shader.setStrings(&start, 1);
-    configure(shader, Rules::opengl);
+    Parser parser(text, Rules::opengl);
+    glslang::TShader& shader = parser.shader();
     shader.parse(&limits(), 430, false,
                  static_cast<EShMessages>(EShMsgSpvRules | EShMsgCascadingErrors));
     for (const std::string& line : split(shader.getInfoLog(), '\n')) {
@@ -114,13 +124,10 @@ Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& war
   const auto messages = static_cast<EShMessages>(
       EShMsgSpvRules | (rules == Rules::opengl ? EShMsgDefault : EShMsgVulkanRules));
   const std::vector<std::string> texts = render(source, dialect_for(source, flavour));
-  std::deque<glslang::TShader> shaders;
+  std::deque<Parser> parsers;
   glslang::TProgram program;
   for (const std::string& text : texts) {
-    glslang::TShader& shader = shaders.emplace_back(EShLangCompute);
-    const char* start = text.c_str();
-    shader.setStrings(&start, 1);
-    configure(shader, rules);
+    glslang::TShader& shader = parsers.emplace_back(text, rules).shader();
     if (!shader.parse(&limits(), 430, false, messages))
       throw InputError("{}", locate_messages(source, shader.getInfoLog()));
     warnings += shader.getInfoLog();

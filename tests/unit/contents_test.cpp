@@ -7,11 +7,15 @@
 namespace cc::contents_test {
 namespace {
 
-TEST(Contents, PoisonSharesItsBlockWithTheResultAndComesBackWhole) {
+Resource small_buffer_of_copy(const std::string& name) {
   const Workload copy = open_workload(built_in_path("kernels/copy/copy.toml"));
-  const Job job = job_of(copy);
-  Resource output = job.resource("y");
-  output.size_bytes = 4096;
+  Resource resource = job_of(copy).resource(name);
+  resource.size_bytes = 4096;
+  return resource;
+}
+
+TEST(Contents, PoisonSharesItsBlockWithTheResultAndComesBackWhole) {
+  const Resource output = small_buffer_of_copy("y");
   Contents contents;
   const Bytes poison = contents.initial(output);
   const std::byte* block = contents.initial(output).data();
@@ -21,10 +25,7 @@ TEST(Contents, PoisonSharesItsBlockWithTheResultAndComesBackWhole) {
 }
 
 TEST(Contents, AResultLeavesAnInputAlone) {
-  const Workload copy = open_workload(built_in_path("kernels/copy/copy.toml"));
-  const Job job = job_of(copy);
-  Resource input = job.resource("x");
-  input.size_bytes = 4096;
+  const Resource input = small_buffer_of_copy("x");
   Contents contents;
   const Bytes& held = contents.initial(input);
   const Bytes before(held.begin(), held.end());
