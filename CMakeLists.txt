@@ -3,7 +3,9 @@ project(compute-compare VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" OFF)
 option(COMPARE_WERROR "Treat compiler warnings as errors" OFF)
-set(COMPARE_BACKENDS vulkan opengl opencl CACHE STRING "The folders of backends/ to build")
+set(COMPARE_APIS Vulkan OpenGL OpenCL)
+string(TOLOWER "${COMPARE_APIS}" every_backend)
+set(COMPARE_BACKENDS ${every_backend} CACHE STRING "The folders of backends/ to build")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

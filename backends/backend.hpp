@@ -19,8 +19,7 @@ struct DeviceOptions {
 
 /// One API. Making one of these loads nothing.
 struct Backend {
-  std::string name;   ///< "vulkan"
-  std::string title;  ///< "Vulkan"
+  std::string name;  ///< Its title in lower case: "vulkan".
   /// Whether an axis changes anything here, given the other settings.
   std::function<bool(const std::string& axis, const Settings&)> heeds;
   /// Throws Unsupported with the reason and the fix, rather than return nothing.
@@ -34,6 +33,9 @@ struct Backend {
 
 /// The back ends in this build.
 std::span<const Backend> all_backends();
+
+/// "Vulkan" and the rest, built or not, so that a report reads the same in every build.
+std::span<const char* const> api_titles();
 
 /// Null for an unknown name.
 const Backend* find_backend(std::span<const Backend> backends, std::string_view name);

@@ -134,7 +134,7 @@ public:
   virtual std::unique_ptr<Sequence> record(const Plan& plan) = 0;
 
   /// Between two buffers of one size.
-  virtual void copy(Storage& from, Storage& to) = 0;
+  virtual void copy(Storage& from, Storage& to, const Settings& settings) = 0;
 
   /// With `has_window`: shows 2D images of one size in a row, until the user closes the window.
   /// Calls `shown` once they are on the screen.

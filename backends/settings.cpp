@@ -50,6 +50,7 @@ std::span<const Axis> all_axes() {
                                  {"glsl", "spirv"}),
       axis<&Settings::gl_buffers>("gl-buffers", "How OpenGL buffers are allocated",
                                   {"plain", "sparse"}),
+      axis<&Settings::gl_copy>("gl-copy", "How OpenGL makes a copy pass", {"command", "kernel"}),
       axis<&Settings::vk_uniforms>("vk-uniforms", "Where loose uniforms go on Vulkan",
                                    {"push", "ubo"}),
       axis<&Settings::barriers>("barriers", "The barriers between dispatches",

@@ -13,6 +13,7 @@ namespace cc {
 
 enum class GlShader : std::uint8_t { glsl, spirv };
 enum class GlBuffers : std::uint8_t { plain, sparse };
+enum class GlCopy : std::uint8_t { command, kernel };
 /// `automatic` is push constants where they fit and are safe, else a uniform buffer.
 enum class VkUniforms : std::uint8_t { push, ubo, automatic };
 enum class Barriers : std::uint8_t { minimal, all, none };
@@ -22,6 +23,7 @@ struct Settings {
   SpirvOpt spirv_opt = SpirvOpt::none;
   GlShader gl_shader = GlShader::glsl;
   GlBuffers gl_buffers = GlBuffers::plain;
+  GlCopy gl_copy = GlCopy::command;
   VkUniforms vk_uniforms = VkUniforms::automatic;
   Barriers barriers = Barriers::minimal;
   bool operator==(const Settings&) const = default;

@@ -48,7 +48,7 @@ public:
   std::unique_ptr<Sequence> record(const Plan& plan) override {
     return opencl::record(queue_, plan);
   }
-  void copy(Storage& from, Storage& to) override {
+  void copy(Storage& from, Storage& to, const Settings& /*settings*/) override {
     dynamic_cast<Memory&>(from).copy_to(dynamic_cast<Memory&>(to));
   }
 
@@ -62,7 +62,6 @@ private:
 
 Backend opencl_backend() {
   return {.name = "opencl",
-          .title = "OpenCL",
           .heeds = [](const std::string& axis, const Settings&) { return axis == "spirv-opt"; },
           .enumerate = opencl::enumerate,
           .open =

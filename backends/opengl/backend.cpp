@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <regex>
 
+#include "backends/opengl/copy_kernel.hpp"
 #include "backends/opengl/gallery.hpp"
 #include "backends/opengl/program.hpp"
 #include "backends/opengl/sequence.hpp"
@@ -108,6 +109,8 @@ public:
     // NVIDIA's large plain buffers lose up to half of the memory's bandwidth.
     if (GLAD_GL_ARB_sparse_buffer != 0 && info.vendor_id == vendor::nvidia)
       traits_.fastest.gl_buffers = GlBuffers::sparse;
+    // Its copy command crosses the host link about a tenth slower than a shader does.
+    if (info.vendor_id == vendor::nvidia) traits_.fastest.gl_copy = GlCopy::kernel;
     traits_.has_window = info.index == window_index;
     check("starting");
   }
@@ -126,9 +129,15 @@ public:
   }
   std::unique_ptr<Sequence> record(const Plan& plan) override { return opengl::record(plan); }
 
-  void copy(Storage& from, Storage& to) override {
+  void copy(Storage& from, Storage& to, const Settings& settings) override {
     const auto& source = dynamic_cast<const Buffer&>(from);
-    copy_bytes(source, 0, dynamic_cast<const Buffer&>(to), 0, source.size_bytes());
+    const auto& target = dynamic_cast<const Buffer&>(to);
+    if (settings.gl_copy == GlCopy::command) {
+      copy_bytes(source, 0, target, 0, source.size_bytes());
+    } else {
+      if (!copy_kernel_) copy_kernel_ = std::make_unique<CopyKernel>();
+      copy_kernel_->copy(source, target);
+    }
     glFinish();
     check("copying a buffer");
   }
@@ -141,6 +150,7 @@ public:
 private:
   std::unique_ptr<Owner> context_;
   std::unique_ptr<SparsePool> sparse_;
+  std::unique_ptr<CopyKernel> copy_kernel_;
 };
 
 bool heeds(const std::string& axis, const Settings& settings) {
@@ -152,7 +162,6 @@ bool heeds(const std::string& axis, const Settings& settings) {
 
 Backend opengl_backend() {
   return {.name = "opengl",
-          .title = "OpenGL",
           .heeds = opengl::heeds,
           .enumerate = opengl::enumerate,
           .open =

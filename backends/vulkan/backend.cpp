@@ -36,7 +36,7 @@ public:
     return std::make_unique<Pipeline>(gpu_, spec);
   }
   std::unique_ptr<Sequence> record(const Plan& plan) override { return vulkan::record(gpu_, plan); }
-  void copy(Storage& from, Storage& to) override {
+  void copy(Storage& from, Storage& to, const Settings& /*settings*/) override {
     dynamic_cast<Buffer&>(from).copy_to(dynamic_cast<Buffer&>(to));
   }
 
@@ -50,7 +50,6 @@ private:
 Backend vulkan_backend() {
   return {
       .name = "vulkan",
-      .title = "Vulkan",
       .heeds = [](const std::string& axis, const Settings&) { return !axis.starts_with("gl-"); },
       .enumerate = vulkan::enumerate,
       .open =

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/cli/terminal.hpp"
+#include "harness/report/phrases.hpp"
 #include "harness/workload/catalog.hpp"
 #include "harness/workload/job.hpp"
 #include "support/error.hpp"
@@ -39,8 +40,8 @@ Survey survey_for(const Options& options) {
   Survey survey = survey_machine(options.backends, options.run.device, model,
                                  std::max(options.run.timeout, Seconds(10)));
   for (const Absence& absence : survey.absent)
-    complain("warning",
-             fmt::format("{} is not available: {}", absence.backend->title, absence.reason));
+    complain("warning", fmt::format("{} is not available: {}", api_title(absence.backend->name),
+                                    absence.reason));
   if (survey.devices.empty()) throw Error("no API offers a device, so nothing can run");
   return survey;
 }

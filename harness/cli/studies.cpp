@@ -3,6 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/report/console.hpp"
+#include "harness/report/phrases.hpp"
 #include "harness/results/json.hpp"
 #include "harness/study/doctor.hpp"
 #include "harness/study/port.hpp"
@@ -33,11 +34,12 @@ int doctor_command(const Options& options) {
   bool finished = true;
   for (const PhysicalDevice* device : select_devices(survey.devices, options.device)) {
     for (const Case& which : cases_for(*device, options.backends, {})) {
-      show_progress("examining " + which.backend->title + " on " + device->id);
+      show_progress("examining " + api_title(which.backend->name) + " on " + device->id);
       const std::vector<Finding> findings =
           examine(*which.backend, *device->info_for(which.backend->name), options.run);
       finished = finished && std::ranges::count(findings, "failed", &Finding::status) == 0;
-      document.heading(fmt::format("{} on {}: {}", which.backend->title, device->id, device->name));
+      document.heading(
+          fmt::format("{} on {}: {}", api_title(which.backend->name), device->id, device->name));
       add_findings(document, findings);
       json.push_back({{"device", device->id},
                       {"device_name", device->name},

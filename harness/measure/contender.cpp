@@ -98,6 +98,7 @@ void Contender::describe_programs() {
   if (!routes.empty())
     row_.compile_time = row_.phases["front_end"] + row_.phases["optimise"] + row_.phases["driver"];
   for (const Axis& axis : all_axes()) {
+    if (axis.name == "gl-copy" && !rig_.job().copies_on_device()) continue;
     if (rig_.station().backend().heeds(axis.name, settings) &&
         axis.get(settings) < axis.values.size())
       row_.axes[axis.name] = axis.values[axis.get(settings)];

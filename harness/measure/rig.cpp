@@ -52,7 +52,7 @@ void Rig::record() {
   copies.reserve(job_.transfers.size());
   for (const auto& [from, to] : job_.transfers)
     copies.emplace_back(slots_.at(from).storage.get(), slots_.at(to).storage.get());
-  sequence_ = record_transfers(station_->device(), copies);
+  sequence_ = record_transfers(station_->device(), copies, settings_);
 }
 
 void Rig::set_barriers(Barriers barriers) {
@@ -69,7 +69,7 @@ void Rig::allocate() {
     slot = {.shape = shape};
     if (resource.image) {
       slot.storage = device.create_image(*resource.image);
-    } else if (resource.declared.on_host && !resource.pinned) {
+    } else if (resource.is_pageable()) {
       slot.storage = create_pageable(resource.size_bytes);
     } else {
       slot.storage = device.create_buffer(

@@ -21,8 +21,9 @@ private:
 
 class Transfers final : public Sequence {
 public:
-  Transfers(Device& device, std::vector<std::pair<Storage*, Storage*>> copies)
-      : device_(&device), copies_(std::move(copies)) {}
+  Transfers(Device& device, std::vector<std::pair<Storage*, Storage*>> copies,
+            const Settings& settings)
+      : device_(&device), copies_(std::move(copies)), settings_(settings) {}
 
   Timing run(const Batch& batch) override {
     const Stopwatch stopwatch;
@@ -33,7 +34,7 @@ public:
       } else if (auto* target = dynamic_cast<Pageable*>(to)) {
         from->read(target->bytes());
       } else {
-        device_->copy(*from, *to);
+        device_->copy(*from, *to, settings_);
       }
     }
     return {.host_time = stopwatch.elapsed()};
@@ -42,6 +43,7 @@ public:
 private:
   Device* device_;
   std::vector<std::pair<Storage*, Storage*>> copies_;
+  Settings settings_;
 };
 
 }  // namespace
@@ -51,8 +53,9 @@ std::unique_ptr<Storage> create_pageable(std::size_t size_bytes) {
 }
 
 std::unique_ptr<Sequence> record_transfers(Device& device,
-                                           std::vector<std::pair<Storage*, Storage*>> copies) {
-  return std::make_unique<Transfers>(device, std::move(copies));
+                                           std::vector<std::pair<Storage*, Storage*>> copies,
+                                           const Settings& settings) {
+  return std::make_unique<Transfers>(device, std::move(copies), settings);
 }
 
 }  // namespace cc

@@ -9,6 +9,7 @@ std::unique_ptr<Storage> create_pageable(std::size_t size_bytes);
 
 /// Copies from each first to each second, in place of dispatches. Only the host times them.
 std::unique_ptr<Sequence> record_transfers(Device& device,
-                                           std::vector<std::pair<Storage*, Storage*>> copies);
+                                           std::vector<std::pair<Storage*, Storage*>> copies,
+                                           const Settings& settings);
 
 }  // namespace cc

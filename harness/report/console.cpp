@@ -50,10 +50,15 @@ void add_trial(Document& document, const Rows& rows, const std::string& about) {
     table.lines.push_back(line_of(row, label));
     if (row.precision.starts_with("int")) table.header[4] = "GOPS";
     if (row.steps) table.header[3] = "a " + row.step;
-    if (row.memory == "device" && !row.requested.contains("gl-buffers") &&
-        row.axes.contains("gl-buffers") && row.axes.at("gl-buffers") != "plain")
+    const auto took_unasked = [&](const std::string& axis, const std::string& value) {
+      return !row.requested.contains(axis) && row.axes.contains(axis) && row.axes.at(axis) == value;
+    };
+    if (row.memory == "device" && took_unasked("gl-buffers", "sparse"))
       add_once(notes,
                api_title(row.api) + " used sparse buffers, which are faster on this driver.");
+    if (took_unasked("gl-copy", "kernel"))
+      add_once(notes,
+               api_title(row.api) + " copied with a shader, which is faster on this driver.");
   }
   document.table(table);
   if (const std::string verdict = verdict_on(rows); !verdict.empty())

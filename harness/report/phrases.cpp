@@ -9,19 +9,15 @@ namespace cc {
 
 namespace {
 
-/// Not taken from the back ends, so that a report reads the same in a build that lacks one.
-constexpr std::array<std::string_view, 3> titles = {"Vulkan", "OpenGL", "OpenCL"};
-
 auto find_title(const std::string& api) {
-  return std::ranges::find(titles, api,
-                           [](std::string_view title) { return lower_case(std::string(title)); });
+  return std::ranges::find(api_titles(), api, [](const char* title) { return lower_case(title); });
 }
 
 }  // namespace
 
 std::string api_title(const std::string& api) {
-  const auto* title = find_title(api);
-  return title == titles.end() ? api : std::string(*title);
+  const auto title = find_title(api);
+  return title == api_titles().end() ? api : *title;
 }
 
 std::vector<std::string> in_api_order(std::vector<std::string> apis) {

@@ -20,7 +20,11 @@ void defeat_disk_caches() {
 }
 
 /// What an application would do without thinking about it, even for a built-in workload.
-AxisChoices usual() { return {{"gl-buffers", {"plain"}}}; }
+AxisChoices usual(const Job& job) {
+  AxisChoices choices = {{"gl-buffers", {"plain"}}};
+  if (job.copies_on_device()) choices["gl-copy"] = {"command"};
+  return choices;
+}
 
 bool has_loose_uniforms(const Job& job) {
   return std::ranges::any_of(job.kernels, [](const Kernel& kernel) {
@@ -31,16 +35,20 @@ bool has_loose_uniforms(const Job& job) {
 }
 
 std::vector<std::pair<std::string, AxisChoices>> choices_for(const Job& job) {
-  std::vector<std::pair<std::string, AxisChoices>> choices = {
-      {"spirv-opt", {{"spirv-opt", {"none", "performance", "size"}}, {"gl-shader", {"spirv"}}}},
-      {"gl-shader", {{"gl-shader", {"glsl", "spirv"}}}},
-      {"barriers", {{"barriers", {"minimal", "all"}}}}};
+  std::vector<std::pair<std::string, AxisChoices>> choices;
+  if (job.transfers.empty()) {
+    choices = {
+        {"spirv-opt", {{"spirv-opt", {"none", "performance", "size"}}, {"gl-shader", {"spirv"}}}},
+        {"gl-shader", {{"gl-shader", {"glsl", "spirv"}}}},
+        {"barriers", {{"barriers", {"minimal", "all"}}}}};
+  }
   if (has_loose_uniforms(job))
     choices.push_back({"vk-uniforms", {{"vk-uniforms", {"ubo", "push"}}}});
   if (!std::ranges::all_of(job.resources,
                            [](const Resource& resource) { return resource.image.has_value(); }))
     choices.push_back({"gl-buffers", {{"gl-buffers", {"plain", "sparse"}}}});
-  for (auto& [axis, values] : choices) values.merge(usual());
+  if (job.copies_on_device()) choices.push_back({"gl-copy", {{"gl-copy", {"command", "kernel"}}}});
+  for (auto& [axis, values] : choices) values.merge(usual(job));
   return choices;
 }
 
@@ -100,7 +108,7 @@ PortStudy study_port(const PortRequest& request, RunOptions options, const Liste
   };
   options.tuning = Tuning::none;
   options.dissect = true;
-  study.main = run_trials({trial(point, request.backends, usual())}, options, listener);
+  study.main = run_trials({trial(point, request.backends, usual(study.job))}, options, listener);
   options.dissect = false;
 
   // OpenCL is in the study as a third opinion only.
@@ -123,7 +131,7 @@ PortStudy study_port(const PortRequest& request, RunOptions options, const Liste
   std::vector<Trial> sweep;
   for (const Point& at : studied.size() < 2 ? std::vector<Point>{}
                                             : sweep_points(request, study.job, point, study.swept))
-    sweep.push_back(trial(at, studied, usual()));
+    sweep.push_back(trial(at, studied, usual(study.job)));
   Listener collector = listener;
   collector.finished = [&](const Trial&, const Rows& rows) { study.sweep.push_back(rows); };
   run_trials(sweep, options, collector);

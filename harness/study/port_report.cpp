@@ -152,7 +152,7 @@ void add_phases(Document& document, const Rows& rows) {
              [&](const Row& row) { return time_in(row.phases, phase.first); });
   }
   add_line(table, rows, "each: recording and submitting",
-           [](const Row& row) { return format_time(row.issue_time.value_or(0)); });
+           [](const Row& row) { return row.issue_time ? format_time(*row.issue_time) : ""; });
   const auto bare = [](const Row& row) {
     return row.parts.contains("no barriers") ? &row.parts.at("no barriers") : nullptr;
   };
@@ -303,9 +303,11 @@ Document port_document(const PortStudy& study) {
   add_phases(document, study.main);
   add_sweep(document, study);
   add_choices(document, study);
-  add_barriers(document, study.main);
-  document.heading("Bindings");
-  document.table(binding_map(study.job));
+  if (study.job.transfers.empty()) {
+    add_barriers(document, study.main);
+    document.heading("Bindings");
+    document.table(binding_map(study.job));
+  }
   add_statistics(document, study.main);
   if (!study.hazards.empty()) document.heading("Portability warnings");
   for (const Hazard& hazard : study.hazards) document.item(hazard.where + ": " + hazard.text);

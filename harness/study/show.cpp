@@ -66,7 +66,7 @@ void run_and_show(const Trial& trial, const RunOptions& options, const Job& job,
       titles.push_back(case_label(blank_row(trial, which)));
       rigs.push_back(std::move(rig));
     } catch (const Unsupported& error) {
-      say(fmt::format("{} is left out: {}", which.backend->title, error.what()));
+      say(fmt::format("{} is left out: {}", api_title(which.backend->name), error.what()));
     }
   }
   const auto host = std::ranges::find_if(

@@ -197,6 +197,12 @@ const Resource& Job::resource(const std::string& name) const {
   return *found;
 }
 
+bool Job::copies_on_device() const {
+  return std::ranges::any_of(transfers, [&](const NamePair& ends) {
+    return !resource(ends.first).is_pageable() && !resource(ends.second).is_pageable();
+  });
+}
+
 std::shared_ptr<const Shader> cached_shader(const ShaderRequest& request) {
   static std::deque<std::pair<ShaderRequest, std::shared_ptr<const Shader>>> cache;
   const auto found =

@@ -67,6 +67,9 @@ struct Job {
   std::vector<std::string> warnings;
 
   const Resource& resource(const std::string& name) const;
+
+  /// Whether a transfer is between two of the device's own buffers, which pinned ones are.
+  bool copies_on_device() const;
 };
 
 /// Allocates nothing large. Throws InputError with the file, line and cause.

@@ -15,6 +15,8 @@ struct Resource {
   std::optional<ImageSpec> image;
   bool pinned = false;
   bool written = false;
+
+  bool is_pageable() const { return declared.on_host && !pinned; }
 };
 
 struct Cell {

@@ -88,7 +88,9 @@ public:
   std::unique_ptr<Sequence> record(const Plan& plan) override {
     return std::make_unique<Clockwork>(fault_, traits_.timer, plan);
   }
-  void copy(Storage& /*from*/, Storage& /*to*/) override { throw Unsupported("it cannot copy"); }
+  void copy(Storage& /*from*/, Storage& /*to*/, const Settings& /*settings*/) override {
+    throw Unsupported("it cannot copy");
+  }
 
 private:
   std::string fault_;
@@ -110,7 +112,6 @@ Backend backend(const std::string& name, const char* variable) {
     return std::vector{card(0, "NVIDIA H100 80GB HBM3"), card(1, "Unheard-of")};
   };
   return {.name = name,
-          .title = name,
           .heeds = [](const std::string&, const Settings&) { return true; },
           .enumerate = enumerate,
           .open = [=](const DeviceInfo&,

@@ -89,3 +89,11 @@ def test_show_puts_each_output_and_their_difference_in_a_window(all_apis, displa
     assert blue[:3] == pytest.approx([127] * 3, abs=12)
     assert blue[3] < 10
     assert all(panel[..., 0].std() > 30 for panel in panels[:3])
+
+
+def test_port_of_a_transfer_studies_the_copy_and_no_shader(all_apis):
+    run = compare("port", "download", "--quick", "--set", "pinned=1", "--set", "n=100")
+    assert run.status == 0, run
+    assert "gl-copy=kernel" in run.out
+    for absent in ("spirv-opt", "Bindings", "0.000 ns"):
+        assert absent not in run.out

@@ -39,10 +39,26 @@ def test_any_size_is_right(api, names, sizes):
     assert [row for row in rows if row["status"] != "ok"] == []
 
 
+def test_sgemm_is_right_on_every_schedule(api):
+    options = ["--filter=sgemm", "--set", "SCHEDULE=1,2", "--set", "side=9,131"]
+    rows = compare(*BRIEF, f"--api={api}", *options, "--benchmark_format=json", env=VALIDATE).rows
+    assert [row["status"] for row in rows] == ["ok"] * 4, rows
+
+
 def test_more_groups_than_the_device_allows(api):
     options = ["--filter=saxpy", "--set", "GROUP=4", "--set", "n=16*70001+3"]
     (row,) = compare(*BRIEF, f"--api={api}", *options, "--benchmark_format=json").rows
     assert row["status"] == "ok", row
+
+
+@pytest.mark.usefixtures("all_apis")
+def test_opengl_copies_any_size_with_its_command_and_with_a_shader():
+    # The last size takes two dispatches.
+    options = ["--filter=load/opengl/.*pinned:1", "--set", "n=1,4099,2^25+5", "--quick"]
+    options += ["--gl-copy=command,kernel", "--benchmark_format=json"]
+    rows = compare(*options, env=VALIDATE).rows
+    found = [(row["status"], row["params"]["gl-copy"]) for row in rows]
+    assert found == [("ok", "command"), ("ok", "kernel")] * 6
 
 
 def test_the_tuner_verifies_its_way_to_a_winner(api):

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backends/opengl/storage.hpp"
+
+namespace cc::opengl {
+
+/// Copies buffers with a compute shader, in place of glCopyBufferSubData.
+class CopyKernel {
+public:
+  CopyKernel();
+
+  /// Queues the copy, and a barrier for any later use of `to`.
+  void copy(const Buffer& from, const Buffer& to) const;
+
+private:
+  Handle program_;
+};
+
+}  // namespace cc::opengl
