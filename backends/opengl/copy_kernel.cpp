@@ -25,7 +25,7 @@ CopyKernel::CopyKernel()
 void CopyKernel::copy(const Buffer& from, const Buffer& to) const {
   constexpr std::size_t group_bytes = std::size_t{256} * 16;
   const std::size_t piece =
-      std::min(std::bit_floor(get_integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE)), 32768 * group_bytes);
+      std::min(std::bit_floor(get_integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE)), 16384 * group_bytes);
   // Every buffer is allocated in whole vectors.
   const std::size_t total = round_up(from.size_bytes(), 16);
   glUseProgram(program_.get());

@@ -54,7 +54,7 @@ def test_more_groups_than_the_device_allows(api):
 @pytest.mark.usefixtures("all_apis")
 def test_opengl_copies_any_size_with_its_command_and_with_a_shader():
     # The last size takes two dispatches.
-    options = ["--filter=load/opengl/.*pinned:1", "--set", "n=1,4099,2^25+5", "--quick"]
+    options = ["--filter=load/opengl/.*pinned:1", "--set", "n=1,4099,2^24+5", "--quick"]
     options += ["--gl-copy=command,kernel", "--benchmark_format=json"]
     rows = compare(*options, env=VALIDATE).rows
     found = [(row["status"], row["params"]["gl-copy"]) for row in rows]
