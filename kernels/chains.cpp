@@ -52,31 +52,41 @@ struct FmaChain {
   }
 };
 
+/// A thread's sum, for each value of its seed's low bits.
+std::vector<std::uint32_t> sums_by_seed(const PairModel& model, std::size_t pairs) {
+  std::vector<std::uint32_t> by_key(keys);
+  parallel_for(keys, 1, [&](std::size_t begin, std::size_t end) {
+    for (auto key = static_cast<std::uint32_t>(begin); key < end; ++key)
+      by_key[key] = model(key, (key + 200) % keys);
+  });
+  std::vector<std::uint32_t> sums(keys);
+  for (std::size_t seed = 0; seed < keys; ++seed) {
+    for (std::size_t k = 0; k < pairs; ++k) sums[seed] += by_key[(seed + (37 * k)) % keys];
+  }
+  return sums;
+}
+
 }  // namespace
 
 void check_chains(Audit& audit, const std::vector<PairModel>& models) {
   const auto seeds = audit.initial<std::uint32_t>("seeds");
-  const std::size_t pairs = audit.count("PAIRS");
-  const auto sum_of = [&](std::uint32_t seed, const auto& pair) {
-    std::uint32_t sum = 0;
-    for (std::uint32_t k = 0; k < pairs; ++k) sum += pair((seed + (37 * k)) % keys);
-    return sum;
-  };
-  const auto by_key = [](const PairModel& model) {
-    return [&](std::uint32_t key) { return model(key, (key + 200) % keys); };
-  };
-  const std::uint32_t first = audit.result<std::uint32_t>("sums").front();
-  const auto fitting = std::ranges::find_if(models, [&](const PairModel& model) {
-    return sum_of(seeds.front(), by_key(model)) == first;
-  });
-  const auto pair = by_key(fitting == models.end() ? models.front() : *fitting);
-  std::vector<std::uint32_t> table(keys);
-  parallel_for(keys, 1, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t key = begin; key < end; ++key)
-      table[key] = pair(static_cast<std::uint32_t>(key));
-  });
+  const auto found = audit.result<std::uint32_t>("sums");
+  // Two models can agree on many threads, so no few threads tell which one the device follows.
+  std::vector<std::uint32_t> best;
+  std::size_t most_explained = 0;
+  for (const PairModel& model : models) {
+    std::vector<std::uint32_t> sums = sums_by_seed(model, audit.count("PAIRS"));
+    std::size_t explained = 0;
+    for (std::size_t i = 0; i < seeds.size(); ++i)
+      explained += found[i] == sums[seeds[i] % keys] ? 1 : 0;
+    if (best.empty() || explained > most_explained) {
+      best = std::move(sums);
+      most_explained = explained;
+    }
+    if (explained == seeds.size()) break;
+  }
   audit.expect<std::uint32_t>("sums", seeds.size(), [&](std::size_t i) {
-    return Expected{.value = 1.0 * sum_of(seeds[i], [&](std::uint32_t key) { return table[key]; })};
+    return Expected{.value = 1.0 * best[seeds[i] % keys]};
   });
 }
 
