@@ -21,6 +21,10 @@ namespace {
 
 volatile std::sig_atomic_t caught_signal = 0;
 
+std::string_view crash_line;
+struct sigaction usual_crash_action;
+stack_t usual_signal_stack;
+
 [[noreturn]] void run_child(int pipe, const std::function<void(const SendLine&)>& body) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // The parent hears Ctrl-C too, and decides when its child ends.
@@ -104,6 +108,26 @@ std::string ChildProcess::finish() {
                        strsignal(WTERMSIG(status)));
   }
   return fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+RefusalOnCrash::RefusalOnCrash(std::string line) : line_(std::move(line)) {
+  crash_line = line_;
+  // The fault may be that the ordinary stack is full.
+  static std::array<char, 65536> spare;
+  const stack_t stack{.ss_sp = spare.data(), .ss_flags = 0, .ss_size = spare.size()};
+  sigaltstack(&stack, &usual_signal_stack);
+  struct sigaction action{};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int) {
+    [[maybe_unused]] const auto sent = write(STDERR_FILENO, crash_line.data(), crash_line.size());
+    _exit(2);
+  };
+  sigaction(SIGSEGV, &action, &usual_crash_action);
+}
+
+RefusalOnCrash::~RefusalOnCrash() {
+  sigaction(SIGSEGV, &usual_crash_action, nullptr);
+  sigaltstack(&usual_signal_stack, nullptr);
 }
 
 void catch_interrupts() {

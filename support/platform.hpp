@@ -59,6 +59,19 @@ private:
   std::string pending_;
 };
 
+/// While one lives, a segmentation fault prints its line and exits with the status of bad input.
+/// For a library's parser that some texts crash. They do not nest.
+class RefusalOnCrash {
+public:
+  explicit RefusalOnCrash(std::string line);
+  RefusalOnCrash(const RefusalOnCrash&) = delete;
+  RefusalOnCrash& operator=(const RefusalOnCrash&) = delete;
+  ~RefusalOnCrash();
+
+private:
+  std::string line_;
+};
+
 /// From now on SIGINT and SIGTERM only set interrupting_signal(), and a closed pipe is an error.
 void catch_interrupts();
 

@@ -10,12 +10,13 @@
 
 #include "backends/shader/dialect.hpp"
 #include "support/error.hpp"
+#include "support/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
 
-enum class Rules : std::uint8_t { relaxed_vulkan, opengl };
+enum class Rules : std::uint8_t { relaxed_vulkan, vulkan, opengl };
 
 /// Each device checks its own limits, so the compiler's must not be the tighter ones.
 const TBuiltInResource& limits() {
@@ -67,12 +68,17 @@ void configure(glslang::TShader& shader, Rules rules) {
   } else {
     shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
     shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
-    shader.setEnvInputVulkanRulesRelaxed();
+    if (rules == Rules::relaxed_vulkan) shader.setEnvInputVulkanRulesRelaxed();
   }
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
   // These allow missing qualifiers. Nothing is mapped, so a missing binding stays 0, as in OpenGL.
   shader.setAutoMapBindings(true);
   shader.setAutoMapLocations(true);
+}
+
+EShMessages messages_for(Rules rules) {
+  return static_cast<EShMessages>(EShMsgSpvRules |
+                                  (rules == Rules::opengl ? EShMsgDefault : EShMsgVulkanRules));
 }
 
 /// One text, set up to be parsed. The text must outlive it.
@@ -105,24 +111,26 @@ Flavour detect_flavour(const Source& source) {
   return Flavour::opengl;
 }
 
-/// Under its relaxed rules glslang 12 crashes on a uniform whose name is taken, so OpenGL's rules
-/// look for that first. Their other complaints need not hold under the relaxed ones.
+/// Under its relaxed rules glslang 12 crashes on a uniform whose name is taken, even by a built-in,
+/// so the strict rules look for that first. Their other complaints need not hold under the relaxed
+/// ones.
 void refuse_redefinitions(const Source& source, Flavour flavour) {
+  static const std::regex taken(
+      R"(^ERROR[^']*'\w*' : (redefinition|redeclar|cannot redeclare|identifiers starting with "gl_"))");
+  const Rules rules = flavour == Flavour::vulkan ? Rules::vulkan : Rules::opengl;
   for (const std::string& text : render(source, dialect_for(source, flavour))) {
-    Parser parser(text, Rules::opengl);
+    Parser parser(text, rules);
     glslang::TShader& shader = parser.shader();
     shader.parse(&limits(), 430, false,
-                 static_cast<EShMessages>(EShMsgSpvRules | EShMsgCascadingErrors));
+                 static_cast<EShMessages>(messages_for(rules) | EShMsgCascadingErrors));
     for (const std::string& line : split(shader.getInfoLog(), '\n')) {
-      if (line.starts_with("ERROR") && line.find("' : redefinition") != std::string::npos)
-        throw InputError("{}", locate_messages(source, line));
+      if (std::regex_search(line, taken)) throw InputError("{}", locate_messages(source, line));
     }
   }
 }
 
 Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& warnings) {
-  const auto messages = static_cast<EShMessages>(
-      EShMsgSpvRules | (rules == Rules::opengl ? EShMsgDefault : EShMsgVulkanRules));
+  const EShMessages messages = messages_for(rules);
   const std::vector<std::string> texts = render(source, dialect_for(source, flavour));
   std::deque<Parser> parsers;
   glslang::TProgram program;
@@ -152,6 +160,10 @@ Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& war
 }  // namespace
 
 Compiled compile_glsl(const Source& source) {
+  const RefusalOnCrash refusal(
+      fmt::format("error: {}: glslang crashed on it. Known causes are a uniform array that is "
+                  "declared twice, and an expression of many thousands of terms.\n",
+                  printable(source.name)));
   Compiled compiled{.flavour = detect_flavour(source)};
   refuse_redefinitions(source, compiled.flavour);
   std::string warnings;

@@ -1,6 +1,7 @@
 """Each refusal gives the file, line and cause, and exit status 2, before any device work."""
 
 import io
+import resource
 
 import numpy as np
 import pytest
@@ -72,10 +73,34 @@ def test_an_error_in_an_include_cites_the_include(tmp_path):
     assert "part:3: 'nope' : undeclared identifier" in refusal(tmp_path, files)
 
 
-@pytest.mark.parametrize("first", ["layout(binding = 0) uniform atomic_uint", "uniform int", "int"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        "layout(binding = 0) uniform atomic_uint",
+        "layout(set = 0) uniform texture2D",
+        "uniform int",
+        "int",
+    ],
+)
 def test_a_uniform_whose_name_is_taken(tmp_path, first):
     message = refusal(tmp_path, {"s.comp": f"{SHADER}{first} twice;\nuniform float twice;\n"})
     assert "s.comp:8: 'twice' : redefinition" in message
+
+
+@pytest.mark.parametrize("name", ["gl_GlobalInvocationID", "data[3]"])
+def test_a_uniform_named_as_a_built_in_or_an_array(tmp_path, name):
+    message = refusal(tmp_path, {"s.comp": f"{SHADER}uniform float {name};\n"})
+    assert f"s.comp:7: '{name.removesuffix('[3]')}' : " in message
+
+
+def test_a_shader_that_overflows_the_compilers_stack(tmp_path):
+    def small_stack():
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
+
+    write(tmp_path, {"s.comp": SHADER.replace("*= alpha", "*= " + "+".join(["alpha"] * 30_000))})
+    run = compare("init", "s.comp", cwd=tmp_path, preexec_fn=small_stack)
+    assert (run.status, run.out) == (2, ""), run
+    assert "s.comp: glslang crashed on it" in run.err
 
 
 def test_a_border_that_the_format_cannot_hold(tmp_path):
