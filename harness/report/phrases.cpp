@@ -88,6 +88,9 @@ std::string format_ratio(const Estimate& ratio) {
   // A wide interval is lopsided, which a plus or minus would hide.
   if (ratio.half_width() > 0.05 * ratio.value)
     return fmt::format("{:.2f}x ({:.2f} to {:.2f})", ratio.value, ratio.low, ratio.high);
+  // Nor may a plus or minus reach past 1 when the interval does not.
+  if (ratio.low > 1 && ratio.value - ratio.half_width() <= 1)
+    return fmt::format("{:.3f}x ({:.3f} to {:.3f})", ratio.value, ratio.low, ratio.high);
   const int places = ratio.half_width() < 0.005 ? 3 : 2;
   return fmt::format("{:.{}f}x +- {:.{}f}", ratio.value, places,
                      std::max(ratio.half_width(), 0.001), places);
