@@ -145,7 +145,8 @@ Results read_document(Element root, const Path& file) {
   Element version;
   if (root["context"]["schema_version"].get(version) != simdjson::SUCCESS)
     throw Error("this is not a compute-compare results file: it has no context.schema_version");
-  if (!version.is_number() || static_cast<double>(version) != schema_version) {
+  if (!version.is_number()) throw Error("its context.schema_version is not a number");
+  if (static_cast<double>(version) != schema_version) {
     throw Error("its schema is {}, and this version reads schema {}; update compute-compare",
                 simdjson::minify(version), schema_version);
   }

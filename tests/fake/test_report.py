@@ -57,6 +57,7 @@ def test_anonymous_files_have_no_host_path_or_uuid(tmp_path):
         (lambda text: text.replace('"index": 1', '"index": 1e20'), "'index' is not a count"),
         (lambda text: json.dumps({"context": {}, "benchmarks": []}), "not a compute-compare"),
         (lambda text: text.replace('"schema_version": 1', '"schema_version": 2'), "schema is 2"),
+        (lambda text: text.replace('"schema_version": 1', '"schema_version": "1"'), "not a number"),
         (lambda text: text.replace('"samples":[', '"samples":["x",'), "malformed"),
     ],
 )
