@@ -3,9 +3,8 @@ project(compute-compare VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" OFF)
 option(COMPARE_WERROR "Treat compiler warnings as errors" OFF)
-set(COMPARE_APIS Vulkan OpenGL OpenCL)
-string(TOLOWER "${COMPARE_APIS}" every_backend)
-set(COMPARE_BACKENDS ${every_backend} CACHE STRING "The folders of backends/ to build")
+set(COMPARE_APIS vulkan opengl opencl)
+set(COMPARE_BACKENDS ${COMPARE_APIS} CACHE STRING "The folders of backends/ to build")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -27,19 +26,17 @@ target_compile_options(compare_options INTERFACE
   $<$<BOOL:${COMPARE_WERROR}>:-Werror -Wno-error=deprecated-declarations>)
 target_link_libraries(compare_options INTERFACE fmt::fmt Threads::Threads)
 
-# Gives a target the C++ files that match the patterns. In a unity build each folder is one unit.
-function(compare_sources target)
+# Gives a target the C++ files that match the patterns. In a unity build they are the unit `unit`.
+function(compare_sources target unit)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  list(FILTER sources EXCLUDE REGEX "/backends/[^/]+/api\\.cpp$")
   target_sources(${target} PRIVATE ${sources})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(compiler)
 add_subdirectory(backends)
 add_subdirectory(kernels)
 add_subdirectory(harness)

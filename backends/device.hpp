@@ -8,28 +8,10 @@
 #include <memory>
 #include <optional>
 
-#include "backends/plan.hpp"
-#include "backends/settings.hpp"
-#include "backends/shader/shader.hpp"
-#include "support/stopwatch.hpp"
+#include "backends/sequence.hpp"
+#include "compiler/shader.hpp"
 
 namespace cc {
-
-/// A base for what owns an API's handles.
-class Owner {
-public:
-  Owner() = default;
-  Owner(const Owner&) = delete;
-  Owner& operator=(const Owner&) = delete;
-  virtual ~Owner() = default;
-};
-
-/// A buffer or an image. Transfers cover all of it; an image's rows are packed, y = 0 first.
-class Storage : public Owner {
-public:
-  virtual void write(ByteView contents) = 0;
-  virtual void read(ByteSpan contents) = 0;
-};
 
 enum class Placement : std::uint8_t { device, pinned_host };
 
@@ -58,44 +40,28 @@ struct ProgramSpec {
   Settings settings;
 };
 
+/// How the code reached the driver.
+enum class Route : std::uint8_t { source, spirv, spirv_cross, translated };
+constexpr auto spellings(Route) {
+  return std::array{"source", "spirv", "spirv-cross", "translated"};
+}
+
 struct ProgramInfo {
   Interface interface;
-  std::string route;  ///< How the source reached the driver.
-  Settings settings;  ///< With `automatic` choices made.
+  Route route = Route::source;
+  Settings settings;  ///< With its choices for automatic axes.
   std::vector<std::string> warnings;
   std::map<std::string, double> statistics;  ///< What the driver says of the compiled code.
   Seconds optimise_time{};
   std::size_t module_bytes = 0;  ///< The size of the SPIR-V that it started from, if any.
 };
 
-class Program : public Owner {
+class Program : public NonCopyable {
 public:
   const ProgramInfo& info() const { return info_; }
 
 protected:
   ProgramInfo info_;
-};
-
-/// Dispatches [first, first + count) of a plan, `repeats` times over.
-struct Batch {
-  std::size_t first = 0;
-  std::size_t count = 0;
-  std::size_t repeats = 1;
-  std::size_t stamps = 0;  ///< An index into the timer's placements.
-  bool operator==(const Batch&) const = default;
-};
-
-struct Timing {
-  std::uint64_t start_ticks = 0;
-  std::uint64_t end_ticks = 0;
-  Seconds host_time{};   ///< From handing the batch over until it is known to be done.
-  Seconds issue_time{};  ///< Spent in the calls that record and submit it.
-};
-
-/// A plan made ready to run. It refers to the plan's programs and storage.
-class Sequence : public Owner {
-public:
-  virtual Timing run(const Batch& batch) = 0;
 };
 
 struct Limits {
@@ -124,7 +90,7 @@ struct DeviceTraits {
   bool has_window = false;
 };
 
-class Device : public Owner {
+class Device : public NonCopyable {
 public:
   const DeviceTraits& traits() const { return traits_; }
 
@@ -132,9 +98,6 @@ public:
   virtual std::unique_ptr<Storage> create_image(const ImageSpec& spec) = 0;
   virtual std::unique_ptr<Program> create_program(const ProgramSpec& spec) = 0;
   virtual std::unique_ptr<Sequence> record(const Plan& plan) = 0;
-
-  /// Between two buffers of one size.
-  virtual void copy(Storage& from, Storage& to, const Settings& settings) = 0;
 
   /// With `has_window`: shows 2D images of one size in a row, until the user closes the window.
   /// Calls `shown` once they are on the screen.

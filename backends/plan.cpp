@@ -23,6 +23,11 @@ Use use_of(Binding::Kind kind) {
   }
 }
 
+std::vector<Access> accesses_of(const Plan& /*plan*/, const Copy& copy) {
+  return {{.storage = copy.from, .use = Use::copy, .writes = false},
+          {.storage = copy.to, .use = Use::copy, .writes = true}};
+}
+
 std::vector<Access> accesses_of(const Plan& plan, const Dispatch& dispatch) {
   std::vector<Access> accesses;
   const Call& call = plan.calls.at(dispatch.call);
@@ -39,7 +44,11 @@ std::vector<Access> accesses_of(const Plan& plan, const Dispatch& dispatch) {
   return accesses;
 }
 
-/// Follows a run of dispatches, widening each barrier to cover the hazards that remain.
+std::vector<Access> accesses_of(const Plan& plan, const Command& command) {
+  return std::visit([&](const auto& work) { return accesses_of(plan, work); }, command.work);
+}
+
+/// Follows a run of commands, widening each barrier to cover the hazards that remain.
 class HazardTracker {
 public:
   void step(const std::vector<Access>& accesses, Barrier& barrier) {
@@ -52,7 +61,7 @@ public:
         barrier.ordered.insert(access.use);
       }
     }
-    // A barrier covers all memory, not only what the next dispatch touches.
+    // A barrier covers all memory, not only what the next command touches.
     for (auto& [storage, uses] : visible_since_write_)
       uses.insert(barrier.visible.begin(), barrier.visible.end());
     for (auto& [storage, uses] : ordered_since_read_) {
@@ -71,23 +80,27 @@ private:
 }  // namespace
 
 void plan_barriers(Plan& plan, Barriers mode) {
-  for (Dispatch& dispatch : plan.dispatches)
-    dispatch.before = {.everything = mode == Barriers::all};
+  for (Command& command : plan.commands) command.before = {.everything = mode == Barriers::all};
   if (mode != Barriers::minimal) return;
+  std::set<const Storage*> group_counts;
+  bool copies = false;
+  for (const Command& command : plan.commands) {
+    if (command.dispatch() != nullptr) group_counts.insert(command.dispatch()->indirect);
+    copies = copies || std::holds_alternative<Copy>(command.work);
+  }
   // The second round finds the hazards between one iteration and the next.
   HazardTracker tracker;
-  std::set<const Storage*> group_counts;
-  for (const Dispatch& dispatch : plan.dispatches) group_counts.insert(dispatch.indirect);
   for (int round = 0; round < 2; ++round) {
-    for (Dispatch& dispatch : plan.dispatches)
-      tracker.step(accesses_of(plan, dispatch), dispatch.before);
+    for (Command& command : plan.commands) tracker.step(accesses_of(plan, command), command.before);
   }
-  for (Dispatch& dispatch : plan.dispatches) {
-    Barrier& barrier = dispatch.before;
+  for (Command& command : plan.commands) {
+    Barrier& barrier = command.before;
     std::erase_if(barrier.ordered, [&](Use use) { return barrier.visible.contains(use); });
-    if (barrier.empty()) barrier.ordered = {Use::storage};
+    if (barrier.empty())
+      barrier.ordered = {command.dispatch() != nullptr ? Use::storage : Use::copy};
+    barrier.after_copy = copies;
     barrier.after_indirect =
-        std::ranges::any_of(accesses_of(plan, dispatch), [&](const Access& access) {
+        std::ranges::any_of(accesses_of(plan, command), [&](const Access& access) {
           return access.writes && group_counts.contains(access.storage);
         });
   }

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <set>
+#include <variant>
 #include <vector>
 
-#include "backends/settings.hpp"
-#include "backends/shader/interface.hpp"
+#include "backends/axis.hpp"
+#include "backends/storage.hpp"
+#include "compiler/interface/interface.hpp"
 
 namespace cc {
 
 class Program;
-class Storage;
 
 /// What a program is given for one binding: storage, the bytes of its uniforms, or, if it does
 /// not use the binding, nothing.
@@ -26,13 +27,14 @@ struct Call {
 };
 
 /// The ways to reach memory that the APIs' barriers tell apart.
-enum class Use : std::uint8_t { storage, atomic_counter, uniform, image, sampled, indirect };
+enum class Use : std::uint8_t { storage, atomic_counter, uniform, image, sampled, indirect, copy };
 
 struct Barrier {
   std::set<Use> visible;  ///< Earlier writes become visible to these uses.
-  std::set<Use> ordered;  ///< These uses only wait for earlier dispatches.
+  std::set<Use> ordered;  ///< These uses only wait for earlier commands.
   bool everything = false;
-  bool after_indirect = false;  ///< The next dispatch overwrites group counts that others read.
+  bool after_indirect = false;  ///< The next command overwrites group counts that others read.
+  bool after_copy = false;      ///< Copies are among the commands that it waits for.
 
   bool empty() const { return visible.empty() && ordered.empty() && !everything; }
   bool operator==(const Barrier&) const = default;
@@ -42,17 +44,31 @@ struct Dispatch {
   std::size_t call = 0;
   Size3 groups = {1, 1, 1};
   Storage* indirect = nullptr;  ///< If set, it holds the group counts.
+};
+
+/// All of one buffer into another of its size.
+struct Copy {
+  Storage* from = nullptr;
+  Storage* to = nullptr;
+};
+
+struct Command {
+  std::variant<Dispatch, Copy> work;
   Barrier before;
+
+  /// Null for a command of another kind.
+  const Dispatch* dispatch() const { return std::get_if<Dispatch>(&work); }
 };
 
 /// One iteration of a workload, free of any API. It may be run many times in a row.
 struct Plan {
   std::vector<Call> calls;  ///< Distinct, so that a back end prepares each once.
-  std::vector<Dispatch> dispatches;
+  std::vector<Command> commands;
+  Settings settings;
 };
 
-/// Sets each dispatch's barrier, the first one's for coming round from the last.
-/// An in-order OpenCL queue never overlaps kernels, so `minimal` too orders every dispatch.
+/// Sets each command's barrier, the first one's for coming round from the last.
+/// An in-order OpenCL queue never overlaps kernels, so `minimal` too orders every command.
 void plan_barriers(Plan& plan, Barriers mode);
 
 /// The uniforms of many calls in one buffer.

@@ -9,15 +9,20 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
 add_library(compare_harness STATIC)
-compare_sources(compare_harness */*.cpp)
+# Folders share a unit where they share the heavy headers.
+compare_sources(compare_harness workload workload/*.cpp peak/*.cpp)
+compare_sources(compare_harness measure execute/*.cpp verify/*.cpp tune/*.cpp measure/*.cpp probes/*.cpp)
+compare_sources(compare_harness results results/*.cpp isolate/*.cpp)
+compare_sources(compare_harness report report/*.cpp study/*.cpp)
+compare_sources(compare_harness cli cli/*.cpp)
 target_compile_definitions(compare_harness PRIVATE COMPARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(compare_harness
-  PUBLIC compare_backends
+  PUBLIC compare_backends compare_kernels
   PRIVATE benchmark::benchmark CLI11::CLI11 ${CPUINFO} muparser::muparser
           nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus PkgConfig::STB)
 
 add_executable(compute-compare main.cpp)
-target_link_libraries(compute-compare PRIVATE compare_harness compare_kernels)
+target_link_libraries(compute-compare PRIVATE compare_harness)
 # A bundle keeps its libraries in lib/, beside the program.
 # Linking with the final path avoids CMake's padding, an empty entry that means the current folder.
 set_target_properties(compute-compare PROPERTIES

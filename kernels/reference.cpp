@@ -12,9 +12,4 @@ void Tally::merge(const Tally& other) {
   first_expected = other.first_expected;
 }
 
-std::map<std::string, Reference>& references() {
-  static std::map<std::string, Reference> all;
-  return all;
-}
-
 }  // namespace cc

@@ -126,14 +126,7 @@ private:
 
 using Reference = void (*)(Audit&);
 
-/// By the name of the workload's folder.
-std::map<std::string, Reference>& references();
-
-/// A workload's C++ file defines one of these.
-struct Registration {
-  Registration(const char* folder, Reference reference) noexcept {
-    references()[folder] = reference;
-  }
-};
+/// By the name of the workload's folder NAME, whose C++ file defines `cc::NAME::check`.
+const std::map<std::string, Reference>& references();
 
 }  // namespace cc

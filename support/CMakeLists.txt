@@ -1,6 +1,6 @@
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/kernels/*.toml ${PROJECT_SOURCE_DIR}/kernels/*.comp
-  ${PROJECT_SOURCE_DIR}/kernels/*.glsl ${PROJECT_SOURCE_DIR}/backends/*.cl
+  ${PROJECT_SOURCE_DIR}/kernels/*.glsl ${PROJECT_SOURCE_DIR}/compiler/*.cl
   ${PROJECT_SOURCE_DIR}/harness/*.toml ${PROJECT_SOURCE_DIR}/harness/*.comp
   ${PROJECT_SOURCE_DIR}/harness/*.html ${PROJECT_SOURCE_DIR}/harness/*.css
   ${PROJECT_SOURCE_DIR}/harness/*.js)
@@ -14,5 +14,5 @@ add_custom_command(OUTPUT embedded.cpp
   VERBATIM)
 
 add_library(compare_support STATIC embedded.cpp)
-compare_sources(compare_support *.cpp)
+compare_sources(compare_support support *.cpp)
 target_link_libraries(compare_support PUBLIC compare_options ${CMAKE_DL_LIBS})

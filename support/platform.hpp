@@ -1,11 +1,8 @@
 #pragma once
 
-// Everything that is particular to POSIX.
-
-#include <chrono>
+// What the program asks of the system that it runs on.
 #include <cstdint>
 #include <cstdio>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,51 +29,6 @@ private:
 
 /// A library's function, with the type that its header declares.
 #define COMPARE_FUNCTION(library, name) (library).function<decltype(name)>(#name)
-
-using SendLine = std::function<void(std::string_view)>;
-
-/// A forked copy of this process that sends lines to its parent and never outlives it.
-/// Whatever it prints goes to standard error.
-class ChildProcess {
-public:
-  explicit ChildProcess(const std::function<void(const SendLine&)>& body);
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
-  ~ChildProcess();
-
-  /// Nothing when the child has ended, the time is up or a signal came.
-  std::optional<std::string> read_line(std::chrono::milliseconds patience);
-
-  bool ended() const { return ended_; }
-
-  /// Ends the child if need be, and says how it went: "was killed by signal 11 (...)".
-  std::string finish();
-
-private:
-  int pid_ = -1;
-  int pipe_ = -1;
-  bool ended_ = false;
-  std::string pending_;
-};
-
-/// While one lives, a segmentation fault prints its line and exits with the status of bad input.
-/// For a library's parser that some texts crash. They do not nest.
-class RefusalOnCrash {
-public:
-  explicit RefusalOnCrash(std::string line);
-  RefusalOnCrash(const RefusalOnCrash&) = delete;
-  RefusalOnCrash& operator=(const RefusalOnCrash&) = delete;
-  ~RefusalOnCrash();
-
-private:
-  std::string line_;
-};
-
-/// From now on SIGINT and SIGTERM only set interrupting_signal(), and a closed pipe is an error.
-void catch_interrupts();
-
-/// The signal's number, or 0.
-int interrupting_signal();
 
 bool is_terminal(std::FILE* stream);
 

@@ -79,4 +79,15 @@ std::vector<Binding> reflect_arguments(cl_kernel kernel, const Interface& replac
   return bindings;
 }
 
+std::vector<KernelArgument> native_arguments(const std::vector<Binding>& bindings) {
+  std::vector<KernelArgument> arguments;
+  for (const Binding& binding : bindings) {
+    KernelArgument argument{.binding = arguments.size()};
+    if (binding.kind == Kind::value) argument.role = KernelArgument::Role::value;
+    if (binding.kind == Kind::local_memory) argument.role = KernelArgument::Role::local_memory;
+    arguments.push_back(argument);
+  }
+  return arguments;
+}
+
 }  // namespace cc::opencl

@@ -1,3 +1,4 @@
+#include "backends/opencl/api.hpp"
 #include "backends/opencl/devices.hpp"
 #include "backends/opencl/memory.hpp"
 #include "backends/opencl/program.hpp"
@@ -16,8 +17,7 @@ public:
         create("creating a context", CL(clCreateContext), nullptr, 1, &device, nullptr, nullptr);
     queue_.commands = create("creating a queue", CL(clCreateCommandQueue), queue_.context.get(),
                              device, CL_QUEUE_PROFILING_ENABLE);
-    target_ = {.extensions = extensions_of(device), .robust = options.robust};
-    target_.ptx = target_.extensions.contains("cl_nv_compiler_options");
+    target_ = target_for(extensions_of(device), options.robust);
 
     const auto local =
         device_value<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
@@ -43,13 +43,10 @@ public:
     return std::make_unique<Memory>(queue_, spec.size_bytes(), Placement::device, spec.size);
   }
   std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {
-    return std::make_unique<BuiltProgram>(queue_, target_, spec);
+    return std::make_unique<CompiledProgram>(queue_, target_, spec);
   }
   std::unique_ptr<Sequence> record(const Plan& plan) override {
     return opencl::record(queue_, plan);
-  }
-  void copy(Storage& from, Storage& to, const Settings& /*settings*/) override {
-    dynamic_cast<Memory&>(from).copy_to(dynamic_cast<Memory&>(to));
   }
 
 private:
@@ -61,18 +58,13 @@ private:
 }  // namespace opencl
 
 Backend opencl_backend() {
-  return {.name = "opencl",
-          .heeds = [](const std::string& axis, const Settings&) { return axis == "spirv-opt"; },
+  return {.api = opencl_api(),
           .enumerate = opencl::enumerate,
           .open =
               [](const DeviceInfo& info, const DeviceOptions& options) {
                 return std::make_unique<opencl::OpenclDevice>(info, options);
               },
-          .describe = [](const Barrier&) { return "the in-order queue"; },
-          .promises = {{"division", "nothing for native_divide; 2.5 ULP for /"},
-                       {"sqrt", "nothing for native_sqrt; 3 ULP for sqrt"},
-                       {"sin", "nothing for native_sin; 4 ULP for sin"},
-                       {"exp", "nothing for native_exp; 3 ULP for exp"}}};
+          .describe = [](const Barrier&) { return "the in-order queue"; }};
 }
 
 }  // namespace cc

@@ -46,18 +46,25 @@ void Memory::read(ByteSpan contents) {
         "reading a buffer");
 }
 
-void Memory::copy_to(Memory& other) {
+void Memory::enqueue_copy_to(const Memory& other, cl_event* event) const {
   // Drivers take the direct path when the host's side of a transfer is a mapped buffer of theirs.
-  if (mapped_ != nullptr) {
-    other.write({mapped_, size_bytes_});
-  } else if (other.mapped_ != nullptr) {
-    read({other.mapped_, size_bytes_});
-  } else {
-    check(CL(clEnqueueCopyBuffer)(commands_, handle(), other.handle(), 0, 0, size_bytes_, 0,
-                                  nullptr, nullptr),
-          "copying a buffer");
+  cl_int status = CL_SUCCESS;
+  if (mapped_ != nullptr && other.mapped_ != nullptr) {
+    // Both ends are the host's, so it makes the copy once the queue is idle.
     check(CL(clFinish)(commands_), "copying a buffer");
+    parallel_copy({mapped_, size_bytes_}, other.mapped_);
+    status = CL(clEnqueueMarkerWithWaitList)(commands_, 0, nullptr, event);
+  } else if (mapped_ != nullptr) {
+    status = CL(clEnqueueWriteBuffer)(commands_, other.handle(), CL_FALSE, 0, size_bytes_, mapped_,
+                                      0, nullptr, event);
+  } else if (other.mapped_ != nullptr) {
+    status = CL(clEnqueueReadBuffer)(commands_, handle(), CL_FALSE, 0, size_bytes_, other.mapped_,
+                                     0, nullptr, event);
+  } else {
+    status = CL(clEnqueueCopyBuffer)(commands_, handle(), other.handle(), 0, 0, size_bytes_, 0,
+                                     nullptr, event);
   }
+  check(status, "copying a buffer");
 }
 
 }  // namespace cc::opencl

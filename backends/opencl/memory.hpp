@@ -14,7 +14,8 @@ public:
 
   void write(ByteView contents) override;
   void read(ByteSpan contents) override;
-  void copy_to(Memory& other);
+  /// Queues a copy. `event` may be null.
+  void enqueue_copy_to(const Memory& other, cl_event* event) const;
 
   cl_mem handle() const { return memory_.get(); }
   std::size_t size_bytes() const { return size_bytes_; }

@@ -32,8 +32,8 @@ std::map<std::string, double> statistics_of(cl_kernel kernel, cl_device_id devic
 
 }  // namespace
 
-BuiltProgram::BuiltProgram(const Queue& queue, const Target& target, const ProgramSpec& spec)
-    : native_(spec.native.has_value()) {
+CompiledProgram::CompiledProgram(const Queue& queue, const Target& target,
+                                 const ProgramSpec& spec) {
   info_ = {.interface = spec.shader->interface, .settings = spec.settings};
   if (spec.native) {
     build_native(queue, *spec.native);
@@ -45,26 +45,27 @@ BuiltProgram::BuiltProgram(const Queue& queue, const Target& target, const Progr
   info_.statistics = statistics_of(create_kernel().get(), queue.device, log);
 }
 
-Owned<cl_kernel> BuiltProgram::create_kernel() const {
+Owned<cl_kernel> CompiledProgram::create_kernel() const {
   return create("creating the kernel", CL(clCreateKernel), program_.get(), kernel_name_.c_str());
 }
 
-void BuiltProgram::translate(const Queue& queue, const Target& target, const ProgramSpec& spec) {
+void CompiledProgram::translate(const Queue& queue, const Target& target, const ProgramSpec& spec) {
   const Stopwatch optimising;
-  const Spirv spirv = optimise(spec.shader->spirv, spec.settings.spirv_opt);
+  const Spirv spirv = optimise(spec.shader->spirv, spec.settings.get<SpirvOpt>());
   info_.optimise_time = optimising.elapsed();
   const Translation translation = translate_to_opencl(*spec.shader, spirv, spec.images, target);
-  info_.route = "translated";
+  info_.route = Route::translated;
+  arguments_ = translation.arguments;
   if (!spec.images.empty())
     info_.warnings.emplace_back(
         "Images are buffers here, converted and filtered in the kernel rather than by texture "
         "units.");
   kernel_name_ = translated_kernel_name;
   build(queue, translation.source,
-        translation.options + (target.ptx ? " -w -cl-nv-verbose" : " -w"));
+        fmt::format("{} -w {}", translation.options, target.idioms.build_options));
 }
 
-void BuiltProgram::build_native(const Queue& queue, const NativeKernel& native) {
+void CompiledProgram::build_native(const Queue& queue, const NativeKernel& native) {
   // Defines go in the source, where spaces in their values need no quoting.
   std::string source;
   for (const auto& [name, value] : native.defines)
@@ -98,11 +99,12 @@ void BuiltProgram::build_native(const Queue& queue, const NativeKernel& native) 
     throw Error("{} requires groups of {}x{}x{}; say so with opencl = {{ file, local_size }}",
                 native.file.string(), required[0], required[1], required[2]);
   }
-  info_.route = "source";
+  info_.route = Route::source;
+  arguments_ = native_arguments(interface.bindings);
 }
 
-void BuiltProgram::build(const Queue& queue, const std::string& source,
-                         const std::string& options) {
+void CompiledProgram::build(const Queue& queue, const std::string& source,
+                            const std::string& options) {
   const char* text = source.c_str();
   program_ = create("creating a program", CL(clCreateProgramWithSource), queue.context.get(), 1,
                     &text, nullptr);

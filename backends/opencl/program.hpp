@@ -1,24 +1,24 @@
 #pragma once
 
 #include "backends/opencl/cl.hpp"
-#include "backends/translate/translate.hpp"
+#include "compiler/translate/translate.hpp"
 
 namespace cc::opencl {
 
 /// A shader in translation, or a user's own kernel.
-class BuiltProgram final : public Program {
+class CompiledProgram final : public Program {
 public:
-  BuiltProgram(const Queue& queue, const Target& target, const ProgramSpec& spec);
+  CompiledProgram(const Queue& queue, const Target& target, const ProgramSpec& spec);
 
   Owned<cl_kernel> create_kernel() const;
-  bool is_native() const { return native_; }
+  const std::vector<KernelArgument>& arguments() const { return arguments_; }
 
 private:
   void translate(const Queue& queue, const Target& target, const ProgramSpec& spec);
   void build_native(const Queue& queue, const NativeKernel& native);
   void build(const Queue& queue, const std::string& source, const std::string& options);
 
-  bool native_;
+  std::vector<KernelArgument> arguments_;
   Owned<cl_program> program_;
   std::string kernel_name_;
 };
@@ -26,5 +26,8 @@ private:
 /// One binding for each argument of a user's kernel. Those named after a block of uniforms in the
 /// shader that it replaces take that block's layout.
 std::vector<Binding> reflect_arguments(cl_kernel kernel, const Interface& replaced);
+
+/// How a user's kernel takes those bindings.
+std::vector<KernelArgument> native_arguments(const std::vector<Binding>& bindings);
 
 }  // namespace cc::opencl

@@ -8,20 +8,22 @@ namespace {
 
 class Launches final : public Sequence {
 public:
-  Launches(const Queue& queue, Plan plan) : queue_(&queue), plan_(std::move(plan)) {
+  Launches(const Queue& queue, Plan plan) : Sequence(std::move(plan)), queue_(&queue) {
     for (const Call& call : plan_.calls) kernels_.push_back(prepare(call));
   }
 
-  Timing run(const Batch& batch) override {
+private:
+  Timing submit(const Batch& batch) override {
     Timing timing;
     const Stopwatch stopwatch;
     Owned<cl_event> first;
     Owned<cl_event> last;
-    const std::size_t total = batch.count * batch.repeats;
-    for (std::size_t position = 0; position < total; ++position) {
-      const bool stamped = position == 0 || position + 1 == total;
-      (position == 0 ? first : last) =
-          launch(plan_.dispatches[batch.first + (position % batch.count)], stamped);
+    for (std::size_t position = 0; position < batch.size(); ++position) {
+      cl_event event = nullptr;
+      cl_event* wanted = position == 0 || position + 1 == batch.size() ? &event : nullptr;
+      std::visit([&](const auto& work) { enqueue(work, wanted); },
+                 plan_.commands[batch.at(position)].work);
+      (position == 0 ? first : last).reset(event);
     }
     check(CL(clFlush)(queue_->commands.get()), "dispatching");
     timing.issue_time = stopwatch.elapsed();
@@ -35,7 +37,6 @@ public:
     return timing;
   }
 
-private:
   /// The argument's storage, or a buffer that holds its constants.
   const Memory& memory_of(const Argument& argument) {
     if (argument.storage != nullptr) return dynamic_cast<const Memory&>(*argument.storage);
@@ -48,42 +49,48 @@ private:
   }
 
   Owned<cl_kernel> prepare(const Call& call) {
-    const auto& program = dynamic_cast<const BuiltProgram&>(*call.program);
+    const auto& program = dynamic_cast<const CompiledProgram&>(*call.program);
     Owned<cl_kernel> kernel = program.create_kernel();
-    cl_uint next = 0;
-    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-      const Binding& binding = program.info().interface.bindings[i];
-      const auto set = [&](std::size_t size, const void* value) {
-        check(CL(clSetKernelArg)(kernel.get(), next++, size, value),
-              fmt::format("setting argument '{}'", binding.name()));
-      };
-      if (!binding.used) continue;
-      Bytes constants = call.arguments[i].constants;
-      if (binding.kind == Binding::Kind::local_memory) {
-        set(load_bits(constants.data(), uint32), nullptr);
-      } else if (binding.kind == Binding::Kind::value) {
-        set(binding.layout.fixed_bytes(), constants.data());
-      } else if (!program.is_native() && passing_of(binding) == Passing::by_value) {
-        constants.resize(round_up(constants.size(), 8));
-        set(constants.size(), constants.data());
-      } else {
-        const Memory& memory = memory_of(call.arguments[i]);
-        const void* handle = memory.handle();
-        const cl_ulong size_bytes = memory.size_bytes();
-        const std::array<cl_uint, 4> sides = {memory.image_size()[0], memory.image_size()[1],
-                                              memory.image_size()[2], 0};
-        set(sizeof(handle), static_cast<const void*>(&handle));
-        if (binding.is_image()) {
-          set(sizeof(sides), sides.data());
-        } else if (!program.is_native()) {
-          set(sizeof(size_bytes), &size_bytes);
-        }
-      }
+    for (cl_uint next = 0; const auto& [index, role] : program.arguments()) {
+      const Binding& binding = program.info().interface.bindings[index];
+      const Bytes value = bytes_of(role, binding, call.arguments[index]);
+      const bool local = role == KernelArgument::Role::local_memory;
+      check(CL(clSetKernelArg)(kernel.get(), next++,
+                               local ? load_bits(value.data(), uint32) : value.size(),
+                               local ? nullptr : value.data()),
+            fmt::format("setting argument '{}'", binding.name()));
     }
     return kernel;
   }
 
-  Owned<cl_event> launch(const Dispatch& dispatch, bool stamped) const {
+  Bytes bytes_of(KernelArgument::Role role, const Binding& binding, const Argument& argument) {
+    using Role = KernelArgument::Role;
+    const auto raw = [](const auto& value) {
+      const ByteView view = std::as_bytes(std::span(&value, 1));
+      return Bytes(view.begin(), view.end());
+    };
+    Bytes constants = argument.constants;
+    switch (role) {
+      case Role::buffer:
+      case Role::texels: return raw(memory_of(argument).handle());
+      case Role::buffer_bytes: return raw(cl_ulong{memory_of(argument).size_bytes()});
+      case Role::image_size: {
+        const auto [width, height, depth] = memory_of(argument).image_size();
+        return raw(std::array<cl_uint, 4>{width, height, depth, 0});
+      }
+      case Role::block: constants.resize(round_up(constants.size(), 8)); break;
+      case Role::value: constants.resize(binding.layout.fixed_bytes()); break;
+      case Role::local_memory: break;
+    }
+    return constants;
+  }
+
+  static void enqueue(const Copy& copy, cl_event* event) {
+    dynamic_cast<const Memory&>(*copy.from)
+        .enqueue_copy_to(dynamic_cast<const Memory&>(*copy.to), event);
+  }
+
+  void enqueue(const Dispatch& dispatch, cl_event* event) const {
     Size3 groups = dispatch.groups;
     if (dispatch.indirect != nullptr)
       dispatch.indirect->read(std::as_writable_bytes(std::span(groups)));
@@ -91,20 +98,16 @@ private:
     const std::array<std::size_t, 3> local = {size[0], size[1], size[2]};
     const std::array<std::size_t, 3> global = {local[0] * groups[0], local[1] * groups[1],
                                                local[2] * groups[2]};
-    cl_event event = nullptr;
-    cl_event* wanted = stamped ? &event : nullptr;
     cl_command_queue commands = queue_->commands.get();
     // OpenCL 1.2 refuses an empty range.
     check(global[0] == 0 || global[1] == 0 || global[2] == 0
-              ? CL(clEnqueueMarkerWithWaitList)(commands, 0, nullptr, wanted)
+              ? CL(clEnqueueMarkerWithWaitList)(commands, 0, nullptr, event)
               : CL(clEnqueueNDRangeKernel)(commands, kernels_[dispatch.call].get(), 3, nullptr,
-                                           global.data(), local.data(), 0, nullptr, wanted),
+                                           global.data(), local.data(), 0, nullptr, event),
           "dispatching");
-    return Owned<cl_event>(event);
   }
 
   const Queue* queue_;
-  Plan plan_;
   std::map<Bytes, std::unique_ptr<Memory>> constants_;
   std::vector<Owned<cl_kernel>> kernels_;  ///< Parallel to the calls, with their arguments set.
 };

@@ -10,7 +10,7 @@ add_custom_command(OUTPUT glad/src/gl.c glad/include/glad/gl.h
   VERBATIM)
 
 add_library(compare_opengl STATIC glad/src/gl.c)
-compare_sources(compare_opengl *.cpp)
+compare_sources(compare_opengl opengl *.cpp)
 # EGL and GLFW are opened at run time, so only their headers are needed here.
 target_include_directories(compare_opengl SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/glad/include ${EGL_INCLUDE_DIRS} ${GLFW_INCLUDE_DIRS})

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "backends/opengl/copy_kernel.hpp"
-#include "backends/opengl/gallery.hpp"
+#include "backends/opengl/image_window.hpp"
 #include "backends/opengl/program.hpp"
 #include "backends/opengl/sequence.hpp"
 #include "backends/opengl/sparse.hpp"
@@ -15,7 +14,7 @@ namespace {
 /// The DeviceInfo::index of the device that GLFW's window is on; lower ones are EGL's.
 constexpr std::uint32_t window_index = 1000;
 
-std::unique_ptr<Owner> create_context(std::uint32_t index, const DeviceOptions& options) {
+std::unique_ptr<NonCopyable> create_context(std::uint32_t index, const DeviceOptions& options) {
   return index == window_index ? create_window(options) : create_egl_context(index, options);
 }
 
@@ -64,11 +63,12 @@ std::vector<DeviceInfo> enumerate(const DeviceOptions& options) {
       if (first_reason.empty()) first_reason = error.what();
     }
   };
+  const auto source = options.window ? ContextSource::glfw : options.settings.find<ContextSource>();
   std::uint32_t count = 0;
-  if (options.gl_context != GlContext::glfw) attempt([&] { count = egl_device_count(); });
+  if (source != ContextSource::glfw) attempt([&] { count = egl_device_count(); });
   for (std::uint32_t index = 0; index < count; ++index)
     attempt([&] { devices.push_back(describe_device(index)); });
-  if (options.gl_context != GlContext::egl && std::ranges::all_of(devices, &DeviceInfo::is_cpu)) {
+  if (source != ContextSource::egl && std::ranges::all_of(devices, &DeviceInfo::is_cpu)) {
     attempt([&] {
       const DeviceInfo info = describe_device(window_index);
       if (devices.empty() || !info.is_cpu) devices.push_back(info);
@@ -108,15 +108,16 @@ public:
     traits_.timer.valid_bits = static_cast<unsigned>(bits);
     // NVIDIA's large plain buffers lose up to half of the memory's bandwidth.
     if (GLAD_GL_ARB_sparse_buffer != 0 && info.vendor_id == vendor::nvidia)
-      traits_.fastest.gl_buffers = GlBuffers::sparse;
+      traits_.fastest.set(Allocation::sparse);
     // Its copy command crosses the host link about a tenth slower than a shader does.
-    if (info.vendor_id == vendor::nvidia) traits_.fastest.gl_copy = GlCopy::kernel;
+    if (info.vendor_id == vendor::nvidia) traits_.fastest.set(CopyMethod::kernel);
     traits_.has_window = info.index == window_index;
     check("starting");
   }
 
   std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) override {
-    if (spec.settings.gl_buffers == GlBuffers::plain || spec.placement == Placement::pinned_host)
+    if (spec.settings.get<Allocation>() == Allocation::plain ||
+        spec.placement == Placement::pinned_host)
       return std::make_unique<Buffer>(spec);
     if (!sparse_) sparse_ = std::make_unique<SparsePool>();
     return sparse_->take(spec.size_bytes);
@@ -129,50 +130,27 @@ public:
   }
   std::unique_ptr<Sequence> record(const Plan& plan) override { return opengl::record(plan); }
 
-  void copy(Storage& from, Storage& to, const Settings& settings) override {
-    const auto& source = dynamic_cast<const Buffer&>(from);
-    const auto& target = dynamic_cast<const Buffer&>(to);
-    if (settings.gl_copy == GlCopy::command) {
-      copy_bytes(source, 0, target, 0, source.size_bytes());
-    } else {
-      if (!copy_kernel_) copy_kernel_ = std::make_unique<CopyKernel>();
-      copy_kernel_->copy(source, target);
-    }
-    glFinish();
-    check("copying a buffer");
-  }
-
   void show(const std::string& title, const std::vector<Storage*>& images,
             const std::function<void()>& shown) override {
-    show_gallery(dynamic_cast<Window&>(*context_), title, images, shown);
+    show_images(dynamic_cast<Window&>(*context_), title, images, shown);
   }
 
 private:
-  std::unique_ptr<Owner> context_;
+  std::unique_ptr<NonCopyable> context_;
   std::unique_ptr<SparsePool> sparse_;
-  std::unique_ptr<CopyKernel> copy_kernel_;
 };
-
-bool heeds(const std::string& axis, const Settings& settings) {
-  return axis == "spirv-opt" ? settings.gl_shader == GlShader::spirv : !axis.starts_with("vk-");
-}
 
 }  // namespace
 }  // namespace opengl
 
 Backend opengl_backend() {
-  return {.name = "opengl",
-          .heeds = opengl::heeds,
+  return {.api = opengl_api(),
           .enumerate = opengl::enumerate,
           .open =
               [](const DeviceInfo& info, const DeviceOptions& options) {
                 return std::make_unique<opengl::OpenglDevice>(info, options);
               },
-          .describe = opengl::describe,
-          .promises = {{"division", "2.5 ULP"},
-                       {"sqrt", "as 1 / inversesqrt, which has 2 ULP"},
-                       {"sin", "nothing"},
-                       {"exp", "3 + 2 |x| ULP, and |x| < 10 here"}}};
+          .describe = opengl::describe};
 }
 
 }  // namespace cc

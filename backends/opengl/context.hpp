@@ -12,10 +12,10 @@ std::uint32_t egl_device_count();
 /// Empty where the device has no DRM node.
 std::string egl_pci_address(std::uint32_t index);
 
-std::unique_ptr<Owner> create_egl_context(std::uint32_t index, const DeviceOptions& options);
+std::unique_ptr<NonCopyable> create_egl_context(std::uint32_t index, const DeviceOptions& options);
 
 /// A GLFW window, hidden until it is shown, with its context.
-class Window : public Owner {
+class Window : public NonCopyable {
 public:
   /// Shows what `draw(width, height)` puts in the framebuffer, until the user closes the window.
   virtual void show(const std::string& title, int width, int height,

@@ -14,6 +14,7 @@ public:
 
 private:
   Handle program_;
+  std::size_t piece_bytes_;  ///< The most that one dispatch copies.
 };
 
 }  // namespace cc::opengl

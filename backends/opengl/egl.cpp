@@ -36,7 +36,7 @@ std::vector<EGLDeviceEXT> list_devices() {
   return devices;
 }
 
-class EglContext final : public Owner {
+class EglContext final : public NonCopyable {
 public:
   EglContext(std::uint32_t index, const DeviceOptions& options)
       : display_(extension<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT")(
@@ -101,7 +101,7 @@ std::string egl_pci_address(std::uint32_t index) {
   return address.find(':') == std::string::npos ? "" : address;
 }
 
-std::unique_ptr<Owner> create_egl_context(std::uint32_t index, const DeviceOptions& options) {
+std::unique_ptr<NonCopyable> create_egl_context(std::uint32_t index, const DeviceOptions& options) {
   return std::make_unique<EglContext>(index, options);
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "backends/backend.hpp"
+#include "backends/opengl/api.hpp"
 #include "support/error.hpp"
 
 namespace cc::opengl {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/shader/cross.hpp"
-#include "backends/shader/dialect.hpp"
-#include "backends/shader/rewrite.hpp"
+#include "compiler/front/dialect.hpp"
+#include "compiler/spirv/decompile.hpp"
+#include "compiler/spirv/rewrite.hpp"
 #include "support/text.hpp"
 
 namespace cc::opengl {
@@ -114,11 +114,11 @@ bool fits_std140(const Layout& layout) {
   });
 }
 
-Point::Kind point_kind(const Binding& binding) {
+BindingPoint::Kind point_kind(const Binding& binding) {
   if (binding.is_buffer() || (binding.kind == Kind::push_constants && !fits_std140(binding.layout)))
-    return Point::Kind::storage;
-  if (binding.kind == Kind::storage_image) return Point::Kind::image;
-  return binding.kind == Kind::sampler ? Point::Kind::sampler : Point::Kind::uniform;
+    return BindingPoint::Kind::storage;
+  if (binding.kind == Kind::storage_image) return BindingPoint::Kind::image;
+  return binding.kind == Kind::sampler ? BindingPoint::Kind::sampler : BindingPoint::Kind::uniform;
 }
 
 }  // namespace
@@ -138,7 +138,7 @@ LinkedProgram::LinkedProgram(const ProgramSpec& spec) {
   const Shader& shader = *spec.shader;
   info_ = {.interface = shader.interface, .settings = spec.settings};
   require_features(shader);
-  if (shader.flavour == Flavour::vulkan || spec.settings.gl_shader == GlShader::spirv) {
+  if (shader.flavour == Flavour::vulkan || spec.settings.get<ShaderForm>() == ShaderForm::spirv) {
     build_from_module(shader);
   } else {
     try {
@@ -184,21 +184,21 @@ void LinkedProgram::build_from_source(const Shader& shader) {
     info_.warnings.push_back(fmt::format(
         "#version {} was lowered to {}, the highest that the driver has.", wanted, version));
   }
-  info_.route = "source";
+  info_.route = Route::source;
   bind_by_name();
 }
 
 void LinkedProgram::bind_by_name() {
-  std::map<Point::Kind, GLuint> next_unit;
+  std::map<BindingPoint::Kind, GLuint> next_unit;
   bool copies_counters = false;
   for (const Binding& binding : info_.interface.bindings) {
-    Point& point = points_.emplace_back();
+    BindingPoint& point = points_.emplace_back();
     if (!binding.used) continue;
     if (binding.kind == Kind::loose_uniforms) {
-      point.kind = Point::Kind::loose;
+      point.kind = BindingPoint::Kind::loose;
       loose_uniforms_ = find_loose_uniforms(name(), binding.layout);
     } else if (binding.kind == Kind::atomic_counter) {
-      point = {.kind = Point::Kind::counter, .unit = binding.declared_binding};
+      point = {.kind = BindingPoint::Kind::counter, .unit = binding.declared_binding};
       copies_counters = copies_counters || needs_copy(binding);
     } else if (binding.is_image()) {
       point = {.kind = point_kind(binding), .unit = next_unit[point_kind(binding)]++};
@@ -221,11 +221,11 @@ void LinkedProgram::bind_by_name() {
 
 void LinkedProgram::build_from_module(const Shader& shader) {
   Spirv spirv = shader.spirv;
-  std::map<Point::Kind, GLuint> next_unit;
+  std::map<BindingPoint::Kind, GLuint> next_unit;
   std::map<std::uint32_t, GLuint> unit_of_slot;
   points_.clear();
   for (const Binding& binding : shader.interface.bindings) {
-    const Point::Kind kind = binding.used ? point_kind(binding) : Point::Kind::none;
+    const BindingPoint::Kind kind = binding.used ? point_kind(binding) : BindingPoint::Kind::none;
     points_.push_back({.kind = kind, .unit = binding.used ? next_unit[kind]++ : 0});
     unit_of_slot.try_emplace(binding.slot, points_.back().unit);
     if (binding.kind == Kind::push_constants)
@@ -234,16 +234,16 @@ void LinkedProgram::build_from_module(const Shader& shader) {
           fits_std140(binding.layout) ? SpvStorageClassUniform : SpvStorageClassStorageBuffer);
   }
   spirv = rebind(spirv, [&](std::uint32_t slot) { return unit_of_slot[slot]; });
-  if (info_.settings.gl_shader == GlShader::glsl) {
-    info_.route = "spirv-cross";
+  if (info_.settings.get<ShaderForm>() == ShaderForm::glsl) {
+    info_.route = Route::spirv_cross;
     program_ = link_glsl({{GL_COMPUTE_SHADER, decompile(spirv, Flavour::opengl)}});
     return;
   }
   const Stopwatch optimising;
-  spirv = optimise(spirv, info_.settings.spirv_opt);
+  spirv = optimise(spirv, info_.settings.get<SpirvOpt>());
   info_.optimise_time = optimising.elapsed();
   spirv = for_opengl(strip_debug_info(spirv));
-  info_.route = "spirv";
+  info_.route = Route::spirv;
   info_.module_bytes = spirv.size() * sizeof(std::uint32_t);
   program_ = link_spirv(spirv, shader);
 }

@@ -5,7 +5,7 @@
 namespace cc::opengl {
 
 /// Where a binding is attached to the context.
-struct Point {
+struct BindingPoint {
   enum class Kind : std::uint8_t { none, storage, uniform, counter, image, sampler, loose };
 
   Kind kind = Kind::none;
@@ -18,7 +18,7 @@ public:
 
   GLuint name() const { return program_.get(); }
   /// Parallel to the bindings.
-  const std::vector<Point>& points() const { return points_; }
+  const std::vector<BindingPoint>& points() const { return points_; }
   const std::vector<LooseUniform>& loose_uniforms() const { return loose_uniforms_; }
 
   /// Whether a counter must be copied to and from its place in a buffer that is not its own.
@@ -30,7 +30,7 @@ private:
   void build_from_module(const Shader& shader);
 
   Handle program_{0, nullptr};
-  std::vector<Point> points_;
+  std::vector<BindingPoint> points_;
   std::vector<LooseUniform> loose_uniforms_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/opengl/copy_kernel.hpp"
 #include "backends/opengl/program.hpp"
 #include "backends/opengl/storage.hpp"
 
@@ -26,6 +27,8 @@ BarrierBit bit_for(Use use) {
               .name = "GL_SHADER_IMAGE_ACCESS_BARRIER_BIT"};
     case Use::sampled:
       return {.value = GL_TEXTURE_FETCH_BARRIER_BIT, .name = "GL_TEXTURE_FETCH_BARRIER_BIT"};
+    case Use::copy:
+      return {.value = GL_BUFFER_UPDATE_BARRIER_BIT, .name = "GL_BUFFER_UPDATE_BARRIER_BIT"};
     default: return {.value = GL_COMMAND_BARRIER_BIT, .name = "GL_COMMAND_BARRIER_BIT"};
   }
 }
@@ -37,13 +40,16 @@ std::set<Use> uses_of(const Barrier& barrier) {
   return uses;
 }
 
-GLbitfield bits_of(const Barrier& barrier, const Program& next) {
-  GLbitfield bits = barrier.everything ? GL_ALL_BARRIER_BITS : 0;
-  for (const Use use : uses_of(barrier)) bits |= bit_for(use).value;
-  // Except in source, a counter is a storage buffer.
-  if ((bits & GL_ATOMIC_COUNTER_BARRIER_BIT) != 0 && next.info().route != "source")
-    bits |= GL_SHADER_STORAGE_BARRIER_BIT;
-  return bits;
+GLbitfield bits_of(const Plan& plan, const Command& next) {
+  GLbitfield bits = next.before.everything ? GL_ALL_BARRIER_BITS : 0;
+  for (const Use use : uses_of(next.before)) bits |= bit_for(use).value;
+  // Except in source, a counter is a storage buffer; so are the two ends of a copy by a shader.
+  const bool as_storage =
+      next.dispatch() != nullptr
+          ? (bits & GL_ATOMIC_COUNTER_BARRIER_BIT) != 0 &&
+                plan.calls[next.dispatch()->call].program->info().route != Route::source
+          : bits != 0 && plan.settings.get<CopyMethod>() == CopyMethod::kernel;
+  return as_storage ? bits | GL_SHADER_STORAGE_BARRIER_BIT : bits;
 }
 
 GLenum access_of(const Binding& image) {
@@ -66,31 +72,32 @@ struct Setup {
 
 class Commands final : public Sequence {
 public:
-  explicit Commands(Plan plan) : plan_(std::move(plan)) {
+  explicit Commands(Plan plan) : Sequence(std::move(plan)) {
     for (const Call& call : plan_.calls) setups_.push_back(prepare(call));
     if (!pool_.bytes().empty()) {
       constants_ = std::make_unique<Buffer>(BufferSpec{.size_bytes = pool_.bytes().size()});
       constants_->write(pool_.bytes());
     }
-    for (const Dispatch& dispatch : plan_.dispatches)
-      barriers_.push_back(bits_of(dispatch.before, *plan_.calls[dispatch.call].program));
+    for (const Command& command : plan_.commands) {
+      barriers_.push_back(bits_of(plan_, command));
+      if (std::holds_alternative<Copy>(command.work) && !copy_kernel_ &&
+          plan_.settings.get<CopyMethod>() == CopyMethod::kernel)
+        copy_kernel_.emplace();
+    }
   }
 
-  Timing run(const Batch& batch) override {
+private:
+  Timing submit(const Batch& batch) override {
     Timing timing;
     const Stopwatch stopwatch;
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
-    std::size_t bound = plan_.dispatches.at(batch.first).call;
-    for (const auto& step : setups_[bound].steps) step();
+    bound_.reset();
+    if (const Dispatch* first = plan_.commands.at(batch.first).dispatch()) bind(first->call);
     glQueryCounter(start_.get(), GL_TIMESTAMP);
-    for (std::size_t position = 0; position < batch.count * batch.repeats; ++position) {
-      const std::size_t index = batch.first + (position % batch.count);
-      const Dispatch& dispatch = plan_.dispatches[index];
+    for (std::size_t position = 0; position < batch.size(); ++position) {
+      const std::size_t index = batch.at(position);
       if (position != 0 && barriers_[index] != 0) glMemoryBarrier(barriers_[index]);
-      if (std::exchange(bound, dispatch.call) != dispatch.call) {
-        for (const auto& step : setups_[bound].steps) step();
-      }
-      launch(dispatch);
+      std::visit([&](const auto& work) { issue(work); }, plan_.commands[index].work);
     }
     glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
     glQueryCounter(end_.get(), GL_TIMESTAMP);
@@ -104,15 +111,14 @@ public:
     return timing;
   }
 
-private:
   static Handle create_query() {
     return {generate(glGenQueries), [](GLuint name) { glDeleteQueries(1, &name); }};
   }
 
-  std::function<void()> bind_block(const Point& point, const Binding& binding,
+  std::function<void()> bind_block(const BindingPoint& point, const Binding& binding,
                                    const Argument& argument) {
     const GLenum target =
-        point.kind == Point::Kind::storage ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER;
+        point.kind == BindingPoint::Kind::storage ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER;
     const auto* buffer = dynamic_cast<const Buffer*>(argument.storage);
     const auto size = static_cast<GLsizeiptr>(binding.layout.is_unsized()
                                                   ? buffer->size_bytes()
@@ -142,31 +148,31 @@ private:
     const auto& program = dynamic_cast<const LinkedProgram&>(*call.program);
     Setup setup{.steps = {[&] { glUseProgram(program.name()); }}};
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-      const Point& point = program.points()[i];
+      const BindingPoint& point = program.points()[i];
       const Binding& binding = program.info().interface.bindings[i];
       const Argument& argument = call.arguments[i];
       const auto* texture = dynamic_cast<const Texture*>(argument.storage);
       switch (point.kind) {
-        case Point::Kind::none: break;
-        case Point::Kind::storage:
-        case Point::Kind::uniform:
+        case BindingPoint::Kind::none: break;
+        case BindingPoint::Kind::storage:
+        case BindingPoint::Kind::uniform:
           setup.steps.push_back(bind_block(point, binding, argument));
           break;
-        case Point::Kind::image:
+        case BindingPoint::Kind::image:
           setup.steps.emplace_back(
               [=, access = access_of(binding)] { texture->bind_image(point.unit, access); });
           break;
-        case Point::Kind::sampler:
+        case BindingPoint::Kind::sampler:
           setup.steps.emplace_back([=] { texture->bind_sampler(point.unit); });
           break;
-        case Point::Kind::counter:
+        case BindingPoint::Kind::counter:
           setup.steps.emplace_back(
               [=, name = counter_buffer(program, binding,
                                         dynamic_cast<const Buffer&>(*argument.storage), setup)] {
                 glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, point.unit, name);
               });
           break;
-        case Point::Kind::loose:
+        case BindingPoint::Kind::loose:
           setup.steps.emplace_back([&] {
             for (const LooseUniform& uniform : program.loose_uniforms())
               set_uniform(uniform, argument.constants);
@@ -176,7 +182,24 @@ private:
     return setup;
   }
 
-  void launch(const Dispatch& dispatch) const {
+  void bind(std::size_t call) {
+    if (std::exchange(bound_, call) == call) return;
+    for (const auto& step : setups_[call].steps) step();
+  }
+
+  void issue(const Copy& copy) {
+    const auto& from = dynamic_cast<const Buffer&>(*copy.from);
+    const auto& to = dynamic_cast<const Buffer&>(*copy.to);
+    if (copy_kernel_) {
+      copy_kernel_->copy(from, to);
+      bound_.reset();
+    } else {
+      copy_bytes(from, 0, to, 0, from.size_bytes());
+    }
+  }
+
+  void issue(const Dispatch& dispatch) {
+    bind(dispatch.call);
     const std::vector<CounterCopy>& counters = setups_[dispatch.call].counters;
     const auto size_of = [](const CounterCopy& copy) { return copy.own->size_bytes(); };
     if (!counters.empty()) glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
@@ -194,12 +217,13 @@ private:
       copy_bytes(*copy.shared, copy.offset, *copy.own, 0, size_of(copy));
   }
 
-  Plan plan_;
+  std::optional<std::size_t> bound_;  ///< The call whose state the context has.
+  std::optional<CopyKernel> copy_kernel_;
   ConstantPool pool_;
   std::unique_ptr<Buffer> constants_;
   std::map<GLuint, std::unique_ptr<Buffer>> shared_counters_;
   std::vector<Setup> setups_;         ///< Parallel to the calls.
-  std::vector<GLbitfield> barriers_;  ///< Parallel to the dispatches.
+  std::vector<GLbitfield> barriers_;  ///< Parallel to the commands.
   Handle start_ = create_query();
   Handle end_ = create_query();
 };

@@ -7,12 +7,12 @@
 namespace cc::opengl {
 
 /// Transfers go through the pool's pinned buffer: NVIDIA's driver reads a sparse one at 1 GB/s.
-class SparsePool::Loan final : public Buffer {
+class SparsePool::PooledBuffer final : public Buffer {
 public:
-  Loan(SparsePool& pool, Handle buffer, std::size_t capacity, std::size_t size_bytes)
+  PooledBuffer(SparsePool& pool, Handle buffer, std::size_t capacity, std::size_t size_bytes)
       : Buffer(std::move(buffer), size_bytes), pool_(&pool), capacity_(capacity) {}
 
-  ~Loan() override {
+  ~PooledBuffer() override {
     constexpr std::size_t most_spare = 3;
     pool_->spare_.emplace(capacity_, std::move(buffer_));
     if (pool_->spare_.size() > most_spare) pool_->spare_.erase(pool_->spare_.begin());
@@ -57,7 +57,8 @@ std::unique_ptr<Buffer> SparsePool::take(std::size_t size_bytes) {
   const auto fitting = spare_.lower_bound(size_bytes);
   if (fitting != spare_.end() && fitting->first / 4 <= size_bytes) {
     auto spare = spare_.extract(fitting);
-    return std::make_unique<Loan>(*this, std::move(spare.mapped()), spare.key(), size_bytes);
+    return std::make_unique<PooledBuffer>(*this, std::move(spare.mapped()), spare.key(),
+                                          size_bytes);
   }
   // What is spare must not be the reason that a larger buffer does not fit.
   if (fitting == spare_.end() && !spare_.empty()) spare_.erase(spare_.begin());
@@ -68,7 +69,7 @@ std::unique_ptr<Buffer> SparsePool::take(std::size_t size_bytes) {
                   GL_SPARSE_STORAGE_BIT_ARB | GL_DYNAMIC_STORAGE_BIT);
   glBufferPageCommitmentARB(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(capacity), GL_TRUE);
   check("allocating a buffer");
-  return std::make_unique<Loan>(*this, std::move(buffer), capacity, size_bytes);
+  return std::make_unique<PooledBuffer>(*this, std::move(buffer), capacity, size_bytes);
 }
 
 }  // namespace cc::opengl

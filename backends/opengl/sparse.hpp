@@ -18,7 +18,7 @@ public:
   std::unique_ptr<Buffer> take(std::size_t size_bytes);
 
 private:
-  class Loan;
+  class PooledBuffer;
 
   Buffer staging_;
   std::multimap<std::size_t, Handle> spare_;  ///< By capacity.

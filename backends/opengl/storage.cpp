@@ -6,18 +6,48 @@ namespace cc::opengl {
 namespace {
 
 GLenum internal_format(const ImageFormat& format) {
-  constexpr std::array<GLenum, 39> formats = {
-      GL_RGBA32F,     GL_RGBA16F,    GL_R32F,      GL_RGBA8,
-      GL_RGBA8_SNORM, GL_RG32F,      GL_RG16F,     GL_R11F_G11F_B10F,
-      GL_R16F,        GL_RGBA16,     GL_RGB10_A2,  GL_RG16,
-      GL_RG8,         GL_R16,        GL_R8,        GL_RGBA16_SNORM,
-      GL_RG16_SNORM,  GL_RG8_SNORM,  GL_R16_SNORM, GL_R8_SNORM,
-      GL_RGBA32I,     GL_RGBA16I,    GL_RGBA8I,    GL_R32I,
-      GL_RG32I,       GL_RG16I,      GL_RG8I,      GL_R16I,
-      GL_R8I,         GL_RGBA32UI,   GL_RGBA16UI,  GL_RGBA8UI,
-      GL_R32UI,       GL_RGB10_A2UI, GL_RG32UI,    GL_RG16UI,
-      GL_RG8UI,       GL_R16UI,      GL_R8UI};
-  return formats.at(static_cast<std::size_t>(&format - image_formats().data()));
+  static const std::map<std::string_view, GLenum> formats = {
+      {"rgba32f", GL_RGBA32F},
+      {"rgba16f", GL_RGBA16F},
+      {"r32f", GL_R32F},
+      {"rgba8", GL_RGBA8},
+      {"rgba8_snorm", GL_RGBA8_SNORM},
+      {"rg32f", GL_RG32F},
+      {"rg16f", GL_RG16F},
+      {"r11f_g11f_b10f", GL_R11F_G11F_B10F},
+      {"r16f", GL_R16F},
+      {"rgba16", GL_RGBA16},
+      {"rgb10_a2", GL_RGB10_A2},
+      {"rg16", GL_RG16},
+      {"rg8", GL_RG8},
+      {"r16", GL_R16},
+      {"r8", GL_R8},
+      {"rgba16_snorm", GL_RGBA16_SNORM},
+      {"rg16_snorm", GL_RG16_SNORM},
+      {"rg8_snorm", GL_RG8_SNORM},
+      {"r16_snorm", GL_R16_SNORM},
+      {"r8_snorm", GL_R8_SNORM},
+      {"rgba32i", GL_RGBA32I},
+      {"rgba16i", GL_RGBA16I},
+      {"rgba8i", GL_RGBA8I},
+      {"r32i", GL_R32I},
+      {"rg32i", GL_RG32I},
+      {"rg16i", GL_RG16I},
+      {"rg8i", GL_RG8I},
+      {"r16i", GL_R16I},
+      {"r8i", GL_R8I},
+      {"rgba32ui", GL_RGBA32UI},
+      {"rgba16ui", GL_RGBA16UI},
+      {"rgba8ui", GL_RGBA8UI},
+      {"r32ui", GL_R32UI},
+      {"rgb10_a2ui", GL_RGB10_A2UI},
+      {"rg32ui", GL_RG32UI},
+      {"rg16ui", GL_RG16UI},
+      {"rg8ui", GL_RG8UI},
+      {"r16ui", GL_R16UI},
+      {"r8ui", GL_R8UI},
+  };
+  return formats.at(format.name);
 }
 
 GLenum pixel_format(const ImageFormat& format) {
@@ -37,6 +67,12 @@ GLenum pixel_type(const ImageFormat& format) {
   if (scalar.bits == 8) return is_signed ? GL_BYTE : GL_UNSIGNED_BYTE;
   if (scalar.bits == 16) return is_signed ? GL_SHORT : GL_UNSIGNED_SHORT;
   return is_signed ? GL_INT : GL_UNSIGNED_INT;
+}
+
+GLenum target_of(Shape shape) {
+  if (shape.dimensions == 3) return GL_TEXTURE_3D;
+  if (shape.dimensions == 2) return shape.layered ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D;
+  return shape.layered ? GL_TEXTURE_1D_ARRAY : GL_TEXTURE_1D;
 }
 
 std::array<GLsizei, 3> sides_of(const ImageSpec& spec) {
@@ -103,13 +139,11 @@ void copy_bytes(const Buffer& from, std::size_t from_offset, const Buffer& to,
 Texture::Texture(const ImageSpec& spec)
     : texture_(generate(glGenTextures), [](GLuint name) { glDeleteTextures(1, &name); }),
       spec_(spec),
-      target_(std::array<GLenum, 5>{GL_TEXTURE_1D, GL_TEXTURE_2D, GL_TEXTURE_3D,
-                                    GL_TEXTURE_1D_ARRAY, GL_TEXTURE_2D_ARRAY}
-                  .at(static_cast<std::size_t>(spec.shape))) {
+      target_(target_of(spec.shape)) {
   const auto [width, height, depth] = sides_of(spec);
   const GLenum format = internal_format(*spec.format);
   bind_sampler(0);
-  switch (coordinate_count(spec.shape)) {
+  switch (spec.shape.coordinates()) {
     case 1: glTexStorage1D(target_, 1, format, width); break;
     case 2: glTexStorage2D(target_, 1, format, width, height); break;
     default: glTexStorage3D(target_, 1, format, width, height, depth);
@@ -117,13 +151,14 @@ Texture::Texture(const ImageSpec& spec)
   constexpr std::array wraps = {GL_CLAMP_TO_EDGE, GL_REPEAT, GL_MIRRORED_REPEAT,
                                 GL_CLAMP_TO_BORDER};
   for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R})
-    glTexParameteri(target_, axis, wraps.at(static_cast<std::size_t>(spec.wrap)));
+    glTexParameteri(target_, axis, wraps.at(static_cast<std::size_t>(spec.sampler.wrap)));
   for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
-    glTexParameteri(target_, filter, spec.filter == Filter::linear ? GL_LINEAR : GL_NEAREST);
+    glTexParameteri(target_, filter,
+                    spec.sampler.filter == Filter::linear ? GL_LINEAR : GL_NEAREST);
   if (spec.format->scalar.is_integer()) {
-    glTexParameterIiv(target_, GL_TEXTURE_BORDER_COLOR, spec.whole_border().data());
+    glTexParameterIiv(target_, GL_TEXTURE_BORDER_COLOR, spec.sampler.whole_border().data());
   } else {
-    glTexParameterfv(target_, GL_TEXTURE_BORDER_COLOR, spec.border.data());
+    glTexParameterfv(target_, GL_TEXTURE_BORDER_COLOR, spec.sampler.border.data());
   }
   check("allocating an image");
 }
@@ -135,7 +170,7 @@ void Texture::write(ByteView contents) {
   glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   bind_sampler(0);
-  switch (coordinate_count(spec_.shape)) {
+  switch (spec_.shape.coordinates()) {
     case 1: glTexSubImage1D(target_, 0, 0, width, format, type, contents.data()); break;
     case 2: glTexSubImage2D(target_, 0, 0, 0, width, height, format, type, contents.data()); break;
     default:

@@ -36,9 +36,6 @@ public:
     return std::make_unique<Pipeline>(gpu_, spec);
   }
   std::unique_ptr<Sequence> record(const Plan& plan) override { return vulkan::record(gpu_, plan); }
-  void copy(Storage& from, Storage& to, const Settings& /*settings*/) override {
-    dynamic_cast<Buffer&>(from).copy_to(dynamic_cast<Buffer&>(to));
-  }
 
 private:
   Gpu gpu_;
@@ -48,20 +45,14 @@ private:
 }  // namespace vulkan
 
 Backend vulkan_backend() {
-  return {
-      .name = "vulkan",
-      .heeds = [](const std::string& axis, const Settings&) { return !axis.starts_with("gl-"); },
-      .enumerate = vulkan::enumerate,
-      .open =
-          [](const DeviceInfo& info, const DeviceOptions& options) {
-            return vulkan::guarded(
-                [&] { return std::make_unique<vulkan::VulkanDevice>(info, options); });
-          },
-      .describe = vulkan::describe,
-      .promises = {{"division", "2.5 ULP"},
-                   {"sqrt", "as 1 / inversesqrt, which has 2 ULP"},
-                   {"sin", "4.9e-04 absolute, within +-pi"},
-                   {"exp", "3 + 2 |x| ULP, and |x| < 10 here"}}};
+  return {.api = vulkan_api(),
+          .enumerate = vulkan::enumerate,
+          .open =
+              [](const DeviceInfo& info, const DeviceOptions& options) {
+                return vulkan::guarded(
+                    [&] { return std::make_unique<vulkan::VulkanDevice>(info, options); });
+              },
+          .describe = vulkan::describe};
 }
 
 }  // namespace cc

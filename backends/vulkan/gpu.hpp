@@ -14,7 +14,7 @@ struct Features {
 };
 
 /// A logical device with one compute queue.
-class Gpu : public Owner {
+class Gpu : public NonCopyable {
 public:
   Gpu(std::uint32_t index, const DeviceOptions& options);
 

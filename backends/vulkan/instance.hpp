@@ -4,6 +4,7 @@
 #include <vulkan/vulkan_raii.hpp>
 
 #include "backends/backend.hpp"
+#include "backends/vulkan/api.hpp"
 #include "support/error.hpp"
 
 namespace cc::vulkan {
@@ -22,7 +23,7 @@ auto guarded(const Work& work) {
   }
 }
 
-class Instance : public Owner {
+class Instance : public NonCopyable {
 public:
   /// Throws Unsupported with the reason and the fix.
   explicit Instance(bool validate);

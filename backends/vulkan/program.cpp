@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/shader/rewrite.hpp"
+#include "compiler/spirv/rewrite.hpp"
 
 namespace cc::vulkan {
 namespace {
@@ -96,10 +96,10 @@ vk::DescriptorType descriptor_type(const Binding& binding) {
 Pipeline::Pipeline(Gpu& gpu, const ProgramSpec& spec) {
   const Shader& shader = *spec.shader;
   require_features(gpu, shader);
-  info_ = {.interface = shader.interface, .route = "spirv", .settings = spec.settings};
+  info_ = {.interface = shader.interface, .route = Route::spirv, .settings = spec.settings};
   const Spirv placed = place_uniforms(gpu, shader);
   const Stopwatch optimising;
-  const Spirv optimised = optimise(placed, spec.settings.spirv_opt);
+  const Spirv optimised = optimise(placed, spec.settings.get<SpirvOpt>());
   info_.optimise_time = optimising.elapsed();
   const Spirv spirv = strip_debug_info(optimised);
   info_.module_bytes = spirv.size() * sizeof(std::uint32_t);
@@ -123,10 +123,10 @@ Pipeline::Pipeline(Gpu& gpu, const ProgramSpec& spec) {
 
 Spirv Pipeline::place_uniforms(const Gpu& gpu, const Shader& shader) {
   const std::vector<Binding>& bindings = shader.interface.bindings;
-  const Binding* block = pushed_block(shader.interface, info_.settings.vk_uniforms);
+  const Binding* block = pushed_block(shader.interface, info_.settings);
   for (const Binding& binding : bindings) {
     if (binding.used && binding.kind == Kind::loose_uniforms)
-      info_.settings.vk_uniforms = &binding == block ? VkUniforms::push : VkUniforms::ubo;
+      info_.settings.set(&binding == block ? Uniforms::push : Uniforms::ubo);
   }
   if (block == nullptr) return shader.spirv;
   if (block->layout.fixed_bytes() > gpu.limits().maxPushConstantsSize) {

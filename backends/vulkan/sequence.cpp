@@ -15,6 +15,11 @@ struct Dependency {
   vk::MemoryBarrier memory;
 };
 
+Stage stage_of(Use use) {
+  if (use == Use::copy) return Stage::eTransfer;
+  return use == Use::indirect ? Stage::eDrawIndirect : Stage::eComputeShader;
+}
+
 Dependency dependency_of(const Barrier& barrier) {
   if (barrier.everything) {
     return {.from = Stage::eAllCommands,
@@ -23,15 +28,18 @@ Dependency dependency_of(const Barrier& barrier) {
                        .dstAccessMask = Access::eMemoryRead | Access::eMemoryWrite}};
   }
   Dependency dependency;
-  if (!barrier.ordered.empty()) dependency.to = Stage::eComputeShader;
+  if (barrier.after_copy) dependency.from |= Stage::eTransfer;
+  for (const Use use : barrier.ordered) dependency.to |= stage_of(use);
   for (const Use use : barrier.visible) {
-    dependency.to |= use == Use::indirect ? Stage::eDrawIndirect : Stage::eComputeShader;
-    dependency.memory.srcAccessMask = Access::eShaderWrite;
+    dependency.to |= stage_of(use);
+    dependency.memory.srcAccessMask =
+        barrier.after_copy ? Access::eShaderWrite | Access::eTransferWrite : Access::eShaderWrite;
     vk::AccessFlags& access = dependency.memory.dstAccessMask;
     switch (use) {
       case Use::indirect: access |= Access::eIndirectCommandRead; break;
       case Use::uniform: access |= Access::eUniformRead; break;
       case Use::sampled: access |= Access::eShaderRead; break;
+      case Use::copy: access |= Access::eTransferRead | Access::eTransferWrite; break;
       default: access |= Access::eShaderRead | Access::eShaderWrite;
     }
   }
@@ -60,7 +68,7 @@ std::vector<Stamps> all_stamps() {
 
 class Commands final : public Sequence {
 public:
-  Commands(Gpu& gpu, Plan plan) : gpu_(&gpu), plan_(std::move(plan)) {
+  Commands(Gpu& gpu, Plan plan) : Sequence(std::move(plan)), gpu_(&gpu) {
     queries_ =
         gpu.device().createQueryPool({.queryType = vk::QueryType::eTimestamp, .queryCount = 2});
     ConstantPool pool;
@@ -84,12 +92,13 @@ public:
           create_set(*pipelines_[call], plan_.calls[call], std::span(offsets).subspan(first)));
       first += plan_.calls[call].arguments.size();
     }
-    for (const Dispatch& dispatch : plan_.dispatches)
-      dependencies_.push_back(dependency_of(dispatch.before));
+    for (const Command& command : plan_.commands)
+      dependencies_.push_back(dependency_of(command.before));
     gpu.check();
   }
 
-  Timing run(const Batch& batch) override {
+private:
+  Timing submit(const Batch& batch) override {
     const Stamps stamps = stamps_.at(batch.stamps);
     const bool timed = gpu_->timestamp_bits() != 0;
     Timing timing = gpu_->execute([&](const vk::raii::CommandBuffer& commands) {
@@ -112,7 +121,6 @@ public:
     return timing;
   }
 
-private:
   void create_pool(std::uint32_t arguments) {
     using enum vk::DescriptorType;
     std::vector<vk::DescriptorPoolSize> sizes;
@@ -160,8 +168,9 @@ private:
     return set;
   }
 
-  void bind(const vk::raii::CommandBuffer& commands, std::size_t call,
-            std::optional<std::size_t> previous) const {
+  void bind(const vk::raii::CommandBuffer& commands, std::size_t call) {
+    const auto previous = std::exchange(bound_, call);
+    if (previous == call) return;
     const Pipeline& pipeline = *pipelines_[call];
     if (!previous || pipelines_[*previous] != &pipeline)
       commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline.handle());
@@ -173,32 +182,40 @@ private:
     }
   }
 
-  void record_batch(const vk::raii::CommandBuffer& commands, const Batch& batch) const {
-    std::optional<std::size_t> bound;
-    for (std::size_t step = 0; step < batch.count * batch.repeats; ++step) {
-      const std::size_t index = batch.first + (step % batch.count);
-      const Dispatch& dispatch = plan_.dispatches[index];
+  static void issue(const vk::raii::CommandBuffer& commands, const Copy& copy) {
+    const auto& from = dynamic_cast<const Buffer&>(*copy.from);
+    commands.copyBuffer(from.handle(), dynamic_cast<const Buffer&>(*copy.to).handle(),
+                        vk::BufferCopy{.size = from.size_bytes()});
+  }
+
+  void issue(const vk::raii::CommandBuffer& commands, const Dispatch& dispatch) {
+    bind(commands, dispatch.call);
+    if (dispatch.indirect != nullptr) {
+      commands.dispatchIndirect(dynamic_cast<const Buffer&>(*dispatch.indirect).handle(), 0);
+    } else {
+      commands.dispatch(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+    }
+  }
+
+  void record_batch(const vk::raii::CommandBuffer& commands, const Batch& batch) {
+    bound_.reset();
+    for (std::size_t position = 0; position < batch.size(); ++position) {
+      const std::size_t index = batch.at(position);
       const Dependency& dependency = dependencies_[index];
-      if (step != 0 && dependency.to) {
+      if (position != 0 && dependency.to) {
         const std::uint32_t barriers = dependency.memory.srcAccessMask ? 1 : 0;
         commands.pipelineBarrier(dependency.from, dependency.to, {}, {barriers, &dependency.memory},
                                  {}, {});
       }
-      if (bound != dispatch.call)
-        bind(commands, dispatch.call, std::exchange(bound, dispatch.call));
-      if (dispatch.indirect != nullptr) {
-        commands.dispatchIndirect(dynamic_cast<const Buffer&>(*dispatch.indirect).handle(), 0);
-      } else {
-        commands.dispatch(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
-      }
+      std::visit([&](const auto& work) { issue(commands, work); }, plan_.commands[index].work);
     }
   }
 
   Gpu* gpu_;
-  Plan plan_;
+  std::optional<std::size_t> bound_;  ///< The call whose state the command buffer has.
   std::vector<Stamps> stamps_ = all_stamps();
   std::vector<const Pipeline*> pipelines_;  ///< Parallel to the calls, as `sets_` is.
-  std::vector<Dependency> dependencies_;    ///< Parallel to the dispatches.
+  std::vector<Dependency> dependencies_;    ///< Parallel to the commands.
   std::unique_ptr<Buffer> constants_;
   vk::raii::QueryPool queries_ = nullptr;
   vk::raii::DescriptorPool pool_ = nullptr;

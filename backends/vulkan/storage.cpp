@@ -9,46 +9,55 @@ constexpr std::size_t staging_bytes = std::size_t{64} << 20U;
 
 vk::Format format_of(const ImageFormat& format) {
   using enum vk::Format;
-  constexpr std::array formats = {eR32G32B32A32Sfloat,
-                                  eR16G16B16A16Sfloat,
-                                  eR32Sfloat,
-                                  eR8G8B8A8Unorm,
-                                  eR8G8B8A8Snorm,
-                                  eR32G32Sfloat,
-                                  eR16G16Sfloat,
-                                  eB10G11R11UfloatPack32,
-                                  eR16Sfloat,
-                                  eR16G16B16A16Unorm,
-                                  eA2B10G10R10UnormPack32,
-                                  eR16G16Unorm,
-                                  eR8G8Unorm,
-                                  eR16Unorm,
-                                  eR8Unorm,
-                                  eR16G16B16A16Snorm,
-                                  eR16G16Snorm,
-                                  eR8G8Snorm,
-                                  eR16Snorm,
-                                  eR8Snorm,
-                                  eR32G32B32A32Sint,
-                                  eR16G16B16A16Sint,
-                                  eR8G8B8A8Sint,
-                                  eR32Sint,
-                                  eR32G32Sint,
-                                  eR16G16Sint,
-                                  eR8G8Sint,
-                                  eR16Sint,
-                                  eR8Sint,
-                                  eR32G32B32A32Uint,
-                                  eR16G16B16A16Uint,
-                                  eR8G8B8A8Uint,
-                                  eR32Uint,
-                                  eA2B10G10R10UintPack32,
-                                  eR32G32Uint,
-                                  eR16G16Uint,
-                                  eR8G8Uint,
-                                  eR16Uint,
-                                  eR8Uint};
-  return formats.at(static_cast<std::size_t>(&format - image_formats().data()));
+  static const std::map<std::string_view, vk::Format> formats = {
+      {"rgba32f", eR32G32B32A32Sfloat},
+      {"rgba16f", eR16G16B16A16Sfloat},
+      {"r32f", eR32Sfloat},
+      {"rgba8", eR8G8B8A8Unorm},
+      {"rgba8_snorm", eR8G8B8A8Snorm},
+      {"rg32f", eR32G32Sfloat},
+      {"rg16f", eR16G16Sfloat},
+      {"r11f_g11f_b10f", eB10G11R11UfloatPack32},
+      {"r16f", eR16Sfloat},
+      {"rgba16", eR16G16B16A16Unorm},
+      {"rgb10_a2", eA2B10G10R10UnormPack32},
+      {"rg16", eR16G16Unorm},
+      {"rg8", eR8G8Unorm},
+      {"r16", eR16Unorm},
+      {"r8", eR8Unorm},
+      {"rgba16_snorm", eR16G16B16A16Snorm},
+      {"rg16_snorm", eR16G16Snorm},
+      {"rg8_snorm", eR8G8Snorm},
+      {"r16_snorm", eR16Snorm},
+      {"r8_snorm", eR8Snorm},
+      {"rgba32i", eR32G32B32A32Sint},
+      {"rgba16i", eR16G16B16A16Sint},
+      {"rgba8i", eR8G8B8A8Sint},
+      {"r32i", eR32Sint},
+      {"rg32i", eR32G32Sint},
+      {"rg16i", eR16G16Sint},
+      {"rg8i", eR8G8Sint},
+      {"r16i", eR16Sint},
+      {"r8i", eR8Sint},
+      {"rgba32ui", eR32G32B32A32Uint},
+      {"rgba16ui", eR16G16B16A16Uint},
+      {"rgba8ui", eR8G8B8A8Uint},
+      {"r32ui", eR32Uint},
+      {"rgb10_a2ui", eA2B10G10R10UintPack32},
+      {"rg32ui", eR32G32Uint},
+      {"rg16ui", eR16G16Uint},
+      {"rg8ui", eR8G8Uint},
+      {"r16ui", eR16Uint},
+      {"r8ui", eR8Uint},
+  };
+  return formats.at(format.name);
+}
+
+vk::ImageViewType view_type(Shape shape) {
+  using enum vk::ImageViewType;
+  if (shape.dimensions == 3) return e3D;
+  if (shape.dimensions == 2) return shape.layered ? e2DArray : e2D;
+  return shape.layered ? e1DArray : e1D;
 }
 
 vk::ImageUsageFlags usage_of(const Gpu& gpu, const ImageSpec& spec) {
@@ -66,9 +75,9 @@ vk::ImageUsageFlags usage_of(const Gpu& gpu, const ImageSpec& spec) {
     usage |= vk::ImageUsageFlagBits::eStorage;
   }
   if (spec.sampled || !spec.stored) {
-    require(
-        spec.filter == Filter::linear ? Feature::eSampledImageFilterLinear : Feature::eSampledImage,
-        "sample");
+    require(spec.sampler.filter == Filter::linear ? Feature::eSampledImageFilterLinear
+                                                  : Feature::eSampledImage,
+            "sample");
     usage |= vk::ImageUsageFlagBits::eSampled;
   }
   return usage;
@@ -77,8 +86,9 @@ vk::ImageUsageFlags usage_of(const Gpu& gpu, const ImageSpec& spec) {
 vk::raii::Sampler create_sampler(const Gpu& gpu, const ImageSpec& spec) {
   using enum vk::SamplerAddressMode;
   const auto wrap = std::array{eClampToEdge, eRepeat, eMirroredRepeat, eClampToBorder}.at(
-      static_cast<std::size_t>(spec.wrap));
-  const auto filter = spec.filter == Filter::linear ? vk::Filter::eLinear : vk::Filter::eNearest;
+      static_cast<std::size_t>(spec.sampler.wrap));
+  const auto filter =
+      spec.sampler.filter == Filter::linear ? vk::Filter::eLinear : vk::Filter::eNearest;
   vk::SamplerCreateInfo info{.magFilter = filter,
                              .minFilter = filter,
                              .addressModeU = wrap,
@@ -87,11 +97,11 @@ vk::raii::Sampler create_sampler(const Gpu& gpu, const ImageSpec& spec) {
                              .borderColor = spec.format->scalar.is_integer()
                                                 ? vk::BorderColor::eIntTransparentBlack
                                                 : vk::BorderColor::eFloatTransparentBlack};
-  vk::SamplerCustomBorderColorCreateInfoEXT border{.customBorderColor = {.float32 = spec.border},
-                                                   .format = format_of(*spec.format)};
+  vk::SamplerCustomBorderColorCreateInfoEXT border{
+      .customBorderColor = {.float32 = spec.sampler.border}, .format = format_of(*spec.format)};
   const bool whole = spec.format->scalar.is_integer();
-  if (whole) border.customBorderColor = {.int32 = spec.whole_border()};
-  if (spec.border != std::array<float, 4>{}) {
+  if (whole) border.customBorderColor = {.int32 = spec.sampler.whole_border()};
+  if (spec.sampler.border != std::array<float, 4>{}) {
     if (!gpu.features().custom_borders)
       throw Unsupported("a border colour needs VK_EXT_custom_border_color");
     info.pNext = &border;
@@ -152,30 +162,23 @@ void Buffer::read(ByteSpan contents) {
   }
 }
 
-void Buffer::copy_to(const Buffer& other) const {
-  gpu_->execute([&](const auto& commands) {
-    commands.copyBuffer(*buffer_, other.handle(), vk::BufferCopy{.size = size_bytes_});
-  });
-}
-
 Buffer& Gpu::staging() {
   if (!staging_) staging_ = std::make_unique<Buffer>(*this, staging_bytes, Placement::pinned_host);
   return dynamic_cast<Buffer&>(*staging_);
 }
 
 Image::Image(Gpu& gpu, const ImageSpec& spec) : gpu_(&gpu) {
-  using View = vk::ImageViewType;
-  const auto shape = static_cast<std::size_t>(spec.shape);
+  constexpr std::array types = {vk::ImageType::e1D, vk::ImageType::e2D, vk::ImageType::e3D};
   Size3 extent = spec.size;
   const std::uint32_t layers =
-      is_layered(spec.shape) ? std::exchange(extent.at(coordinate_count(spec.shape) - 1), 1) : 1;
+      spec.shape.layered ? std::exchange(extent.at(spec.shape.coordinates() - 1), 1) : 1;
   whole_ = {
       .imageSubresource = {.aspectMask = vk::ImageAspectFlagBits::eColor, .layerCount = layers},
       .imageExtent = {.width = extent[0], .height = extent[1], .depth = extent[2]}};
   const vk::ImageSubresourceRange range{
       .aspectMask = vk::ImageAspectFlagBits::eColor, .levelCount = 1, .layerCount = layers};
   guarded([&] {
-    image_ = gpu.device().createImage({.imageType = static_cast<vk::ImageType>(shape % 3),
+    image_ = gpu.device().createImage({.imageType = types.at(spec.shape.dimensions - 1),
                                        .format = format_of(*spec.format),
                                        .extent = whole_.imageExtent,
                                        .mipLevels = 1,
@@ -184,12 +187,10 @@ Image::Image(Gpu& gpu, const ImageSpec& spec) : gpu_(&gpu) {
     memory_ =
         gpu.allocate(image_.getMemoryRequirements(), vk::MemoryPropertyFlagBits::eDeviceLocal);
     image_.bindMemory(*memory_, 0);
-    view_ = gpu.device().createImageView(
-        {.image = *image_,
-         .viewType =
-             std::array{View::e1D, View::e2D, View::e3D, View::e1DArray, View::e2DArray}.at(shape),
-         .format = format_of(*spec.format),
-         .subresourceRange = range});
+    view_ = gpu.device().createImageView({.image = *image_,
+                                          .viewType = view_type(spec.shape),
+                                          .format = format_of(*spec.format),
+                                          .subresourceRange = range});
     if (spec.sampled) sampler_ = create_sampler(gpu, spec);
   });
   const vk::ImageMemoryBarrier transition{.newLayout = vk::ImageLayout::eGeneral,

@@ -10,7 +10,6 @@ public:
 
   void write(ByteView contents) override;
   void read(ByteSpan contents) override;
-  void copy_to(const Buffer& other) const;
 
   vk::Buffer handle() const { return *buffer_; }
   std::size_t size_bytes() const { return size_bytes_; }

@@ -67,6 +67,9 @@ std::string shell_word(const std::string& word) {
 class Parser {
 public:
   explicit Parser(std::span<const Backend> backends) : backends_(backends) {
+    std::vector<const Api*> apis(known_apis().begin(), known_apis().end());
+    for (const Backend& backend : backends) apis.push_back(&backend.api);
+    axes_ = axes_of(apis);
     app_.set_version_flag("--version", "compute-compare " COMPARE_VERSION);
     app_.footer(examples);
     app_.allow_extras();
@@ -95,9 +98,11 @@ public:
     for (const std::string& argument : arguments)
       options_.command_line += " " + shell_word(argument);
     for (const Backend& backend : backends_) {
-      if (apis_.empty() || std::ranges::count(apis_, backend.name) != 0)
+      if (apis_.empty() || std::ranges::count(apis_, backend.name()) != 0)
         options_.backends.push_back(&backend);
     }
+    if (options_.quick) options_.run.tuning = Tuning::none;
+    options_.run.device.window = options_.show;
     options_.run.device.validate = environment("COMPARE_VALIDATE").has_value();
     return options_;
   }
@@ -167,15 +172,18 @@ private:
 
   void add_devices(CLI::App& app) {
     std::vector<std::string> names;
-    for (const Backend& backend : backends_) names.push_back(backend.name);
+    for (const Backend& backend : backends_) names.push_back(backend.name());
     add_list(app, "--api", names, "The APIs to use (default: all that are present)",
              [this](const std::string& api) { apis_.push_back(api); });
     add(app, "--device", "ID|TEXT|all", "The devices to use (default: every GPU, else the CPU)",
         into(options_.device));
-    add_choice(app, "--gl-context", {"egl", "glfw"}, "Where OpenGL's context comes from",
-               [this](const std::string& value) {
-                 options_.run.device.gl_context = value == "egl" ? GlContext::egl : GlContext::glfw;
-               });
+    for (const Axis* axis : axes_) {
+      if (axis->scope != Axis::Scope::context) continue;
+      add_choice(app, "--" + axis->name, axis->values, axis->help,
+                 [this, axis](const std::string& value) {
+                   options_.run.device.settings.values[axis->name] = value;
+                 });
+    }
     add(app, "--timeout", "SECONDS", "The longest that one case may take (default: 120)",
         [this](const std::string& text) { options_.run.timeout = seconds_in(text, "--timeout"); });
     add(app, "--peaks", "FILE", "Override the theoretical peaks", into(options_.peaks));
@@ -228,7 +236,9 @@ private:
     app.add_flag_callback(
            "--retune", [this] { options_.run.tuning = Tuning::fresh; }, "Ignore the tuner's cache")
         ->excludes("--no-tune");
-    for (const Axis& axis : all_axes()) add_axis(app, axis);
+    for (const Axis* axis : axes_) {
+      if (axis->scope != Axis::Scope::context) add_axis(app, *axis);
+    }
   }
 
   void add_benchmark_flags() {
@@ -268,14 +278,14 @@ private:
 
     CLI::App& emit = command("emit", "Print a shader as another API takes it");
     add_files(emit, "FILE", "A shader, a workload file or a built-in workload", 1, 1);
-    add_choice(emit, "--to", {"vulkan-glsl", "spirv", "opencl", "layout"}, "What to make",
-               into(options_.format))
+    add_choice(emit, "--to", names_of<EmitTarget>(), "What to make",
+               [this](const std::string& word) {
+                 options_.emit_target = value_named<EmitTarget>(word).value_or(EmitTarget{});
+               })
         ->required();
     add(emit, "--pass", "N", "Which pass, of a workload with several", into(options_.pass));
     add_set(emit);
-    for (const Axis& axis : all_axes()) {
-      if (axis.name == "vk-uniforms" || axis.name == "spirv-opt") add_axis(emit, axis);
-    }
+    for (const Axis* axis : emit_axes()) add_axis(emit, *axis);
     add_out(emit);
 
     CLI::App& port = command("port", "Study what moving from OpenGL to Vulkan would change");
@@ -307,6 +317,7 @@ private:
   }
 
   std::span<const Backend> backends_;
+  std::vector<const Axis*> axes_;
   Options options_;
   std::vector<std::string> apis_;
   CLI::App app_{

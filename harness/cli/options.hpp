@@ -1,6 +1,7 @@
 #pragma once
 
-#include "harness/measure/trial.hpp"
+#include "harness/execute/trial.hpp"
+#include "harness/study/emit.hpp"
 
 namespace cc {
 
@@ -22,6 +23,7 @@ struct Options {
   bool list = false;
   bool quick = false;
   bool show = false;
+  EmitTarget emit_target = EmitTarget::vulkan_glsl;
   bool anonymous = false;
   std::string pass;
   std::optional<double> fail_above;

@@ -1,7 +1,6 @@
 // The commands that read results files and need no device.
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/terminal.hpp"
 #include "harness/report/diff.hpp"
 #include "harness/report/html.hpp"
 #include "harness/report/tables.hpp"
@@ -9,7 +8,8 @@
 
 namespace cc {
 
-int report_command(const Options& options) {
+int report_command(Context& context) {
+  const Options& options = context.options;
   const std::vector<Results> all = read_results(options.files);
   for (const Results& results : all) {
     std::error_code absent;
@@ -17,24 +17,25 @@ int report_command(const Options& options) {
       throw InputError("--out={} would replace a results file that is being read",
                        options.out.string());
   }
-  const std::string format = format_for(options, {"md", "csv", "html"});
+  const std::string format = context.format({"md", "csv", "html"});
   if (format == "html" || format == "csv") {
-    deliver(options.out, format == "html" ? html_report(all) : tidy_csv(all));
+    context.terminal.deliver(options.out, format == "html" ? html_report(all) : tidy_csv(all));
   } else if (format == "table" && options.out.empty()) {
-    print(cross_table(all));
+    context.terminal.print(cross_table(all));
   } else {
-    deliver(options.out,
-            format == "md" ? cross_table(all).to_markdown() : cross_table(all).to_terminal(false));
+    context.terminal.deliver(options.out, format == "md" ? cross_table(all).to_markdown()
+                                                         : cross_table(all).to_terminal(false));
   }
   return 0;
 }
 
-int diff_command(const Options& options) {
+int diff_command(Context& context) {
+  const Options& options = context.options;
   const auto open = [&](std::size_t i) {
     return parse_results(read_text(options.files.at(i)), options.files.at(i));
   };
   const Comparison comparison = compare_results(open(0), open(1), options.fail_above.value_or(0));
-  print(comparison.document);
+  context.terminal.print(comparison.document);
   if (comparison.paired == 0)
     throw Error(
         "the two files have no case in common: the workload, API, device name and requested "

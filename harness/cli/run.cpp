@@ -4,12 +4,12 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/selection.hpp"
-#include "harness/cli/terminal.hpp"
+#include "harness/measure/case_run.hpp"
 #include "harness/report/console.hpp"
+#include "harness/report/row_format.hpp"
 #include "harness/report/tables.hpp"
-#include "harness/study/show.hpp"
+#include "harness/verify/side_by_side.hpp"
 #include "support/error.hpp"
-#include "support/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -18,7 +18,8 @@ namespace {
 /// Prints each workload's table as soon as its last trial ends.
 class Printer {
 public:
-  Printer(const std::vector<Trial>& trials, bool aloud) : last_(&trials.back()), aloud_(aloud) {}
+  Printer(Terminal& terminal, const std::vector<Trial>& trials, bool aloud)
+      : terminal_(&terminal), last_(&trials.back()), aloud_(aloud) {}
 
   void take(const Trial& trial, const Rows& rows) {
     pending_.push_back(rows);
@@ -45,17 +46,18 @@ public:
     const std::string gap = previous == nullptr ? "" : "\n";
     transcript_ += gap + document.to_terminal(false);
     if (aloud_) {
-      print(gap);
-      print(document);
+      terminal_->print(gap);
+      terminal_->print(document);
     }
     for (const auto& [warning, apis] : std::exchange(warnings_, {}))
-      complain("warning",
-               fmt::format("{} on {}: {}", workload.name, fmt::join(apis, ", "), warning));
+      terminal_->complain(
+          "warning", fmt::format("{} on {}: {}", workload.name, fmt::join(apis, ", "), warning));
   }
 
   const std::string& transcript() const { return transcript_; }
 
 private:
+  Terminal* terminal_;
   const Trial* last_;
   bool aloud_;
   const Trial* current_ = nullptr;
@@ -65,7 +67,8 @@ private:
   std::string transcript_;
 };
 
-void write_results(const Options& options, const Results& results, const std::string& transcript) {
+void write_results(Context& context, const Results& results, const std::string& transcript) {
+  const Options& options = context.options;
   const auto as = [&](const std::string& format) {
     if (format == "console") return transcript;
     return format == "csv"
@@ -77,41 +80,55 @@ void write_results(const Options& options, const Results& results, const std::st
     try {
       write_file(options.out, as(options.out_format));
     } catch (const Error& error) {
-      print(as(options.out_format));
+      context.terminal.print(as(options.out_format));
       throw Error("{}; the results went to standard output instead", error.what());
     }
   }
-  if (options.format == "json" || options.format == "csv") print(as(options.format));
+  if (options.format == "json" || options.format == "csv")
+    context.terminal.print(as(options.format));
 }
 
-int show(const Options& options, const std::vector<Trial>& trials) {
+int show(Context& context, const std::vector<Trial>& trials) {
   if (trials.size() != 1)
     throw InputError("--show takes one workload at one size, and {} were chosen", trials.size());
-  show_outputs(trials.front(), options.run,
-               [](const std::string& line) { print(printable(line) + "\n"); });
+  const Trial& trial = trials.front();
+  const RunOptions& options = context.options.run;
+  shown_image(
+      resolve(*trial.workload,
+              params_at(*trial.workload, trial.point, scale_for(*trial.workload, *trial.device)),
+              context.shaders));
+  ShowOutputs request{.trial = trial, .options = options.device};
+  for (const Case& which : trial.cases)
+    request.titles.push_back(case_label(blank_row(trial, which)));
+  const Outcome outcome =
+      IsolatedTask(context.isolation, request).wait(options.timeout, [&](const Message& message) {
+        context.terminal.print(printable(std::get<Notice>(message).text) + "\n");
+      });
+  if (!outcome.failure.empty() && !context.isolation.interrupted())
+    throw Error("{}", outcome.failure);
   return 0;
 }
 
 }  // namespace
 
-int run_command(const Options& options) {
-  const std::vector<Workload> workloads = workloads_for(options);
-  Options effective = options;
-  if (options.quick) effective.run.tuning = Tuning::none;
-  if (options.show) effective.run.device.gl_context = GlContext::glfw;
-  const Survey survey = survey_for(effective);
-  const std::vector<Trial> trials = select_trials(options, workloads, survey);
+int run_command(Context& context) {
+  const Options& options = context.options;
+  const std::vector<Workload> workloads = context.workloads();
+  const DeviceInventory inventory = context.inventory();
+  const RunTrials request{.trials = select_trials(options, workloads, inventory, context.shaders),
+                          .options = options.run};
+  const std::vector<Trial>& trials = request.trials;
   if (options.list) {
     for (const Trial& trial : trials) {
-      for (const Case& which : trial.cases) print(blank_row(trial, which).name + "\n");
+      for (const Case& which : trial.cases) context.terminal.print(case_name(trial, which) + "\n");
     }
     return 0;
   }
-  catch_interrupts();
-  if (options.show) return show(effective, trials);
+  context.catch_interrupts();
+  if (options.show) return show(context, trials);
 
-  Printer printer(trials, options.format.empty() || options.format == "console");
-  Listener listener = progress_listener();
+  Printer printer(context.terminal, trials, options.format.empty() || options.format == "console");
+  TrialListener listener = context.terminal.progress_listener();
   // If standard output closes, as under `| head`, the results file is still written.
   std::exception_ptr unprinted;
   listener.finished = [&](const Trial& trial, const Rows& rows) {
@@ -124,12 +141,13 @@ int run_command(const Options& options) {
   };
   const Results results{.tool_version = COMPARE_VERSION,
                         .command = options.command_line,
-                        .devices = survey.devices,
-                        .rows = run_trials(trials, effective.run, listener)};
+                        .devices = inventory.devices,
+                        .rows = run_trials(context.isolation, request, listener)};
   if (!unprinted) printer.flush();
-  if (interrupting_signal() != 0)
-    complain("warning", fmt::format("interrupted, with {} cases finished", results.rows.size()));
-  if (!results.rows.empty()) write_results(options, results, printer.transcript());
+  if (context.isolation.interrupted())
+    context.terminal.complain(
+        "warning", fmt::format("interrupted, with {} cases finished", results.rows.size()));
+  if (!results.rows.empty()) write_results(context, results, printer.transcript());
   if (unprinted) std::rethrow_exception(unprinted);
   return std::ranges::any_of(results.rows, &Row::ok) &&
                  std::ranges::none_of(results.rows, &Row::is_fault)

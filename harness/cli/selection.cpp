@@ -42,12 +42,12 @@ void require_dumpable(const std::vector<Trial>& trials, const Path& folder) {
 }  // namespace
 
 std::vector<Trial> select_trials(const Options& options, const std::vector<Workload>& workloads,
-                                 const Survey& survey) {
+                                 const DeviceInventory& inventory, ShaderCache& shaders) {
   const auto wanted = filter_from(options.filter);
   std::vector<Trial> trials;
-  for (const PhysicalDevice* device : select_devices(survey.devices, options.device)) {
+  for (const PhysicalDevice* device : select_devices(inventory.devices, options.device)) {
     std::vector<Case> cases = cases_for(*device, options.backends, options.axes);
-    for (const Absence& absence : survey.absent) {
+    for (const Absence& absence : inventory.absent) {
       if (absence.crashed)
         cases.push_back(
             {.backend = absence.backend, .failure = "the driver did not load: " + absence.reason});
@@ -56,9 +56,8 @@ std::vector<Trial> select_trials(const Options& options, const std::vector<Workl
       for (const Point& point :
            points_of(workload, options.overrides, options.quick, scale_for(workload, *device))) {
         Trial trial{.workload = &workload, .point = point, .device = device};
-        std::ranges::copy_if(cases, std::back_inserter(trial.cases), [&](const Case& which) {
-          return wanted(blank_row(trial, which).name);
-        });
+        std::ranges::copy_if(cases, std::back_inserter(trial.cases),
+                             [&](const Case& which) { return wanted(case_name(trial, which)); });
         if (!trial.cases.empty()) trials.push_back(trial);
       }
     }
@@ -72,7 +71,8 @@ std::vector<Trial> select_trials(const Options& options, const std::vector<Workl
   if (options.list) return trials;
   for (const Trial& trial : trials)
     resolve(*trial.workload,
-            params_at(*trial.workload, trial.point, scale_for(*trial.workload, *trial.device)));
+            params_at(*trial.workload, trial.point, scale_for(*trial.workload, *trial.device)),
+            shaders);
   if (!options.run.dump.empty()) require_dumpable(trials, options.run.dump);
   return trials;
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/terminal.hpp"
 #include "harness/study/emit.hpp"
 #include "harness/workload/guess.hpp"
 #include "support/error.hpp"
@@ -34,31 +33,35 @@ const Kernel& chosen_kernel(const Job& job, const std::string& pass) {
 
 }  // namespace
 
-int init_command(const Options& options) {
+int init_command(Context& context) {
+  const Options& options = context.options;
   require_other_file(options);
   const Path& shader = options.files.front();
   // Where the text will be saved is not known unless --out says.
   const Path spelling = options.out.empty()
                             ? absolute(shader).lexically_normal()
                             : proximate(shader, absolute(options.out).parent_path());
-  deliver(options.out, guess_workload(shader, spelling).text);
+  context.terminal.deliver(
+      options.out, guess_workload(*context.shaders.get({.files = {shader}}), spelling).text);
   return 0;
 }
 
-int emit_command(const Options& options) {
+int emit_command(Context& context) {
+  const Options& options = context.options;
   require_other_file(options);
-  const Workload workload = workloads_for(options).front();
+  const Workload workload = context.workloads().front();
   const Job job = resolve(
-      workload, params_at(workload, points_of(workload, options.overrides, false, {}).front(), {}));
+      workload, params_at(workload, points_of(workload, options.overrides, false, {}).front(), {}),
+      context.shaders);
   const Kernel& kernel = chosen_kernel(job, options.pass);
-  Labels axes;
+  Settings settings;
   for (const auto& [axis, values] : options.axes) {
     if (values.size() != 1) throw InputError("emit takes one value of --{}", axis);
-    axes[axis] = values.front();
+    settings.values[axis] = values.front();
   }
-  if (options.format == "spirv" && options.out.empty() && is_terminal(stdout))
+  if (options.emit_target == EmitTarget::spirv && options.out.empty() && is_terminal(stdout))
     throw InputError("SPIR-V is binary; give --out=FILE");
-  deliver(options.out, emit(job, kernel, options.format, with_axes({}, axes)));
+  context.terminal.deliver(options.out, emit(job, kernel, options.emit_target, settings));
   return 0;
 }
 

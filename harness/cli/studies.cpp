@@ -1,73 +1,69 @@
 // The commands that describe or study devices.
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/terminal.hpp"
 #include "harness/report/console.hpp"
-#include "harness/report/phrases.hpp"
 #include "harness/results/json.hpp"
 #include "harness/study/doctor.hpp"
-#include "harness/study/port.hpp"
-#include "support/error.hpp"
-#include "support/platform.hpp"
+#include "harness/study/port_report.hpp"
 
 namespace cc {
 
-int devices_command(const Options& options) {
-  const Survey survey = survey_for(options);
+int devices_command(Context& context) {
+  const Options& options = context.options;
+  const DeviceInventory inventory = context.inventory();
   Document document;
   Json json = {{"devices", Json::array()}, {"unavailable", Json::object()}};
   for (const PhysicalDevice* device :
-       select_devices(survey.devices, options.device.empty() ? "all" : options.device)) {
+       select_devices(inventory.devices, options.device.empty() ? "all" : options.device)) {
     add_device_details(document, *device);
     json["devices"].push_back(*device);
   }
-  for (const Absence& absence : survey.absent)
-    json["unavailable"][absence.backend->name] = absence.reason;
-  options.format == "json" ? print(dump(json, 2) + "\n") : print(document);
+  for (const Absence& absence : inventory.absent)
+    json["unavailable"][absence.backend->name()] = absence.reason;
+  options.format == "json" ? context.terminal.print(dump(json, 2) + "\n")
+                           : context.terminal.print(document);
   return 0;
 }
 
-int doctor_command(const Options& options) {
-  const Survey survey = survey_for(options);
-  Document document;
-  Json json = Json::array();
+int doctor_command(Context& context) {
+  const Options& options = context.options;
+  const DeviceInventory inventory = context.inventory();
+  std::vector<Examination> examinations;
   bool finished = true;
-  for (const PhysicalDevice* device : select_devices(survey.devices, options.device)) {
+  for (const PhysicalDevice* device : select_devices(inventory.devices, options.device)) {
     for (const Case& which : cases_for(*device, options.backends, {})) {
-      show_progress("examining " + api_title(which.backend->name) + " on " + device->id);
-      const std::vector<Finding> findings =
-          examine(*which.backend, *device->info_for(which.backend->name), options.run);
-      finished = finished && std::ranges::count(findings, "failed", &Finding::status) == 0;
-      document.heading(
-          fmt::format("{} on {}: {}", api_title(which.backend->name), device->id, device->name));
-      add_findings(document, findings);
-      json.push_back({{"device", device->id},
-                      {"device_name", device->name},
-                      {"api", which.backend->name},
-                      {"driver", device->info_for(which.backend->name)->driver},
-                      {"findings", findings}});
+      context.terminal.show_progress("examining " + which.backend->api.title + " on " + device->id);
+      examinations.push_back(examine(context.isolation, *device, *which.backend, options.run));
+      finished = finished && std::ranges::count(examinations.back().findings,
+                                                Finding::Status::failed, &Finding::status) == 0;
     }
   }
-  options.format == "json" ? print(dump({{"examinations", json}}, 2) + "\n") : print(document);
+  options.format == "json" ? context.terminal.print(doctor_json(examinations))
+                           : context.terminal.print(doctor_document(examinations));
   return finished ? 0 : 1;
 }
 
-int port_command(const Options& options) {
-  const Workload workload = workloads_for(options).front();
-  const Survey survey = survey_for(options);
-  const PhysicalDevice& device = *select_devices(survey.devices, options.device).front();
-  catch_interrupts();
-  const PortStudy study = study_port({.workload = &workload,
+int port_command(Context& context) {
+  const Options& options = context.options;
+  const Workload workload = context.workloads().front();
+  const DeviceInventory inventory = context.inventory();
+  const PhysicalDevice& device = *select_devices(inventory.devices, options.device).front();
+  context.catch_interrupts();
+  const PortStudy study = study_port(context.isolation,
+                                     {.workload = &workload,
                                       .device = &device,
                                       .backends = options.backends,
                                       .overrides = options.overrides,
-                                      .quick = options.quick},
-                                     options.run, progress_listener());
-  const std::string format = format_for(options, {"md", "json"});
-  const Document document = port_document(study);
-  if (format == "table" || !options.out.empty()) print(document);
+                                      .quick = options.quick,
+                                      .options = options.run},
+                                     context.shaders, context.terminal.progress_listener());
+  const std::string format = context.format({"md", "json"});
+  const PortFindings findings = port_findings(study);
+  const Document document = port_document(study, findings);
+  if (format == "table" || !options.out.empty()) context.terminal.print(document);
   if (format != "table")
-    deliver(options.out, format == "md" ? document.to_markdown() : port_json(study));
+    context.terminal.deliver(options.out,
+                             format == "md" ? document.to_markdown() : port_json(study, findings));
   if (format == "table" && !options.out.empty())
     write_file(options.out, document.to_terminal(false));
   return std::ranges::any_of(study.main, &Row::ok) &&

@@ -8,9 +8,7 @@ namespace {
 /// One sample. The library's own interleaving clumps, so each sample is a benchmark of its own.
 class SampleFixture final : public benchmark::Fixture {
 public:
-  SampleFixture(const Sampler& sampler, std::size_t index) : sampler_(&sampler), index_(index) {
-    Name("sample")->UseManualTime()->Iterations(1)->Repetitions(1);
-  }
+  SampleFixture(const Sampler& sampler, std::size_t index) : sampler_(&sampler), index_(index) {}
 
 protected:
   void BenchmarkCase(benchmark::State& state) override {
@@ -50,16 +48,6 @@ private:
   std::vector<std::vector<Elapsed>>* samples_;
 };
 
-/// The library takes a raw pointer up to 1.9.1, and a unique_ptr since.
-struct Handover {
-  std::unique_ptr<SampleFixture> fixture;
-
-  template <typename Pointer>
-  operator Pointer() {
-    return Pointer(fixture.release());
-  }  // NOLINT(google-explicit-constructor)
-};
-
 }  // namespace
 
 std::vector<std::vector<Elapsed>> take_samples(const std::vector<Sampler>& samplers,
@@ -69,8 +57,12 @@ std::vector<std::vector<Elapsed>> take_samples(const std::vector<Sampler>& sampl
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t turn = 0; turn < samplers.size(); ++turn) {
       const std::size_t index = (round + turn) % samplers.size();
-      benchmark::internal::RegisterBenchmarkInternal(
-          Handover{std::make_unique<SampleFixture>(samplers[index], index)});
+      const auto fixture = std::make_shared<SampleFixture>(samplers[index], index);
+      benchmark::RegisterBenchmark("sample",
+                                   [fixture](benchmark::State& state) { fixture->Run(state); })
+          ->UseManualTime()
+          ->Iterations(1)
+          ->Repetitions(1);
     }
   }
   Collector collector(samples);

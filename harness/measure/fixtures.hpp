@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "harness/measure/rig.hpp"
+#include "harness/execute/loaded_job.hpp"
 
 namespace cc {
 

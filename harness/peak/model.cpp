@@ -56,9 +56,10 @@ MaybeFact first_of(std::initializer_list<MaybeFact> facts) {
 }
 
 /// Works out one device's figures.
-class Appraisal {
+class PeakCalculation {
 public:
-  Appraisal(PhysicalDevice& device, const Toml& data, const Toml& overrides) : device_(device) {
+  PeakCalculation(PhysicalDevice& device, const Toml& data, const Toml& overrides)
+      : device_(device) {
     std::vector<std::string> names = {device.name};
     std::vector<std::string> codes;
     if (device.monitor) codes.push_back(device.monitor->architecture);
@@ -86,8 +87,8 @@ public:
     add("units", "units", "{}", 1, {{"units", count}});
     add("cache", "MiB", "{} MiB", 1,
         {{"last-level cache", first_of({given("cache_mib"), host_cache()})}});
-    for (const std::string& precision : precisions()) {
-      add(precision, precision.starts_with("int") ? "GOPS" : "GFLOPS",
+    for (const std::string& precision : names_of<Precision>()) {
+      add(precision, rate_unit(value_named<Precision>(precision).value_or(Precision::fp32)),
           "{} units x {} lanes x 2 x {} MHz", 2e-3,
           {{"units", count}, {"lanes", given(precision)}, {"clock", mhz}});
     }
@@ -186,7 +187,7 @@ PeakModel::PeakModel(const std::string& overrides, const std::string& file)
   if (cards->kind != Toml::Kind::array) cards->refuse("a list of [[card]] tables");
   std::vector<std::string> keys = {"match",       "architecture", "units", "clock_mhz",
                                    "memory_gbps", "cache_mib",    "shared"};
-  keys.insert(keys.end(), precisions().begin(), precisions().end());
+  std::ranges::copy(names_of<Precision>(), std::back_inserter(keys));
   for (const Toml& card : cards->children) {
     card.allow(keys);
     pattern_of(card.at("match"));
@@ -201,7 +202,7 @@ PeakModel::PeakModel(const std::string& overrides, const std::string& file)
 }
 
 void PeakModel::describe(PhysicalDevice& device) const {
-  Appraisal(device, data_, overrides_).apply();
+  PeakCalculation(device, data_, overrides_).apply();
 }
 
 }  // namespace cc

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/peak/machine.hpp"
+#include "harness/peak/physical_device.hpp"
 #include "harness/workload/toml.hpp"
 
 namespace cc {

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/phrases.hpp"
+#include "backends/api.hpp"
 #include "harness/report/plateaus.hpp"
+#include "harness/report/row_format.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -17,18 +18,31 @@ Line line_of(const Row& row, const std::string& label) {
   if (!row.ok()) return {label, "", "", "", "", "", "", "", "", name_of(row.status)};
   const Estimate time = estimate_median(row.samples);
   std::string memory_share = share_or_unknown(row.gbps, row.peak_gbps);
-  if (row.memory == "cache") memory_share = "cached";
-  if (row.memory == "host") memory_share = "";
+  if (row.memory == MemoryLevel::cache) memory_share = "cached";
+  if (row.memory == MemoryLevel::host) memory_share = "";
   return {label,
-          format_time(time.value) + (row.timer == "host" ? " host" : ""),
+          format_time(time.value) + host_mark(row),
           fmt::format("+-{:.1f}%", 100 * time.half_width() / time.value),
           row.steps ? format_time(time.value / *row.steps) : "",
           format_rate(row.gflops),
           share_or_unknown(row.gflops, row.peak_gflops),
           format_rate(row.gbps),
           memory_share,
-          row.bound,
-          row.checked_against == "nothing" ? "unchecked" : "ok, " + row.checked_against};
+          name_of(row.bound),
+          row.checked_against == CheckedAgainst::nothing ? "unchecked"
+                                                         : "ok, " + name_of(row.checked_against)};
+}
+
+/// A note for each axis on which the device's preference stood in for the default.
+void note_preferences(const Row& row, std::vector<std::string>& notes) {
+  for (const Axis* axis : axes_of(known_apis())) {
+    const auto value = row.axes.find(axis->name);
+    // How buffers are allocated shows only in the device's memory.
+    const bool shows = axis->scope != Axis::Scope::buffers || row.memory == MemoryLevel::device;
+    if (shows && !axis->when_preferred.empty() && !row.requested.axes.contains(axis->name) &&
+        value != row.axes.end() && value->second != axis->values.front())
+      add_once(notes, fmt::format("{} {}.", api_title(row.api), axis->when_preferred));
+  }
 }
 
 void add_trial(Document& document, const Rows& rows, const std::string& about) {
@@ -48,17 +62,9 @@ void add_trial(Document& document, const Rows& rows, const std::string& about) {
       label = brief;
     }
     table.lines.push_back(line_of(row, label));
-    if (row.precision.starts_with("int")) table.header[4] = "GOPS";
+    if (row.precision) table.header[4] = rate_unit(*row.precision);
     if (row.steps) table.header[3] = "a " + row.step;
-    const auto took_unasked = [&](const std::string& axis, const std::string& value) {
-      return !row.requested.contains(axis) && row.axes.contains(axis) && row.axes.at(axis) == value;
-    };
-    if (row.memory == "device" && took_unasked("gl-buffers", "sparse"))
-      add_once(notes,
-               api_title(row.api) + " used sparse buffers, which are faster on this driver.");
-    if (took_unasked("gl-copy", "kernel"))
-      add_once(notes,
-               api_title(row.api) + " copied with a shader, which is faster on this driver.");
+    note_preferences(row, notes);
   }
   document.table(table);
   if (const std::string verdict = verdict_on(rows); !verdict.empty())
@@ -72,9 +78,10 @@ void add_plateaus(Document& document, const std::vector<Rows>& trials, const std
   Headline level;
   for (const Rows& rows : trials) {
     for (const Row& row : rows) {
-      if (!row.ok() || case_label(row) != label || !row.requested.contains("working_set")) continue;
+      if (!row.ok() || case_label(row) != label || !row.requested.params.contains("working_set"))
+        continue;
       level = headline(row);
-      points.push_back({.bytes = row.params.at("working_set"), .value = level.value});
+      points.push_back({.bytes = row.requested.params.at("working_set"), .value = level.value});
     }
   }
   std::ranges::sort(points, {}, &SweepPoint::bytes);
@@ -94,7 +101,7 @@ void add_sweep(Document& document, const std::vector<Rows>& trials, const std::s
       add_once(table.header, case_label(row));
       line.resize(table.header.size());
       line.begin()[std::ranges::find(table.header, case_label(row)) - table.header.begin()] =
-          summary_of(row) + (row.timer == "host" ? " host" : "");
+          summary_of(row) + host_mark(row);
     }
   }
   table.alignment = "l" + std::string(table.header.size(), 'r');

@@ -7,9 +7,6 @@
 
 namespace cc {
 
-/// One trial's rows.
-using Rows = std::vector<Row>;
-
 /// The device's name and its main peaks.
 void add_device_heading(Document& document, const PhysicalDevice& device);
 

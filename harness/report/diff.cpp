@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/phrases.hpp"
+#include "harness/report/row_format.hpp"
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
 
 /// The device goes by its name and its place among its namesakes, since IDs follow the machine.
-using Key = std::tuple<std::string, std::string, Labels, std::string, std::ptrdiff_t>;
+using Key = std::tuple<std::string, std::string, Requested, std::string, std::ptrdiff_t>;
 
 Key key_of(const Results& results, const Row& row) {
   const PhysicalDevice& device = results.device_of(row);
@@ -23,7 +23,7 @@ Key key_of(const Results& results, const Row& row) {
 /// closely; what shares the host with other programs, or is mostly launch overhead, does not.
 double run_to_run_noise(const Row& row, const PhysicalDevice& device) {
   if (device.is_cpu) return 1.0;
-  return row.timer == "host" || row.time() < 50e3 ? 0.25 : 0.02;
+  return row.timer == Clock::host || row.time() < 50e3 ? 0.25 : 0.02;
 }
 
 class Differ {

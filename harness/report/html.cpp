@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/report/phrases.hpp"
+#include "harness/report/row_format.hpp"
 #include "harness/report/tables.hpp"
 #include "harness/results/json.hpp"
 
@@ -13,13 +13,8 @@ Json known(std::optional<double> value) { return value ? Json(*value) : Json(); 
 
 /// The one requested parameter that is a number, as its name and value.
 Json swept(const Row& row) {
-  Json parameter;
-  for (const auto& [name, text] : row.requested) {
-    if (!row.params.contains(name)) continue;
-    if (!parameter.is_null()) return {};
-    parameter = {name, row.params.at(name)};
-  }
-  return parameter;
+  const Params& params = row.requested.params;
+  return params.size() == 1 ? Json{params.begin()->first, params.begin()->second} : Json();
 }
 
 /// In the order of `fields` in report.js.
@@ -30,16 +25,17 @@ Json row_data(const Row& row, std::size_t device, const WorkLabels& labels) {
                api_title(row.api),
                name_of(row.status),
                row.reason,
-               case_label(row) + (row.requested.contains("quick") ? " quick" : "")};
+               case_label(row) + (row.requested.quick ? " quick" : "")};
   if (!row.ok()) return data;
   const Headline figure = headline(row);
   const Estimate time = estimate_median(row.samples);
-  const bool on_roofline =
-      row.precision == "fp32" && row.flops && row.bytes && row.memory == "device";
+  const bool on_roofline = row.precision == Precision::fp32 && row.flops && row.bytes &&
+                           row.memory == MemoryLevel::device;
   data.insert(
       data.end(),
       {figure.value, figure.unit, time.half_width() / time.value, known(row.percent_of_peak),
-       row.bound == "memory" ? row.memory : row.bound, row.timer, swept(row),
+       row.bound == Roof::memory ? name_of(row.memory) : name_of(row.bound), name_of(row.timer),
+       swept(row),
        on_roofline ? Json{row.flops.value_or(0) / row.bytes.value_or(1), known(row.gflops)}
                    : Json()});
   return data;
@@ -49,7 +45,7 @@ std::string page_data(const std::vector<Results>& all) {
   const WorkLabels labels(all);
   Json devices = Json::array();
   std::string rows;
-  for (const Subject& subject : subjects_of(all)) {
+  for (const ReportedDevice& subject : reported_devices(all)) {
     for (const Row* row : subject.rows)
       rows += (rows.empty() ? "" : ",\n") + dump(row_data(*row, devices.size(), labels));
     devices.push_back({{"label", subject.label},

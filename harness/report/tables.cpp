@@ -5,7 +5,7 @@
 #include <regex>
 #include <utility>
 
-#include "harness/report/phrases.hpp"
+#include "harness/report/row_format.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -21,9 +21,8 @@ using WorkKey = std::tuple<std::string, std::vector<double>, std::string>;
 
 WorkKey key_of(const Row& row, const WorkLabels& labels) {
   std::vector<double> values;
-  for (const auto& [name, text] : row.requested) {
-    if (row.params.contains(name)) values.push_back(row.params.at(name));
-  }
+  values.reserve(row.requested.params.size());
+  for (const auto& [name, value] : row.requested.params) values.push_back(value);
   return {labels.workload(row), values, WorkLabels::variant(row)};
 }
 
@@ -31,7 +30,7 @@ std::string csv_number(std::optional<double> value) { return value ? format_numb
 
 }  // namespace
 
-std::string Subject::drivers() const {
+std::string ReportedDevice::drivers() const {
   std::vector<std::string> parts;
   parts.reserve(device->apis.size());
   for (const DeviceInfo& info : device->apis)
@@ -39,12 +38,12 @@ std::string Subject::drivers() const {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-std::vector<Subject> subjects_of(const std::vector<Results>& all) {
-  std::vector<Subject> subjects;
+std::vector<ReportedDevice> reported_devices(const std::vector<Results>& all) {
+  std::vector<ReportedDevice> subjects;
   std::map<std::string, std::size_t> totals;
   for (const Results& results : all) {
     for (const PhysicalDevice& device : results.devices) {
-      Subject subject{.results = &results, .device = &device, .label = short_name(device)};
+      ReportedDevice subject{.results = &results, .device = &device, .label = short_name(device)};
       for (const Row& row : results.rows) {
         if (row.device == device.id) subject.rows.push_back(&row);
       }
@@ -54,7 +53,7 @@ std::vector<Subject> subjects_of(const std::vector<Results>& all) {
     }
   }
   std::map<std::string, std::size_t> seen;
-  for (Subject& subject : subjects) {
+  for (ReportedDevice& subject : subjects) {
     if (totals[subject.label] > 1) subject.label += fmt::format(" #{}", ++seen[subject.label]);
   }
   return subjects;
@@ -78,11 +77,11 @@ std::string WorkLabels::variant(const Row& row) {
 }
 
 Document cross_table(const std::vector<Results>& all) {
-  const std::vector<Subject> subjects = subjects_of(all);
+  const std::vector<ReportedDevice> subjects = reported_devices(all);
   const WorkLabels labels(all);
   std::vector<std::string> apis;
-  std::map<WorkKey, std::map<const Subject*, std::vector<const Row*>>> cells;
-  for (const Subject& subject : subjects) {
+  std::map<WorkKey, std::map<const ReportedDevice*, std::vector<const Row*>>> cells;
+  for (const ReportedDevice& subject : subjects) {
     for (const Row* row : subject.rows) {
       add_once(apis, row->api);
       cells[key_of(*row, labels)][&subject].push_back(row);
@@ -96,7 +95,7 @@ Document cross_table(const std::vector<Results>& all) {
       "Each rate is followed by its share of the theoretical peak. ?% means that the peak is "
       "unknown, ! that the rate is above it, and cached that the working set fits in cache. An "
       "empty cell was not run.");
-  for (const Subject& subject : subjects) {
+  for (const ReportedDevice& subject : subjects) {
     document.item(fmt::format("{}: {}. Measured {} by version {}, in {}.", subject.label,
                               subject.drivers(), subject.results->date.substr(0, 10),
                               subject.results->tool_version,
@@ -111,8 +110,7 @@ Document cross_table(const std::vector<Results>& all) {
       line.resize(table.header.size());
       for (const Row* row : rows) {
         std::string& cell = line.begin()[2 + std::ranges::find(apis, row->api) - apis.begin()];
-        cell +=
-            (cell.empty() ? "" : "; ") + summary_of(*row) + (row->timer == "host" ? " host" : "");
+        cell += (cell.empty() ? "" : "; ") + summary_of(*row) + host_mark(*row);
       }
     }
     if (std::next(entry) != cells.end() && std::get<0>(std::next(entry)->first) == workload)
@@ -130,7 +128,7 @@ std::string tidy_csv(const std::vector<Results>& all) {
       "name,iterations,real_time,cpu_time,time_unit,workload,workload_hash,requested,api,device,"
       "device_name,device_type,driver,status,reason,checked_against,timer,gflops,gbps,peak_gflops,"
       "peak_gbps,bound,percent_of_peak,date,file\n";
-  for (const Subject& subject : subjects_of(all)) {
+  for (const ReportedDevice& subject : reported_devices(all)) {
     for (const Row* row : subject.rows) {
       const DeviceInfo* info = subject.device->info_for(row->api);
       const Line times = row->ok() ? Line{std::to_string(row->iterations), csv_number(row->time()),
@@ -146,15 +144,15 @@ std::string tidy_csv(const std::vector<Results>& all) {
                           info == nullptr ? "" : info->driver,
                           name_of(row->status),
                           row->reason,
-                          row->checked_against,
-                          row->timer};
+                          name_of(row->checked_against),
+                          name_of(row->timer)};
       text += fmt::format("{},{}", csv_text(row->name), fmt::join(times, ","));
       for (const std::string& word : words) text += "," + csv_text(word);
       for (const auto number : {row->gflops, row->gbps, row->peak_gflops, row->peak_gbps})
         text += "," + csv_number(number);
-      text +=
-          fmt::format(",{},{},{},{}\n", csv_text(row->bound), csv_number(row->percent_of_peak),
-                      csv_text(subject.results->date), csv_text(subject.results->file.string()));
+      text += fmt::format(",{},{},{},{}\n", csv_text(name_of(row->bound)),
+                          csv_number(row->percent_of_peak), csv_text(subject.results->date),
+                          csv_text(subject.results->file.string()));
     }
   }
   return text;

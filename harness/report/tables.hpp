@@ -8,7 +8,7 @@
 namespace cc {
 
 /// One device of one file.
-struct Subject {
+struct ReportedDevice {
   const Results* results = nullptr;
   const PhysicalDevice* device = nullptr;
   std::string label;  ///< No two are alike.
@@ -18,7 +18,7 @@ struct Subject {
   std::string drivers() const;
 };
 
-std::vector<Subject> subjects_of(const std::vector<Results>& all);
+std::vector<ReportedDevice> reported_devices(const std::vector<Results>& all);
 
 /// What keeps rows apart: the workload, its hash if there are several, and what was requested.
 class WorkLabels {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "harness/results/members.hpp"
+#include "support/text.hpp"
 
 namespace cc {
 namespace {
@@ -14,7 +15,24 @@ struct Writer {
   void operator()(const char* key, const std::optional<double>& value) const {
     if (value && std::isfinite(*value)) (*json)[key] = *value;
   }
+  void operator()(const char* key, const Spelled auto& value) const {
+    (*json)[key] = name_of(value);
+  }
+  template <typename Named>
+  void operator()(const char* key, const std::optional<Named>& value) const {
+    if (value) (*json)[key] = name_of(*value);
+  }
+  void operator()(const char* key, const Phases& phases) const {
+    Json times;
+    visit_phases(phases, Writer{&times});
+    (*this)(key, times);
+  }
+  void operator()(const char* key, const Parts& parts) const {
+    (*this)(key, parts.passes);
+    if (!parts.without_barriers.empty()) (*json)[key][no_barriers_key] = parts.without_barriers;
+  }
   template <typename Value>
+    requires(!Spelled<Value>)
   void operator()(const char* key, const Value& value) const {
     if (value != Value{}) (*json)[key] = value;
   }
@@ -39,7 +57,12 @@ void to_json(Json& json, const Row& row) {
     const bool whole = value == std::floor(value) && std::abs(value) < 0x1p53;
     json["params"][name] = whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
   }
+  for (const auto& [name, value] : row.requested.params)
+    json["requested"][name] = format_number(value);
+  for (const auto& [name, value] : row.requested.axes) json["requested"][name] = value;
+  if (row.requested.quick) json["requested"]["quick"] = "true";
   visit_row(row, Writer{&json});
+  if (row.spirv_bytes) json["statistics"][spirv_bytes_key] = *row.spirv_bytes;
 }
 
 void to_json(Json& json, const DeviceInfo& info) { visit_info(info, Writer{&json}); }

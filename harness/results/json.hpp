@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/peak/machine.hpp"
+#include "harness/peak/physical_device.hpp"
 #include "harness/results/row.hpp"
 
 namespace cc {
@@ -16,6 +16,7 @@ void from_json(const Json& json, Row& row);
 void to_json(Json& json, const DeviceInfo& info);
 void from_json(const Json& json, DeviceInfo& info);
 void to_json(Json& json, const PhysicalDevice& device);
+void from_json(const Json& json, PhysicalDevice& device);
 
 /// Bytes that are not UTF-8, as a driver's or a path's may be, become U+FFFD.
 std::string dump(const Json& json, int indent = -1);

@@ -4,6 +4,10 @@
 
 namespace cc {
 
+/// Two keys that stand among users' and drivers' names in a file, and apart in a Row.
+inline constexpr const char* no_barriers_key = "no barriers";
+inline constexpr const char* spirv_bytes_key = "SPIR-V bytes";
+
 #define MEMBER(name) visit(#name, self.name)
 
 void visit_row(auto& self, const auto& visit) {
@@ -12,7 +16,6 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(workload_hash);
   MEMBER(api);
   MEMBER(device);
-  MEMBER(requested);
   MEMBER(tuned);
   MEMBER(reason);
   MEMBER(checked_against);
@@ -44,6 +47,15 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(statistics);
   MEMBER(parts);
   MEMBER(barriers);
+}
+
+void visit_phases(auto& self, const auto& visit) {
+  MEMBER(front_end);
+  MEMBER(optimise);
+  MEMBER(driver);
+  MEMBER(upload);
+  MEMBER(first_iteration);
+  MEMBER(read_back);
 }
 
 void visit_info(auto& self, const auto& visit) {

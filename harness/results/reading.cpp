@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -9,6 +10,7 @@
 #include "harness/results/members.hpp"
 #include "harness/results/results.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cc {
 namespace {
@@ -21,6 +23,7 @@ void read_value(Element element, bool& value) { value = element; }
 void read_value(Element element, std::optional<double>& value) {
   value = static_cast<double>(element);
 }
+void read_value(Element element, Phases& phases);
 void read_value(Element element, Input& input);
 void read_value(Element element, Figure& figure);
 void read_value(Element element, DeviceInfo& info);
@@ -46,6 +49,47 @@ template <typename Value>
 void read_value(Element element, std::map<std::string, Value>& values) {
   for (const auto [key, item] : simdjson::dom::object(element))
     read_value(item, values[std::string(key)]);
+}
+
+/// A word that only a later version knows leaves the value unknown.
+template <Spelled Enum>
+void read_value(Element element, std::optional<Enum>& value) {
+  value = value_named<Enum>(std::string_view(element));
+}
+
+void read_value(Element element, CheckedAgainst& value) {
+  value = value_named<CheckedAgainst>(std::string_view(element)).value_or(CheckedAgainst::nothing);
+}
+
+void read_value(Element element, std::optional<Routes>& value) {
+  Routes& routes = value.emplace();
+  for (std::string word : split(std::string_view(element), ',')) {
+    std::erase(word, ' ');
+    routes.ported = routes.ported || word == "port";
+    if (const auto route = value_named<Route>(word)) routes.taken.push_back(*route);
+  }
+}
+
+void read_value(Element element, Parts& parts) {
+  read_value(element, parts.passes);
+  if (auto bare = parts.passes.extract(no_barriers_key))
+    parts.without_barriers = std::move(bare.mapped());
+}
+
+/// The file has them all as text, of which a parameter's is a number.
+void read_value(Element element, Requested& requested) {
+  for (const auto [name, item] : simdjson::dom::object(element)) {
+    const std::string_view text = item;
+    double number = 0;
+    if (const auto read = std::from_chars(text.begin(), text.end(), number);
+        read.ec == std::errc{} && read.ptr == text.end() && std::isfinite(number)) {
+      requested.params[std::string(name)] = number;
+    } else if (name == "quick") {
+      requested.quick = true;
+    } else {
+      requested.axes[std::string(name)] = text;
+    }
+  }
 }
 
 /// The members of one object.
@@ -87,6 +131,10 @@ private:
   std::string_view title_;
 };
 
+void read_value(Element element, Phases& phases) {
+  visit_phases(phases, Reader(element, "'phases'"));
+}
+
 void read_value(Element element, Input& input) {
   const Reader reader(element, "a peak's input");
   input = {.name = reader.required<std::string>("name"),
@@ -124,11 +172,12 @@ Row read_row(const Reader& reader) {
   for (const char* key : {"name", "workload", "api", "device"}) reader.at(key);
   Row row;
   visit_row(row, reader);
+  reader("requested", row.requested);
+  if (const auto size = row.statistics.extract(spirv_bytes_key)) row.spirv_bytes = size.mapped();
   const auto word = reader.required<std::string>("status");
-  const auto status = std::ranges::find(status_names(), word);
-  if (status == status_names().end())
-    throw Error("{} has the unknown status {}", row.name, dump(word));
-  row.status = static_cast<Status>(status - status_names().begin());
+  const auto status = value_named<Status>(word);
+  if (!status) throw Error("{} has the unknown status {}", row.name, dump(word));
+  row.status = *status;
   for (const auto [name, value] : simdjson::dom::object(reader.at("params"))) {
     if (value.is_string()) {
       read_value(value, row.axes[std::string(name)]);
@@ -184,6 +233,11 @@ void from_json(const Json& json, Row& row) {
 void from_json(const Json& json, DeviceInfo& info) {
   simdjson::dom::parser parser;
   read_value(parser.parse(dump(json)), info);
+}
+
+void from_json(const Json& json, PhysicalDevice& device) {
+  simdjson::dom::parser parser;
+  read_value(parser.parse(dump(json)), device);
 }
 
 Results parse_results(const std::string& text, const Path& file) {

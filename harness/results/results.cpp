@@ -17,7 +17,6 @@ Json benchmark_context() {
   std::ostringstream text;
   benchmark::JSONReporter reporter;
   reporter.SetOutputStream(&text);
-  benchmark::BenchmarkReporter::Context::executable_name = "compute-compare";
   reporter.ReportContext({});
   reporter.Finalize();
   return Json::parse(text.str()).at("context");
@@ -102,7 +101,8 @@ std::string format_results(const Results& results, const WriteOptions& options) 
   Json file = {{"context", benchmark_context()},
                {"benchmarks", Json::array()},
                {"unmeasured", Json::array()}};
-  file["context"].update({{"schema_version", schema_version},
+  file["context"].update({{"executable", "compute-compare"},
+                          {"schema_version", schema_version},
                           {"tool_version", results.tool_version},
                           {"command", results.command},
                           {"devices", results.devices}});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/peak/machine.hpp"
+#include "harness/peak/physical_device.hpp"
 #include "harness/results/row.hpp"
 #include "support/files.hpp"
 

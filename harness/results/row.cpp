@@ -1,21 +1,18 @@
 #include "harness/results/row.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "backends/settings.hpp"
 #include "harness/results/statistics.hpp"
 
 namespace cc {
 
-const std::vector<std::string>& status_names() {
-  static const std::vector<std::string> names = {"ok", "unsupported", "wrong", "failed"};
-  return names;
-}
-
 double Row::time() const { return median(samples); }
 
-bool is_axis(const std::string& name) {
-  return std::ranges::count(all_axes(), name, &Axis::name) != 0;
+std::string name_of(const Routes& routes) {
+  std::vector<std::string> words;
+  if (routes.ported) words.emplace_back("port");
+  for (const Route route : routes.taken) words.push_back(name_of(route));
+  return words.empty() ? "transfer" : fmt::format("{}", fmt::join(words, ", "));
 }
 
 }  // namespace cc

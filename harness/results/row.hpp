@@ -2,26 +2,61 @@
 
 // One case's outcome. docs/results.schema.json describes each member.
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "harness/workload/expression.hpp"
+#include "backends/device.hpp"
+#include "harness/workload/workload.hpp"
 
 namespace cc {
 
 enum class Status : std::uint8_t { ok, unsupported, wrong, failed };
+constexpr auto spellings(Status) { return std::array{"ok", "unsupported", "wrong", "failed"}; }
 
-const std::vector<std::string>& status_names();
-
-inline const std::string& name_of(Status status) {
-  return status_names().at(static_cast<std::size_t>(status));
+enum class CheckedAgainst : std::uint8_t { nothing, reference, expect, other_apis };
+constexpr auto spellings(CheckedAgainst) {
+  return std::array{"nothing", "reference", "expect", "other-apis"};
 }
 
-using Labels = std::map<std::string, std::string>;
+enum class Clock : std::uint8_t { device, host };
+constexpr auto spellings(Clock) { return std::array{"device", "host"}; }
+
+enum class Roof : std::uint8_t { compute, memory };
+constexpr auto spellings(Roof) { return std::array{"compute", "memory"}; }
+
+/// Where the bytes move.
+enum class MemoryLevel : std::uint8_t { device, cache, shared, host };
+constexpr auto spellings(MemoryLevel) { return std::array{"device", "cache", "shared", "host"}; }
+
 using Figures = std::map<std::string, double>;
+
+/// What was set or swept.
+struct Requested {
+  Params params;
+  AxisValues axes;
+  bool quick = false;
+  auto operator<=>(const Requested&) const = default;
+};
+
+/// How a job's code reached the driver.
+struct Routes {
+  bool ported = false;       ///< Some of it is the user's own version for this API.
+  std::vector<Route> taken;  ///< None where it has only transfers.
+  bool operator==(const Routes&) const = default;
+};
+
+/// Times that are spent once.
+struct Phases {
+  std::optional<double> front_end;
+  std::optional<double> optimise;
+  std::optional<double> driver;
+  std::optional<double> upload;
+  std::optional<double> first_iteration;
+  std::optional<double> read_back;
+};
+
+/// Samples of an iteration that was taken apart.
+struct Parts {
+  std::map<std::string, std::vector<double>> passes;  ///< By label.
+  std::vector<double> without_barriers;
+};
 
 /// Times are in nanoseconds, and per iteration unless they are of compiling.
 struct Row {
@@ -31,17 +66,17 @@ struct Row {
   std::string api;
   std::string device;
   Params params;
-  Labels axes;
-  Labels requested;  ///< The parameters and axes that were set or swept, and "quick".
+  AxisValues axes;
+  Requested requested;
   Params tuned;
 
   Status status = Status::ok;
   std::string reason;
-  std::string checked_against;
-  std::string route;
+  CheckedAgainst checked_against = CheckedAgainst::nothing;
+  std::optional<Routes> route;
   std::vector<std::string> warnings;
 
-  std::string timer;  ///< "device" or "host".
+  std::optional<Clock> timer;
   std::optional<double> timer_period;
   std::optional<double> timer_bits;
   std::size_t iterations = 0;  ///< In each sample.
@@ -51,7 +86,7 @@ struct Row {
   std::optional<double> compile_time;
   std::optional<double> clock_mhz;
 
-  std::string precision;
+  std::optional<Precision> precision;
   std::optional<double> flops;
   std::optional<double> bytes;
   std::optional<double> working_set;
@@ -63,13 +98,14 @@ struct Row {
   std::optional<double> peak_gflops;
   std::optional<double> peak_gbps;
   std::optional<double> percent_of_peak;
-  std::string bound;
-  std::string memory;  ///< Where the bytes move: "device", "cache", "shared" or "host".
+  std::optional<Roof> bound;
+  std::optional<MemoryLevel> memory;
 
-  Figures phases;
-  Figures statistics;
-  std::map<std::string, std::vector<double>> parts;  ///< Samples of single passes.
-  Labels barriers;                                   ///< By the passes that they lie between.
+  Phases phases;
+  std::optional<double> spirv_bytes;
+  Figures statistics;  ///< Under the driver's own names.
+  Parts parts;
+  std::map<std::string, std::string> barriers;  ///< By the passes that they lie between.
 
   bool ok() const { return status == Status::ok; }
   bool is_fault() const { return status == Status::wrong || status == Status::failed; }
@@ -77,7 +113,10 @@ struct Row {
   double time() const;
 };
 
-/// Whether a key of `requested` is an axis rather than a parameter.
-bool is_axis(const std::string& name);
+/// One trial's rows.
+using Rows = std::vector<Row>;
+
+/// "port, spirv", or "transfer".
+std::string name_of(const Routes& routes);
 
 }  // namespace cc

@@ -1,58 +1,60 @@
 #include "harness/study/doctor.hpp"
 
-#include "harness/measure/errand.hpp"
+#include <fmt/core.h>
+
 #include "harness/results/json.hpp"
-#include "harness/study/self_tests.hpp"
-#include "support/error.hpp"
 
 namespace cc {
-namespace {
 
-Finding read_finding(const Json& json) {
-  return {.test = json.at("test"),
-          .status = json.at("status"),
-          .verdict = json.at("verdict"),
-          .figures = json.at("figures"),
-          .table = {.header = json.at("columns"), .lines = json.at("table")}};
-}
-
-}  // namespace
-
-void to_json(Json& json, const Finding& finding) {
-  Figures finite = finding.figures;
-  std::erase_if(finite, [](const auto& figure) { return !std::isfinite(figure.second); });
-  json = {
-      {"test", finding.test}, {"status", finding.status},        {"verdict", finding.verdict},
-      {"figures", finite},    {"columns", finding.table.header}, {"table", finding.table.lines}};
-}
-
-std::vector<Finding> examine(const Backend& backend, const DeviceInfo& info,
-                             const RunOptions& options) {
+Examination examine(const Isolation& isolation, const PhysicalDevice& device,
+                    const Backend& backend, const RunOptions& options) {
   std::vector<Finding> findings;
-  for (const SelfTest& test : self_tests()) {
-    const Outcome outcome =
-        Errand([&](const SendLine& send) {
-          try {
-            Station station(backend, info, options.device);
-            for (const Finding& finding : test.run(station)) send(dump(finding));
-          } catch (const Unsupported& error) {
-            send(
-                dump(Finding{.test = test.name, .status = "unsupported", .verdict = error.what()}));
-          }
-        }).wait(options.timeout);
-    for (const std::string& line : outcome.lines)
-      findings.push_back(read_finding(Json::parse(line)));
+  for (std::size_t test = 0; test < self_tests().size(); ++test) {
+    IsolatedTask task(isolation, RunSelfTest{.backend = &backend,
+                                             .device = *device.info_for(backend.name()),
+                                             .options = options.device,
+                                             .test = test});
+    const Outcome outcome = task.wait(options.timeout, [&](const Message& message) {
+      findings.push_back(std::get<Finding>(message));
+    });
     if (!outcome.failure.empty())
-      findings.push_back({.test = test.name, .status = "failed", .verdict = outcome.failure});
+      findings.push_back({.test = self_tests()[test].name,
+                          .status = Finding::Status::failed,
+                          .verdict = outcome.failure});
   }
-  return findings;
+  return {.device = &device, .backend = &backend, .findings = findings};
 }
 
-void add_findings(Document& document, const std::vector<Finding>& findings) {
-  for (const Finding& finding : findings) {
-    document.text(fmt::format("[{}] {}: {}", finding.status, finding.test, finding.verdict));
-    document.table(finding.table);
+Document doctor_document(const std::vector<Examination>& examinations) {
+  Document document;
+  for (const auto& [device, backend, findings] : examinations) {
+    document.heading(fmt::format("{} on {}: {}", backend->api.title, device->id, device->name));
+    for (const Finding& finding : findings) {
+      document.text(
+          fmt::format("[{}] {}: {}", name_of(finding.status), finding.test, finding.verdict));
+      document.table({.header = finding.columns, .lines = finding.table});
+    }
   }
+  return document;
+}
+
+std::string doctor_json(const std::vector<Examination>& examinations) {
+  Json list = Json::array();
+  for (const auto& [device, backend, findings] : examinations) {
+    Json& entry = list.emplace_back(Json{{"device", device->id},
+                                         {"device_name", device->name},
+                                         {"api", backend->name()},
+                                         {"driver", device->info_for(backend->name())->driver},
+                                         {"findings", Json::array()}});
+    for (const Finding& finding : findings)
+      entry["findings"].push_back({{"test", finding.test},
+                                   {"status", name_of(finding.status)},
+                                   {"verdict", finding.verdict},
+                                   {"figures", finding.figures},
+                                   {"columns", finding.columns},
+                                   {"table", finding.table}});
+  }
+  return dump({{"examinations", list}}, 2) + "\n";
 }
 
 }  // namespace cc

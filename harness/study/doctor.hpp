@@ -1,27 +1,23 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
-#include "harness/measure/trial.hpp"
+#include "harness/isolate/isolated_task.hpp"
 #include "harness/report/document.hpp"
 
 namespace cc {
 
-struct Finding {
-  std::string test;
-  /// "ok"; "beware" of how the driver behaves; "unsupported"; or "failed" if the test did not end.
-  std::string status = "ok";
-  std::string verdict;
-  Figures figures;
-  Table table;
+/// What the self-tests found of one API on one device.
+struct Examination {
+  const PhysicalDevice* device = nullptr;
+  const Backend* backend = nullptr;
+  std::vector<Finding> findings;
 };
 
-void to_json(nlohmann::json& json, const Finding& finding);
+/// Runs every self-test, each in a worker of its own.
+Examination examine(const Isolation& isolation, const PhysicalDevice& device,
+                    const Backend& backend, const RunOptions& options);
 
-/// Runs every self-test, each in a process of its own.
-std::vector<Finding> examine(const Backend& backend, const DeviceInfo& info,
-                             const RunOptions& options);
+Document doctor_document(const std::vector<Examination>& examinations);
 
-void add_findings(Document& document, const std::vector<Finding>& findings);
+std::string doctor_json(const std::vector<Examination>& examinations);
 
 }  // namespace cc

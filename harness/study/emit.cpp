@@ -1,8 +1,9 @@
 #include "harness/study/emit.hpp"
 
-#include "backends/shader/cross.hpp"
-#include "backends/shader/rewrite.hpp"
-#include "backends/translate/translate.hpp"
+#include "backends/vulkan/api.hpp"
+#include "compiler/spirv/decompile.hpp"
+#include "compiler/spirv/rewrite.hpp"
+#include "compiler/translate/translate.hpp"
 #include "harness/results/json.hpp"
 #include "support/error.hpp"
 
@@ -31,9 +32,16 @@ std::string vulkan_type(const Binding& binding) {
   return "UNIFORM_BUFFER";
 }
 
+std::string opencl_arguments(const Binding& binding) {
+  const KernelArgument::Role first = argument_roles(binding).front();
+  if (first == KernelArgument::Role::block) return "a struct of the block's bytes";
+  return first == KernelArgument::Role::texels ? "a pointer to packed texels, then an int4 size"
+                                               : "a pointer, then a ulong size in bytes";
+}
+
 Json binding_json(const Binding& binding, bool pushed, Flavour flavour) {
   Json json = {{"name", binding.name()},
-               {"kind", kind_name(binding)},
+               {"kind", name_of(binding.kind)},
                {"used", binding.used},
                {"reads", binding.reads},
                {"writes", binding.writes}};
@@ -47,13 +55,9 @@ Json binding_json(const Binding& binding, bool pushed, Flavour flavour) {
   if (flavour == Flavour::opengl && binding.kind != Kind::loose_uniforms)
     json["opengl"] = {{"binding", binding.declared_binding + binding.element}};
   if (binding.kind == Kind::atomic_counter) json["opengl"]["offset"] = binding.declared_offset;
-  if (binding.used)
-    json["opencl"] =
-        std::array{"a struct of the block's bytes", "a pointer, then a ulong size in bytes",
-                   "a pointer to packed texels, then an int4 size"}
-            .at(static_cast<std::size_t>(passing_of(binding)));
+  if (binding.used) json["opencl"] = opencl_arguments(binding);
   if (binding.is_image()) {
-    json["dimensions"] = coordinate_count(binding.shape);
+    json["dimensions"] = binding.shape.coordinates();
     if (binding.format != nullptr) json["format"] = binding.format->name;
     return json;
   }
@@ -90,24 +94,23 @@ std::string opencl_source(const Job& job, const Kernel& kernel, SpirvOpt level) 
 
 }  // namespace
 
-std::string kind_name(const Binding& binding) {
-  return std::array{"storage buffer", "atomic counter", "uniform block",
-                    "loose uniforms", "push constants", "image",
-                    "sampler",        "value",          "local memory"}
-      .at(static_cast<std::size_t>(binding.kind));
+std::vector<const Axis*> emit_axes() {
+  std::vector<const Axis*> axes = axes_of(std::array{&vulkan_api()});
+  std::erase_if(axes, [](const Axis* axis) { return axis->scope == Axis::Scope::dispatches; });
+  return axes;
 }
 
-std::string emit(const Job& job, const Kernel& kernel, const std::string& target,
+std::string emit(const Job& job, const Kernel& kernel, EmitTarget target,
                  const Settings& settings) {
   const Shader& shader = *kernel.main.shader;
-  if (target == "opencl") return opencl_source(job, kernel, settings.spirv_opt);
-  const Binding* pushed = pushed_block(shader.interface, settings.vk_uniforms);
-  if (target == "layout") return layout_json(shader, pushed);
+  if (target == EmitTarget::opencl) return opencl_source(job, kernel, settings.get<SpirvOpt>());
+  const Binding* pushed = vulkan::pushed_block(shader.interface, settings);
+  if (target == EmitTarget::layout) return layout_json(shader, pushed);
   const bool moves = pushed != nullptr && pushed->kind == Kind::loose_uniforms;
   const Spirv spirv = optimise(
       moves ? move_block(shader.spirv, pushed->slot, SpvStorageClassPushConstant) : shader.spirv,
-      settings.spirv_opt);
-  if (target == "vulkan-glsl") return decompile(spirv, Flavour::vulkan);
+      settings.get<SpirvOpt>());
+  if (target == EmitTarget::vulkan_glsl) return decompile(spirv, Flavour::vulkan);
   return {reinterpret_cast<const char*>(spirv.data()), spirv.size() * sizeof(std::uint32_t)};
 }
 

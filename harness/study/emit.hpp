@@ -4,11 +4,15 @@
 
 namespace cc {
 
-/// The kernel as "vulkan-glsl", "spirv" or "opencl", or the "layout" that all three of them have.
-std::string emit(const Job& job, const Kernel& kernel, const std::string& target,
-                 const Settings& settings);
+/// `layout` is what the other three have in common, for the host's code.
+enum class EmitTarget : std::uint8_t { vulkan_glsl, spirv, opencl, layout };
+constexpr auto spellings(EmitTarget) {
+  return std::array{"vulkan-glsl", "spirv", "opencl", "layout"};
+}
 
-/// "storage buffer", "sampler".
-std::string kind_name(const Binding& binding);
+/// Those that change what is emitted.
+std::vector<const Axis*> emit_axes();
+
+std::string emit(const Job& job, const Kernel& kernel, EmitTarget target, const Settings& settings);
 
 }  // namespace cc

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "harness/measure/supervisor.hpp"
-#include "harness/report/console.hpp"
+#include "harness/isolate/supervisor.hpp"
 #include "harness/study/portability.hpp"
 
 namespace cc {
@@ -12,18 +11,19 @@ struct PortRequest {
   std::vector<const Backend*> backends;
   Overrides overrides;
   bool quick = false;
+  RunOptions options;
 };
 
 /// One axis on one API. The first row is the usual value.
 struct Choice {
-  std::string axis;
+  const Axis* axis = nullptr;
   Rows rows;
 };
 
 struct PortStudy {
   const PhysicalDevice* device = nullptr;
   Job job;
-  Rows main;  ///< Every API, untuned and with plain buffers, each taken apart.
+  Rows main;  ///< Every API, untuned and with the default of each axis, each taken apart.
   std::vector<Choice> choices;
   std::string swept;
   std::vector<Rows> sweep;  ///< In order of size.
@@ -31,14 +31,7 @@ struct PortStudy {
   bool interrupted = false;
 };
 
-/// Defeats the drivers' disk caches for the rest of this process.
-PortStudy study_port(const PortRequest& request, RunOptions options, const Listener& listener);
-
-/// The answers, a sentence each: whether outputs agree, which is faster, and why.
-std::vector<std::string> port_conclusions(const PortStudy& study);
-
-Document port_document(const PortStudy& study);
-
-std::string port_json(const PortStudy& study);
+PortStudy study_port(const Isolation& isolation, const PortRequest& request, ShaderCache& shaders,
+                     const TrialListener& listener);
 
 }  // namespace cc

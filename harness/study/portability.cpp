@@ -4,9 +4,8 @@
 
 #include <regex>
 
-#include "backends/shader/reflect.hpp"
-#include "backends/shader/uniformity.hpp"
-#include "harness/study/emit.hpp"
+#include "compiler/analysis/reflect.hpp"
+#include "compiler/analysis/uniformity.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -71,7 +70,7 @@ public:
   }
 
 private:
-  void report(const char* rule, const std::string& where, const std::string& text) {
+  void report(Hazard::Rule rule, const std::string& where, const std::string& text) {
     add_once(*hazards_, {.rule = rule, .where = where, .text = text});
   }
 
@@ -108,7 +107,7 @@ private:
           module.constant(instruction[0]) == SpvScopeWorkgroup) {
         waits = true;
         if (divergence.blocks.contains(block))
-          report("barrier", shader_->source.locate(instruction.line),
+          report(Hazard::Rule::barrier, shader_->source.locate(instruction.line),
                  "barrier() is under control flow that may differ between invocations, which is "
                  "undefined and can hang.");
       }
@@ -116,7 +115,7 @@ private:
         continue;
       if (const auto pushed = pushable.find(root_of(module, instruction.result));
           pushed != pushable.end()) {
-        report("push-index", shader_->source.locate(instruction.line),
+        report(Hazard::Rule::push_index, shader_->source.locate(instruction.line),
                fmt::format(
                    "{} is indexed by a value that may differ between invocations. In push "
                    "constants that is undefined, and AMD's drivers return one element for all; use "
@@ -125,7 +124,7 @@ private:
       }
     }
     if (fence != nullptr && !waits && shader_->interface.shared_bytes != 0)
-      report("barrier", shader_->source.locate(fence->line),
+      report(Hazard::Rule::barrier, shader_->source.locate(fence->line),
              "Shared memory has a memory barrier but no barrier(), so invocations do not wait for "
              "each other.");
   }
@@ -135,25 +134,25 @@ private:
     const auto [x, y, z] = interface.local_size;
     if (std::size_t{x} * y * z > guaranteed.invocations || z > guaranteed.local_size[2])
       report(
-          "limit", first("local_size_"),
+          Hazard::Rule::limit, first("local_size_"),
           fmt::format(
               "A group of {}x{}x{} is over the 128 invocations, 64 deep, that Vulkan guarantees.",
               x, y, z));
     if (interface.shared_bytes > guaranteed.shared_bytes)
-      report("limit", first(R"(^\s*shared\b)"),
+      report(Hazard::Rule::limit, first(R"(^\s*shared\b)"),
              fmt::format("{} bytes of shared memory are over the {} that Vulkan guarantees.",
                          interface.shared_bytes, guaranteed.shared_bytes));
     std::size_t buffers = 0;
     for (const Binding& binding : interface.bindings) {
       if (!binding.used) continue;
       if (binding.is_buffer() && ++buffers == guaranteed_storage_buffers + 1)
-        report("limit", declaration(binding.name()),
+        report(Hazard::Rule::limit, declaration(binding.name()),
                fmt::format("Vulkan guarantees only {} storage buffers, atomic counters included.",
                            guaranteed_storage_buffers));
       const std::size_t most =
           binding.kind == Kind::push_constants ? guaranteed_push_bytes : guaranteed.uniform_bytes;
       if (binding.holds_uniforms() && binding.layout.fixed_bytes() > most)
-        report("limit", declaration(binding.name()),
+        report(Hazard::Rule::limit, declaration(binding.name()),
                fmt::format("'{}' has {} bytes, over the {} that Vulkan guarantees.", binding.name(),
                            binding.layout.fixed_bytes(), most));
     }
@@ -176,7 +175,7 @@ private:
             return split(binding.name(), '[').front() == parts.str(2);
           });
       if (standard || !compiled || !statement.text.ends_with('{')) continue;
-      report("layout", shader_->source.locate(statement.line),
+      report(Hazard::Rule::layout, shader_->source.locate(statement.line),
              fmt::format("'{}' is neither std140 nor std430, so OpenGL's driver chooses its "
                          "layout, while Vulkan makes it {}.",
                          parts.str(2), parts[1] == "buffer" ? "std430" : "std140"));
@@ -195,7 +194,7 @@ private:
             "offset {}, stride {}", which.offset,
             which.arrays.empty() ? which.columns.stride : which.arrays.back().stride);
       };
-      report("layout", declaration(ported.name()),
+      report(Hazard::Rule::layout, declaration(ported.name()),
              fmt::format("'{}' has {} in the port but {} in the original.", field.name,
                          place(field), place(*twin)));
     }
@@ -203,7 +202,7 @@ private:
 
   void initialisers(const Binding& binding) {
     for (const std::string& name : binding.initialised)
-      report("initialiser", declaration(name),
+      report(Hazard::Rule::initialiser, declaration(name),
              fmt::format("Vulkan loses the initialiser of '{}'; the host must supply it.",
                          name.substr(0, name.find_first_of("[."))));
   }
@@ -213,11 +212,11 @@ private:
       if (earlier.kind == binding.kind || earlier.declared_binding != binding.declared_binding ||
           earlier.kind == Kind::loose_uniforms || binding.kind == Kind::loose_uniforms)
         continue;
-      report("binding", declaration(binding.name()),
+      report(Hazard::Rule::binding, declaration(binding.name()),
              fmt::format("The {} '{}' and the {} '{}' both have binding {}. OpenGL numbers each "
                          "kind apart; in a Vulkan set they collide.",
-                         kind_name(binding), binding.name(), kind_name(earlier), earlier.name(),
-                         binding.declared_binding));
+                         name_of(binding.kind), binding.name(), name_of(earlier.kind),
+                         earlier.name(), binding.declared_binding));
     }
   }
 
@@ -228,9 +227,9 @@ private:
 
 void add_sizes(const Job& job, std::vector<Hazard>& hazards) {
   const auto report = [&](const std::string& where, const std::string& text) {
-    add_once(hazards, {.rule = "limit", .where = where, .text = text});
+    add_once(hazards, {.rule = Hazard::Rule::limit, .where = where, .text = text});
   };
-  for (const Launch& launch : job.launches) {
+  for (const Launch& launch : job.all<Launch>()) {
     const Kernel& kernel = job.kernels[launch.kernel];
     if (std::ranges::max(groups_of(
             launch, *kernel.pass, kernel.main.shader->interface.local_size)) > guaranteed.groups[0])
@@ -241,7 +240,7 @@ void add_sizes(const Job& job, std::vector<Hazard>& hazards) {
   for (const Resource& resource : job.resources) {
     if (resource.image) {
       const std::uint32_t most =
-          guaranteed.image_side.at(resource.image->shape == ImageShape::d3 ? 2 : 1);
+          guaranteed.image_side.at(resource.image->shape.dimensions == 3 ? 2 : 1);
       if (std::ranges::max(resource.image->size) > most)
         report(resource.declared.where,
                fmt::format("'{}' has a side over the {} that Vulkan guarantees.", resource.name,

@@ -5,12 +5,17 @@
 namespace cc {
 
 struct Hazard {
-  /// "push-index", "layout", "initialiser", "binding", "limit" or "barrier".
-  std::string rule;
+  enum class Rule : std::uint8_t { push_index, layout, initialiser, binding, limit, barrier };
+
+  Rule rule = Rule::limit;
   std::string where;
   std::string text;
   bool operator==(const Hazard&) const = default;
 };
+
+constexpr auto spellings(Hazard::Rule) {
+  return std::array{"push-index", "layout", "initialiser", "binding", "limit", "barrier"};
+}
 
 /// What may go wrong on another API or device, found without running anything.
 std::vector<Hazard> find_hazards(const Job& job);

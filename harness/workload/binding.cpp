@@ -27,10 +27,10 @@ public:
   std::vector<Resource> bind() {
     for (const Kernel& kernel : job_.kernels) bind_storage(kernel);
     for (const Kernel& kernel : job_.kernels) bind_the_rest(kernel);
-    for (const auto& [source, target] : job_.transfers) {
-      views_[named(source, job_.workload->passes.front()).name].copied = true;
-      views_[named(target, job_.workload->passes.front()).name].copied = true;
-      named(target, job_.workload->passes.front()).written = true;
+    for (const Transfer& transfer : job_.all<Transfer>()) {
+      views_[named(transfer.from, *transfer.pass).name].copied = true;
+      views_[named(transfer.to, *transfer.pass).name].copied = true;
+      named(transfer.to, *transfer.pass).written = true;
     }
     collect_swaps(job_.workload->passes);
     // Partners may chain, as a with b and b with c.
@@ -43,9 +43,9 @@ public:
       size_resource(resource, views_[resource.name], job_.params);
     for (const auto& [pass, pair] : swaps_)
       require_alike(named(pair.first, *pass), named(pair.second, *pass), *pass);
-    for (const auto& [source, target] : job_.transfers)
-      require_alike(named(source, job_.workload->passes.front()),
-                    named(target, job_.workload->passes.front()), job_.workload->passes.front());
+    for (const Transfer& transfer : job_.all<Transfer>())
+      require_alike(named(transfer.from, *transfer.pass), named(transfer.to, *transfer.pass),
+                    *transfer.pass);
     require_host_memory(resources_);
     return resources_;
   }
@@ -172,10 +172,11 @@ private:
       if (views.last_writer == nullptr) views.last_writer = views_[from->name].last_writer;
       to->written = true;
       if (to->declared.format == nullptr) to->declared.format = from->declared.format;
-      if (to->declared.filter == Filter::nearest) to->declared.filter = from->declared.filter;
-      if (to->declared.wrap == Wrap::clamp) {
-        to->declared.wrap = from->declared.wrap;
-        to->declared.border = from->declared.border;
+      SamplerSpec& sampler = to->declared.sampler;
+      if (sampler.filter == Filter::nearest) sampler.filter = from->declared.sampler.filter;
+      if (sampler.wrap == Wrap::clamp) {
+        sampler.wrap = from->declared.sampler.wrap;
+        sampler.border = from->declared.sampler.border;
       }
     }
   }

@@ -7,9 +7,15 @@
 namespace cc {
 namespace {
 
+Workload hashed_workload(const std::string& text, const Path& file) {
+  Workload workload = parse_workload(text, file);
+  workload.hash = hash_workload(workload);
+  return workload;
+}
+
 Workload built_in_workload(const std::string& name) {
   const Path file = built_in_path(fmt::format("kernels/{0}/{0}.toml", name));
-  Workload workload = parse_workload(read_text(file), file);
+  Workload workload = hashed_workload(read_text(file), file);
   workload.reference = references().at(name);
   return workload;
 }
@@ -22,7 +28,7 @@ std::vector<Workload> built_in_workloads() {
   return workloads;
 }
 
-Workload open_workload(const Path& file) {
+Workload open_workload(const Path& file, ShaderCache& shaders) {
   if (!is_file(file) && references().contains(file.string()))
     return built_in_workload(file.string());
   if (!is_file(file) && !file.has_extension() && !file.has_parent_path()) {
@@ -32,10 +38,9 @@ Workload open_workload(const Path& file) {
                      did_you_mean(file.string(), names));
   }
   if (lower_case(file.extension().string()) == ".toml")
-    return parse_workload(read_text(file), file);
-  const Guess guess = guess_workload(file, file.filename());
-  Workload workload = parse_workload(guess.text, file.string() + " (assumed)");
-  workload.file = file;
+    return hashed_workload(read_text(file), file);
+  const Guess guess = guess_workload(*shaders.get({.files = {file}}), file.filename());
+  Workload workload = hashed_workload(guess.text, file.string() + " (assumed)");
   workload.assumptions = guess.assumptions;
   return workload;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/shader_cache.hpp"
 #include "harness/workload/workload.hpp"
 
 namespace cc {
@@ -8,6 +9,6 @@ namespace cc {
 std::vector<Workload> built_in_workloads();
 
 /// A .toml file, a shader, or the name of a built-in workload. Throws InputError.
-Workload open_workload(const Path& file);
+Workload open_workload(const Path& file, ShaderCache& shaders);
 
 }  // namespace cc

@@ -103,7 +103,7 @@ Bytes& Contents::scratch(const Resource& resource) {
 const Bytes& Contents::initial(const Resource& resource) {
   Bytes& bytes = made_[resource.name];
   if (bytes.size() == resource.size_bytes) return bytes;
-  if (resource.declared.fill == Fill::file) {
+  if (!resource.declared.init.empty()) {
     bytes = read_contents(resource.declared.init, resource, resource.layout);
   } else {
     if (resource.declared.fill == Fill::poison && bytes.empty())

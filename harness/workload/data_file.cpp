@@ -39,7 +39,7 @@ std::string type_words(const std::string& code) {
 
 std::vector<std::size_t> image_shape(const ImageSpec& spec) {
   std::vector<std::size_t> shape;
-  for (std::size_t axis = coordinate_count(spec.shape); axis-- > 0;)
+  for (std::size_t axis = spec.shape.coordinates(); axis-- > 0;)
     shape.push_back(spec.size.at(axis));
   shape.push_back(spec.format->scalar.is_packed() ? 1 : spec.format->channels);
   return shape;
@@ -205,7 +205,7 @@ void write_contents(const Path& folder, const Resource& resource, ByteView conte
   if (resource.image) {
     const ImageSpec& spec = *resource.image;
     header = npy_header(type_code(spec.format->scalar), image_shape(spec));
-    if (spec.format->scalar.bits == 8 && coordinate_count(spec.shape) < 3)
+    if (spec.format->scalar.bits == 8 && spec.shape.coordinates() < 3)
       write_png(folder / (resource.name + ".png"), spec, contents);
   } else if (const auto scalar = sole_type(resource.final_layout);
              scalar && contents.size() % scalar->size_bytes() == 0) {

@@ -15,7 +15,7 @@ namespace {
 
 bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
 
-/// One expression, parsed once for all the repeats that evaluate it.
+}  // namespace
 class Formula {
 public:
   explicit Formula(const std::string& text) {
@@ -50,6 +50,8 @@ private:
   Params variables_;
 };
 
+namespace {
+
 double compute(const Expr& expr, const Params& params) {
   double number = 0;
   const char* end = std::to_address(expr.text.end());
@@ -64,8 +66,8 @@ double compute(const Expr& expr, const Params& params) {
     throw InputError("{}: '{}' is not an expression: the operators are + - * / ^", expr.where,
                      expr.text);
   try {
-    static std::map<std::string, Formula> formulas;
-    return formulas.try_emplace(expr.text, expr.text).first->second.evaluate(expr, params);
+    if (!expr.parsed) expr.parsed = std::make_shared<Formula>(expr.text);
+    return expr.parsed->evaluate(expr, params);
   } catch (const mu::ParserError& error) {
     throw InputError("{}: '{}' is not an expression: {}", expr.where, expr.text, error.GetMsg());
   }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,11 +10,21 @@ namespace cc {
 
 using Params = std::map<std::string, double>;
 
+class Formula;
+
 /// A number, or arithmetic over parameters, with the "file:line" that errors about it cite.
 struct Expr {
   std::string text;
   std::string where;
+  bool is_literal = false;  ///< The file has it as a number rather than as a string.
+  mutable std::shared_ptr<Formula> parsed;  ///< Kept for the repeats that evaluate it again.
+
+  bool operator==(const Expr& other) const {
+    return text == other.text && is_literal == other.is_literal;
+  }
 };
+
+inline Expr literal(std::string number) { return {.text = std::move(number), .is_literal = true}; }
 
 /// Above this, doubles skip whole numbers.
 inline constexpr std::size_t largest_count = std::size_t{1} << 53U;

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "backends/shader/shader.hpp"
-#include "harness/workload/toml.hpp"
+#include "harness/workload/workload.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -31,7 +30,7 @@ Grid choose_grid(const Interface& interface) {
   std::size_t widest = 16;
   for (const Binding& binding : interface.bindings) {
     if (binding.used && binding.is_image() && binding.writes == writes_image)
-      dimensions = std::max(dimensions, coordinate_count(binding.shape));
+      dimensions = std::max(dimensions, binding.shape.coordinates());
     widest = std::max(widest, binding.layout.tail.stride);
   }
   // No buffer should pass 64 MiB.
@@ -58,96 +57,103 @@ Grid choose_grid(const Interface& interface) {
           .count = fmt::format("side^{}", dimensions)};
 }
 
-std::string key(const std::string& name) { return is_identifier(name) ? name : toml_string(name); }
-
-std::string list_of(const std::string& value, std::size_t count) {
-  return count == 1 ? value : fmt::format("[{}]", fmt::join(std::vector(count, value), ", "));
-}
-
-std::string guess_scalar(const Field& field, const Grid& grid) {
+Expr guess_scalar(const Field& field, const Grid& grid) {
   const auto named = [name = lower_case(plain_name(field))](const char* pattern) {
     return std::regex_search(name, std::regex(pattern));
   };
   const bool vector = field.rows.count > 1;
-  if (!field.arrays.empty()) return field.scalar.is_integer() ? "1" : "0.5";
+  if (!field.arrays.empty()) return literal(field.scalar.is_integer() ? "1" : "0.5");
   if (named("texel|inv|rcp"))
-    return field.scalar.is_integer() ? "1" : toml_string("1 / " + grid.param);
+    return field.scalar.is_integer() ? literal("1") : Expr{.text = "1 / " + grid.param};
   if (field.scalar.bits >= 32 && (named("width|height|depth|resolution|dim|side|rows|cols|columns|"
                                         "stride|pitch|^(u_?)?n[xyz]$") ||
                                   (field.scalar.is_integer() && named("^(u_?)?[whmk]$")) ||
                                   named(vector || grid.dimensions > 1 ? "size|extent|^n$" : "^n$")))
-    return toml_string(grid.param);
-  if (!field.scalar.is_integer()) return named("^(u_?)?dt$|delta|step") ? "0.01" : "0.5";
-  if (named("iter|step|sample|bounce|octave|radius|light|bin")) return "4";
+    return {.text = grid.param};
+  if (!field.scalar.is_integer()) return literal(named("^(u_?)?dt$|delta|step") ? "0.01" : "0.5");
+  if (named("iter|step|sample|bounce|octave|radius|light|bin")) return literal("4");
   if (field.scalar.bits >= 32 && named("count|num|size|len|total|elements"))
-    return toml_string(grid.count);
-  return named("offset|base|first|start|level|lod") ? "0" : "1";
+    return {.text = grid.count};
+  return literal(named("offset|base|first|start|level|lod") ? "0" : "1");
 }
 
-std::string guess_uniform(const Field& field, const Grid& grid) {
-  const std::size_t count = scalar_offsets(field).size();
-  if (field.columns.count == 1) return list_of(guess_scalar(field, grid), count);
-  std::vector<int> identity(count);
-  for (std::size_t i = 0; i < count; ++i)
-    identity[i] = i % field.rows.count == i / field.rows.count % field.columns.count ? 1 : 0;
-  return fmt::format("[{}]", fmt::join(identity, ", "));
+std::vector<Expr> guess_uniform(const Field& field, const Grid& grid) {
+  std::vector<Expr> values(scalar_offsets(field).size(), guess_scalar(field, grid));
+  for (std::size_t i = 0; i < values.size() && field.columns.count > 1; ++i)
+    values[i] =
+        literal(i % field.rows.count == i / field.rows.count % field.columns.count ? "1" : "0");
+  return values;
+}
+
+std::string brief(const std::vector<Expr>& values) {
+  std::vector<std::string> texts;
+  std::ranges::transform(values, std::back_inserter(texts), &Expr::text);
+  const std::string text =
+      texts.size() == 1 ? texts.front() : fmt::format("[{}]", fmt::join(texts, ", "));
+  return text.size() > 60 ? text.substr(0, 56) + " ..." : text;
 }
 
 class Guesser {
 public:
   explicit Guesser(const Interface& interface) : grid_(choose_grid(interface)) {
     appends_ = std::ranges::any_of(interface.bindings, &Binding::order_matters);
-    guess_.assumptions = {fmt::format("{} = {}", grid_.param, grid_.value),
-                          grid_.count + " threads"};
+    assumptions_ = {fmt::format("{} = {}", grid_.param, grid_.value), grid_.count + " threads"};
     for (const Binding& binding : interface.bindings) {
       if (binding.used) binding.holds_uniforms() ? add_uniforms(binding) : add_resource(binding);
     }
   }
 
-  Guess finish(const std::string& name, const Path& spelling) {
-    guess_.text = fmt::format(
-        "# Guessed from the shader's declarations. Paths are relative to this file.\n"
-        "name = {}\n"
-        "robust = true  # Drops accesses outside a buffer. Remove it once the sizes are right.\n\n"
-        "[params]  # --set overrides these.\n{} = {}\n{}\n"
-        "[[pass]]\nshader = {}\nthreads = {}\n{}\n"
-        "# With the work of one iteration, rows also give GFLOPS, GB/s and the share of the peak.\n"
-        "# [cost]\n# flops = \"2 * {}\"\n# bytes = \"8 * {}\"\n",
-        toml_string(name), grid_.param, grid_.value, resources_, toml_string(spelling.string()),
-        list_of(toml_string(grid_.param), grid_.dimensions),
-        uniforms_.empty() ? "" : "\n[pass.uniforms]\n" + uniforms_, grid_.count, grid_.count);
-    return guess_;
+  Guess finish(const Path& spelling) {
+    pass_.shader = {spelling};
+    pass_.extent.assign(grid_.dimensions, {.text = grid_.param});
+    const Workload workload{
+        .name = spelling.stem().string(),
+        .params = {{.name = grid_.param, .values = {literal(std::to_string(grid_.value))}}},
+        .resources = resources_,
+        .passes = {pass_},
+        .robust = true};
+    remarks_["robust"] = "Drops accesses outside a buffer. Remove it once the sizes are right.";
+    remarks_["params"] = "--set overrides these.";
+    return {.text = fmt::format(
+                "# Guessed from the shader's declarations. Paths are relative to this file.\n{0}\n"
+                "# With the work of one iteration, rows also give GFLOPS, GB/s and the share of "
+                "the peak.\n"
+                "# [cost]\n# flops = \"2 * {1}\"\n# bytes = \"8 * {1}\"\n",
+                write_workload(workload, remarks_), grid_.count),
+            .assumptions = assumptions_};
   }
 
 private:
   void add_resource(const Binding& binding) {
-    const bool random = binding.reads && !binding.atomics;
-    std::string keys;
+    Declaration declared{.name = binding.name(),
+                         .is_image = binding.is_image(),
+                         .fill = binding.reads && !binding.atomics ? Fill::random : Fill::zero,
+                         .reset = binding.order_matters};
+    const std::string path = (binding.is_image() ? "images." : "buffers.") + binding.name();
     std::string summary = "its declared size";
     if (binding.is_image()) {
-      const std::size_t dimensions = coordinate_count(binding.shape);
+      const std::size_t dimensions = binding.shape.coordinates();
       const std::string side = dimensions > grid_.dimensions ? "32" : grid_.param;
-      keys = fmt::format("size = {}\n", list_of(toml_string(side), dimensions));
+      declared.size.assign(dimensions, {.text = side});
       summary = fmt::format("{}^{} texels", side, dimensions);
       if (binding.kind == Binding::Kind::sampler) summary += ", nearest filter";
     } else if (binding.layout.is_unsized()) {
-      keys = fmt::format("count = {}\n", toml_string(grid_.count));
+      declared.count = {.text = grid_.count};
       summary = grid_.count + " elements";
     }
-    keys += fmt::format("init = \"{}\"  # \"zero\", \"iota\", \"random\" or a file\n",
-                        random ? "random" : "zero");
-    summary += random ? ", random" : ", zero";
-    if (binding.order_matters) keys += "reset = true  # Restored before every iteration.\n";
+    remarks_[path + ".init"] = R"("zero", "iota", "random" or a file)";
+    summary += ", " + name_of(declared.fill);
+    if (declared.reset) remarks_[path + ".reset"] = "Restored before every iteration.";
     const bool holds_counter =
         binding.order_matters && binding.layout.head_bytes != 0 && binding.layout.is_unsized();
     if (holds_counter ||
         (appends_ && binding.writes && !binding.reads && !binding.atomics && binding.is_buffer())) {
-      keys += "check = \"unordered\"  # An atomic operation may decide where each element goes.\n";
+      declared.check.unordered = true;
+      remarks_[path + ".check"] = "An atomic operation may decide where each element goes.";
       summary += ", compared in any order";
     }
-    resources_ += fmt::format("\n[{}.{}]\n{}", binding.is_image() ? "images" : "buffers",
-                              key(binding.name()), keys);
-    guess_.assumptions.push_back(fmt::format("{}: {}", binding.name(), summary));
+    resources_.push_back(declared);
+    assumptions_.push_back(fmt::format("{}: {}", binding.name(), summary));
   }
 
   void add_uniforms(const Binding& binding) {
@@ -158,26 +164,24 @@ private:
       const std::string name =
           (binding.kind == Binding::Kind::loose_uniforms ? "" : binding.name() + ".") +
           plain_name(field);
-      std::string value = guess_uniform(field, grid_);
-      uniforms_ += fmt::format("{} = {}  # {}\n", key(name), value, type_name(field));
-      std::erase(value, '"');
-      guess_.assumptions.push_back(
-          fmt::format("{} = {}", name, value.size() > 60 ? value.substr(0, 56) + " ..." : value));
+      pass_.uniforms[name] = guess_uniform(field, grid_);
+      remarks_["pass.uniforms." + name] = type_name(field);
+      assumptions_.push_back(fmt::format("{} = {}", name, brief(pass_.uniforms[name])));
     }
   }
 
   Grid grid_;
   bool appends_ = false;
-  std::string resources_;
-  std::string uniforms_;
-  Guess guess_;
+  std::vector<Declaration> resources_;
+  Pass pass_;
+  Remarks remarks_;
+  std::vector<std::string> assumptions_;
 };
 
 }  // namespace
 
-Guess guess_workload(const Path& shader, const Path& spelling) {
-  return Guesser(compile_shader({.files = {shader}}).interface)
-      .finish(shader.stem().string(), spelling);
+Guess guess_workload(const Shader& shader, const Path& spelling) {
+  return Guesser(shader.interface).finish(spelling);
 }
 
 }  // namespace cc

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "compiler/shader.hpp"
 
 namespace cc {
 
@@ -13,6 +13,6 @@ struct Guess {
 };
 
 /// A workload for a shader that came alone, which names the shader as `spelling`.
-Guess guess_workload(const Path& shader, const Path& spelling);
+Guess guess_workload(const Shader& shader, const Path& spelling);
 
 }  // namespace cc

@@ -1,4 +1,4 @@
-#include "backends/shader/shader.hpp"
+#include "compiler/shader.hpp"
 #include "harness/workload/workload.hpp"
 #include "support/text.hpp"
 
@@ -31,7 +31,8 @@ std::string code_of(const std::vector<Pass>& passes, const Workload& workload) {
 
 }  // namespace
 
-std::string hash_workload(const Workload& workload, std::string text) {
+std::string hash_workload(const Workload& workload) {
+  std::string text = workload.text;
   std::erase(text, '\r');
   text += code_of(workload.passes, workload);
   for (const Declaration& resource : workload.resources) {

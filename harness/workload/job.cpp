@@ -1,7 +1,6 @@
 #include "harness/workload/job.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -14,9 +13,12 @@ constexpr std::size_t max_programs = 256;
 
 void add_defines(const std::map<std::string, Define>& declared, const Params& scope,
                  Defines& defines) {
-  for (const auto& [name, define] : declared)
-    defines[name] =
-        define.is_text ? define.value.text : format_number(evaluate(define.value, scope));
+  for (const auto& [name, define] : declared) {
+    // A literal such as 2.0 keeps its point, which decides its type in the shader.
+    defines[name] = define.is_text || define.value.is_literal
+                        ? define.value.text
+                        : format_number(evaluate(define.value, scope));
+  }
 }
 
 Size3 size_of(const std::vector<Expr>& sides, const Params& scope, std::string_view what) {
@@ -30,7 +32,8 @@ Size3 size_of(const std::vector<Expr>& sides, const Params& scope, std::string_v
 /// Runs through the passes as an iteration would.
 class Unroller {
 public:
-  explicit Unroller(Job& job) : job_(job), workload_(*job.workload) {}
+  Unroller(Job& job, ShaderCache& shaders)
+      : job_(job), workload_(*job.workload), shaders_(shaders) {}
 
   void unroll(const std::vector<Pass>& passes, const Params& outer) {
     for (const Pass& pass : passes) {
@@ -47,20 +50,25 @@ public:
 
 private:
   void run_once(const Pass& pass, const Params& scope) {
-    if (job_.order.size() + job_.transfers.size() >= max_dispatches ||
-        ++visits_ > 4 * max_dispatches) {
+    if (job_.order.size() >= max_dispatches || ++visits_ > 4 * max_dispatches) {
       throw InputError("{}: one iteration passes the limit of {} dispatches", pass.where,
                        max_dispatches);
     }
-    if (pass.copy) job_.transfers.push_back(*pass.copy);
-    if (!pass.shader.empty()) launch(pass, scope);
+    if (pass.copy) add(Transfer{.pass = &pass, .from = pass.copy->first, .to = pass.copy->second});
+    if (!pass.shader.empty()) add(launch(pass, scope));
     unroll(pass.passes, scope);
     Renaming& names = job_.final_names;
     for (const auto& [a, b] : pass.swaps)
       std::swap(names.try_emplace(a, a).first->second, names.try_emplace(b, b).first->second);
   }
 
-  void launch(const Pass& pass, const Params& scope) {
+  void add(const Step& step) {
+    const auto [entry, is_new] = steps_.try_emplace(step, job_.steps.size());
+    if (is_new) job_.steps.push_back(step);
+    job_.order.push_back(entry->second);
+  }
+
+  Launch launch(const Pass& pass, const Params& scope) {
     Launch launch{
         .kernel = kernel(pass, scope),
         .extent = size_of(pass.extent, scope, pass.extent_in_groups ? "groups" : "threads"),
@@ -73,9 +81,7 @@ private:
         launch.uniforms[name] = {
             static_cast<double>(evaluate_count(bytes, scope, name, 1, UINT32_MAX))};
     }
-    const auto [entry, is_new] = launches_.try_emplace(launch, job_.launches.size());
-    if (is_new) job_.launches.push_back(launch);
-    job_.order.push_back(entry->second);
+    return launch;
   }
 
   std::size_t kernel(const Pass& pass, const Params& scope) {
@@ -100,15 +106,15 @@ private:
     for (const auto& [api, port] : pass.ports) {
       if (port.is_native) continue;
       request.files = port.files;
-      kernel.ports[api] = {.request = request, .shader = cached_shader(request)};
+      kernel.ports[api] = {.request = request, .shader = shaders_.get(request)};
     }
     // An OpenGL shader has no specialization constants, so they are for its port.
-    if (!kernel.ports.empty() && cached_shader({.files = pass.shader,
-                                                .include_dirs = request.include_dirs,
-                                                .defines = request.defines})
+    if (!kernel.ports.empty() && shaders_.get({.files = pass.shader,
+                                               .include_dirs = request.include_dirs,
+                                               .defines = request.defines})
                                          ->flavour == Flavour::opengl)
       kernel.main.request.constants.clear();
-    kernel.main.shader = cached_shader(kernel.main.request);
+    kernel.main.shader = shaders_.get(kernel.main.request);
     for (const auto& [api, port] : pass.ports) {
       if (port.is_native)
         (kernel.ports[api] = kernel.main).native = native_kernel(port, native_defines, scope);
@@ -131,9 +137,10 @@ private:
 
   Job& job_;
   const Workload& workload_;
+  ShaderCache& shaders_;
   std::size_t visits_ = 0;
   std::vector<ShaderRequest> programs_;
-  std::map<Launch, std::size_t> launches_;
+  std::map<Step, std::size_t> steps_;
   std::map<std::tuple<const Pass*, Defines, Defines, Defines>, std::size_t> kernels_;
 };
 
@@ -149,7 +156,7 @@ std::vector<const Binding*> uniform_blocks(const Job& job, const Kernel& kernel,
 
 void check_uniforms(Job& job) {
   std::vector<bool> seen(job.kernels.size());
-  for (const Launch& launch : job.launches) {
+  for (const Launch& launch : job.all<Launch>()) {
     const Kernel& kernel = job.kernels[launch.kernel];
     std::vector<const Binding*> blocks = uniform_blocks(job, kernel, kernel.main);
     std::string native_source;
@@ -197,19 +204,33 @@ const Resource& Job::resource(const std::string& name) const {
   return *found;
 }
 
-bool Job::copies_on_device() const {
-  return std::ranges::any_of(transfers, [&](const NamePair& ends) {
-    return !resource(ends.first).is_pageable() && !resource(ends.second).is_pageable();
-  });
+const Pass& Job::pass_at(std::size_t position) const {
+  const Step& step = steps[order.at(position)];
+  const auto* launch = std::get_if<Launch>(&step);
+  return launch != nullptr ? *kernels[launch->kernel].pass : *std::get<Transfer>(step).pass;
 }
 
-std::shared_ptr<const Shader> cached_shader(const ShaderRequest& request) {
-  static std::deque<std::pair<ShaderRequest, std::shared_ptr<const Shader>>> cache;
-  const auto found =
-      std::ranges::find_if(cache, [&](const auto& entry) { return entry.first == request; });
-  if (found != cache.end()) return found->second;
-  if (cache.size() > 2 * max_programs) cache.pop_front();
-  return cache.emplace_back(request, std::make_shared<Shader>(compile_shader(request))).second;
+bool Job::has(Axis::Scope scope) const {
+  switch (scope) {
+    case Axis::Scope::code:
+    case Axis::Scope::dispatches: return !only_transfers();
+    case Axis::Scope::loose_uniforms:
+      return std::ranges::any_of(kernels, [](const Kernel& kernel) {
+        return std::ranges::any_of(
+            kernel.main.shader->interface.bindings, [](const Binding& binding) {
+              return binding.used && binding.kind == Binding::Kind::loose_uniforms;
+            });
+      });
+    case Axis::Scope::buffers:
+      return std::ranges::any_of(resources,
+                                 [](const Resource& resource) { return !resource.image; });
+    case Axis::Scope::device_copies:
+      // Pinned buffers are the device's own.
+      return std::ranges::any_of(all<Transfer>(), [&](const Transfer& transfer) {
+        return !resource(transfer.from).is_pageable() && !resource(transfer.to).is_pageable();
+      });
+    default: return false;
+  }
 }
 
 Size3 groups_of(const Launch& launch, const Pass& pass, const Size3& local_size) {
@@ -230,12 +251,12 @@ std::map<std::size_t, ImageSpec> bound_images(const Job& job, const Kernel& kern
   return images;
 }
 
-Job resolve(const Workload& workload, const Params& params) {
+Job resolve(const Workload& workload, const Params& params, ShaderCache& shaders) {
   Job job{.workload = &workload,
           .params = params,
           .wait_each = evaluate(workload.wait_each, params) != 0};
-  Unroller(job).unroll(workload.passes, params);
-  if (job.order.empty() == job.transfers.empty()) {
+  Unroller(job, shaders).unroll(workload.passes, params);
+  if (job.only_transfers() == job.all<Transfer>().empty()) {
     throw InputError("{}: {}", workload.passes.front().where,
                      job.order.empty() ? "no pass runs, because the repeats are 0"
                                        : "a workload holds dispatches or copies, not both");

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "backends/device.hpp"
+#include "compiler/shader_cache.hpp"
 #include "harness/workload/resource.hpp"
 #include "harness/workload/uniforms.hpp"
 
@@ -44,6 +45,17 @@ struct Launch {
   auto operator<=>(const Launch&) const = default;
 };
 
+/// A copy of one resource into another.
+struct Transfer {
+  const Pass* pass = nullptr;
+  std::string from;
+  std::string to;
+  auto operator<=>(const Transfer&) const = default;
+};
+
+/// What becomes one command of a plan.
+using Step = std::variant<Launch, Transfer>;
+
 /// The work of one iteration.
 struct Work {
   std::optional<double> flops;
@@ -57,9 +69,8 @@ struct Job {
   const Workload* workload = nullptr;
   Params params;
   std::vector<Kernel> kernels;
-  std::vector<Launch> launches;     ///< Distinct.
-  std::vector<std::size_t> order;   ///< One iteration, as indices of launches.
-  std::vector<NamePair> transfers;  ///< One iteration, if it has no launches.
+  std::vector<Step> steps;         ///< Distinct.
+  std::vector<std::size_t> order;  ///< One iteration, as indices of steps.
   std::vector<Resource> resources;
   Renaming final_names;
   Work work;
@@ -68,15 +79,28 @@ struct Job {
 
   const Resource& resource(const std::string& name) const;
 
-  /// Whether a transfer is between two of the device's own buffers, which pinned ones are.
-  bool copies_on_device() const;
+  /// The steps of one kind.
+  template <typename Kind>
+  std::vector<std::reference_wrapper<const Kind>> all() const {
+    std::vector<std::reference_wrapper<const Kind>> found;
+    for (const Step& step : steps) {
+      if (const auto* one = std::get_if<Kind>(&step)) found.emplace_back(*one);
+    }
+    return found;
+  }
+
+  /// The pass that the command at that place in an iteration comes from.
+  const Pass& pass_at(std::size_t position) const;
+
+  /// Whether it runs no shader, and so measures its transfers.
+  bool only_transfers() const { return kernels.empty(); }
+
+  /// Whether it has anything that such an axis bears on.
+  bool has(Axis::Scope scope) const;
 };
 
 /// Allocates nothing large. Throws InputError with the file, line and cause.
-Job resolve(const Workload& workload, const Params& params);
-
-/// compile_shader, remembering its answers.
-std::shared_ptr<const Shader> cached_shader(const ShaderRequest& request);
+Job resolve(const Workload& workload, const Params& params, ShaderCache& shaders);
 
 Size3 groups_of(const Launch& launch, const Pass& pass, const Size3& local_size);
 

@@ -66,9 +66,8 @@ std::map<std::string, Define> read_defines(const Toml& parent) {
       if (entry.at("text").text().find_first_of("\r\n") != std::string::npos)
         entry.refuse("one line");
     }
-    // A literal such as 2.0 keeps its point, which decides its type in the shader.
     defines[identifier(entry.key, entry)] = {.value = (is_text ? entry.at("text") : entry).expr(),
-                                             .is_text = is_text || entry.kind == Kind::number};
+                                             .is_text = is_text};
   }
   return defines;
 }
@@ -109,9 +108,8 @@ Cost read_cost(const Toml& table) {
             .steps = optional("steps")};
   if (const Toml* step = table.find("step")) cost.step = step->text();
   if (const Toml* precision = table.find("precision"))
-    cost.precision = precisions().at(precision->choice(precisions()));
-  if (const Toml* memory = table.find("memory"))
-    cost.memory = static_cast<MemoryKind>(memory->choice({"device", "shared", "host"}));
+    cost.precision = precision->choice<Precision>();
+  if (const Toml* memory = table.find("memory")) cost.memory = memory->choice<MemoryKind>();
   return cost;
 }
 
@@ -123,13 +121,11 @@ void read_image_keys(const Toml& table, Declaration& image) {
     for (const ImageFormat& known : image_formats()) names.emplace_back(known.name);
     image.format = &image_formats()[format->choice(names)];
   }
-  if (const Toml* filter = table.find("filter"))
-    image.filter = static_cast<Filter>(filter->choice({"nearest", "linear"}));
-  if (const Toml* wrap = table.find("wrap"))
-    image.wrap = static_cast<Wrap>(wrap->choice({"clamp", "repeat", "mirror", "border"}));
+  if (const Toml* filter = table.find("filter")) image.sampler.filter = filter->choice<Filter>();
+  if (const Toml* wrap = table.find("wrap")) image.sampler.wrap = wrap->choice<Wrap>();
   if (const Toml* border = table.find("border")) {
     if (border->items().size() != 4) border->refuse("four numbers");
-    std::ranges::transform(border->children, image.border.begin(),
+    std::ranges::transform(border->children, image.sampler.border.begin(),
                            [](const Toml& item) { return static_cast<float>(item.number()); });
   }
 }
@@ -153,11 +149,11 @@ public:
         .name = checked_name(table.key, table.where), .where = table.where, .is_image = is_image};
     (is_image ? read_image_keys : read_buffer_keys)(table, declared);
     if (const Toml* init = table.find("init")) {
-      const bool is_path = Path(init->text()).has_extension();
-      declared.fill = is_path
-                          ? Fill::file
-                          : static_cast<Fill>(init->choice({"zero", "iota", "random", "poison"}));
-      if (is_path) declared.init = file(*init);
+      if (Path(init->text()).has_extension()) {
+        declared.init = file(*init);
+      } else {
+        declared.fill = init->choice<Fill>();
+      }
     }
     if (const Toml* expect = table.find("expect")) declared.expect = file(*expect);
     if (const Toml* check = table.find("check")) declared.check = read_check(*check);
@@ -267,12 +263,6 @@ void read_parameters(const Toml& root, Workload& workload) {
 
 }  // namespace
 
-const std::vector<std::string>& precisions() {
-  static const std::vector<std::string> names = {"fp32",  "fp64", "fp16",
-                                                 "int32", "int8", "matrix_fp16"};
-  return names;
-}
-
 Workload parse_workload(const std::string& text, const Path& file) {
   const Toml root = parse_toml(text, file.string());
   root.allow({"name", "about", "include_dirs", "robust", "wait_each", "params", "quick", "tune",
@@ -281,7 +271,8 @@ Workload parse_workload(const std::string& text, const Path& file) {
   const Toml* name = root.find("name");
   Workload workload{.name = name == nullptr ? checked_name(file.stem().string(), root.where)
                                             : checked_name(name->text(), name->where),
-                    .file = file};
+                    .file = file,
+                    .text = text};
   if (const Toml* about = root.find("about")) workload.about = about->text();
   if (const Toml* robust = root.find("robust")) workload.robust = robust->flag();
   if (const Toml* wait_each = root.find("wait_each")) workload.wait_each = wait_each->expr();
@@ -300,7 +291,6 @@ Workload parse_workload(const std::string& text, const Path& file) {
   if (root.find("pass") == nullptr) throw InputError("{}: there is no [[pass]]", root.where);
   workload.passes = reader.passes(root.at("pass"), "pass ");
   if (const Toml* cost = root.find("cost")) workload.cost = read_cost(*cost);
-  workload.hash = hash_workload(workload, text);
   return workload;
 }
 

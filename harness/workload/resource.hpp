@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/shader/layout.hpp"
+#include "compiler/interface/layout.hpp"
 #include "harness/workload/workload.hpp"
 
 namespace cc {

@@ -101,7 +101,7 @@ const ImageFormat* choose_format(const Declaration& declared, const Bindings& bi
 }
 
 Size3 image_size(const Declaration& declared, const ImageSpec& spec, const Params& params) {
-  const std::size_t dimensions = coordinate_count(spec.shape);
+  const std::size_t dimensions = spec.shape.coordinates();
   Size3 size = {1, 1, 1};
   if (declared.size.empty() && !declared.init.empty()) {
     const std::vector<std::size_t> shape = read_array(declared.init).shape;
@@ -123,7 +123,7 @@ Size3 image_size(const Declaration& declared, const ImageSpec& spec, const Param
 /// The APIs differ on a border that the format could not hold.
 void require_border(const Declaration& declared, const ImageFormat& format) {
   const Scalar scalar = format.scalar;
-  for (const float part : declared.border) {
+  for (const float part : declared.sampler.border) {
     bool fits = scalar.kind == Scalar::Kind::real;
     if (scalar.is_normalised()) fits = std::abs(part) <= 1 && part >= lowest_code(scalar);
     if (scalar.is_integer())
@@ -143,9 +143,7 @@ void size_image(Resource& resource, const Views& views, const Bindings& all, con
                      resource.name);
   ImageSpec spec{.shape = all.front()->shape,
                  .format = choose_format(declared, all),
-                 .filter = declared.filter,
-                 .wrap = declared.wrap,
-                 .border = declared.border};
+                 .sampler = declared.sampler};
   const Scalar stored = spec.format->scalar;
   for (const Binding* binding : all) {
     (binding->kind == Binding::Kind::sampler ? spec.sampled : spec.stored) = true;
@@ -157,7 +155,7 @@ void size_image(Resource& resource, const Views& views, const Bindings& all, con
                        spec.format->name, name_of(binding->texel));
     }
   }
-  if (stored.is_integer() && spec.filter == Filter::linear)
+  if (stored.is_integer() && spec.sampler.filter == Filter::linear)
     throw InputError("{}: '{}' holds integers, which cannot be filtered", declared.where,
                      resource.name);
   require_border(declared, *spec.format);

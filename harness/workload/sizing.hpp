@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/shader/interface.hpp"
+#include "compiler/interface/interface.hpp"
 #include "harness/workload/resource.hpp"
 
 namespace cc {

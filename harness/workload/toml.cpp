@@ -101,7 +101,7 @@ bool Toml::flag() const {
 Expr Toml::expr() const {
   if (kind != Kind::number && kind != Kind::string && kind != Kind::boolean)
     refuse("a number or an expression");
-  return {.text = value, .where = where};
+  return {.text = value, .where = where, .is_literal = kind != Kind::string};
 }
 
 std::vector<Expr> Toml::exprs() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/workload/expression.hpp"
+#include "support/spelling.hpp"
 
 namespace cc {
 
@@ -38,6 +39,10 @@ struct Toml {
   double number() const { return evaluate(expr(), {}); }
   /// The place of the string among `choices`.
   std::size_t choice(const std::vector<std::string>& choices) const;
+  template <Spelled Enum>
+  Enum choice() const {
+    return static_cast<Enum>(choice(names_of<Enum>()));
+  }
 };
 
 Toml parse_toml(const std::string& text, const std::string& file);

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "backends/shader/image_format.hpp"
+#include "compiler/interface/image.hpp"
 #include "harness/workload/expression.hpp"
 #include "kernels/reference.hpp"
 #include "support/files.hpp"
@@ -14,15 +14,18 @@ namespace cc {
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
+  bool operator==(const Tolerance&) const = default;
 };
 
 struct Check {
   bool enabled = true;
   bool unordered = false;
   std::optional<Tolerance> tolerance;  ///< Absent: the default for each type.
+  bool operator==(const Check&) const = default;
 };
 
-enum class Fill : std::uint8_t { zero, iota, random, poison, file };
+enum class Fill : std::uint8_t { zero, iota, random, poison };
+constexpr auto spellings(Fill) { return std::array{"zero", "iota", "random", "poison"}; }
 
 /// A `[buffers.X]` or `[images.X]` table.
 struct Declaration {
@@ -30,25 +33,25 @@ struct Declaration {
   std::string where;
   bool is_image = false;
   Fill fill = Fill::zero;
-  Path init;
+  Path init;  ///< If there is one, it takes the place of `fill`.
   Path expect;
   Check check;
   bool reset = false;
 
   std::optional<Expr> count;
   bool on_host = false;
-  Expr pinned{.text = "0"};
+  Expr pinned = literal("0");
 
   std::vector<Expr> size;
   const ImageFormat* format = nullptr;
-  Filter filter = Filter::nearest;
-  Wrap wrap = Wrap::clamp;
-  std::array<float, 4> border = {};
+  SamplerSpec sampler;
+  bool operator==(const Declaration&) const = default;
 };
 
 struct Define {
   Expr value;
   bool is_text = false;
+  bool operator==(const Define&) const = default;
 };
 
 /// A user's own version of a pass for one API.
@@ -59,6 +62,7 @@ struct Port {
   std::map<std::string, Define> defines;
   std::vector<Expr> local_size;
   std::map<std::string, Expr> local_bytes;
+  bool operator==(const Port&) const = default;
 };
 
 using NamePair = std::pair<std::string, std::string>;
@@ -67,7 +71,7 @@ using NamePair = std::pair<std::string, std::string>;
 struct Pass {
   std::string label;  ///< "pass 2", or "pass 2.1" inside a group.
   std::string where;
-  Expr repeat{.text = "1"};
+  Expr repeat = literal("1");
   std::string counter = "i";
   std::vector<NamePair> swaps;
 
@@ -83,6 +87,7 @@ struct Pass {
 
   std::optional<NamePair> copy;
   std::vector<Pass> passes;
+  bool operator==(const Pass&) const = default;
 };
 
 /// Several values, or a range, make a sweep.
@@ -92,14 +97,27 @@ struct Param {
   bool is_range = false;  ///< The values are the first, the limit and the factor.
 
   bool is_sweep() const { return values.size() > 1; }
+  bool operator==(const Param&) const = default;
 };
 
 struct Tunable {
   std::string name;
   std::vector<double> candidates;  ///< The first is the default.
+  bool operator==(const Tunable&) const = default;
 };
 
 enum class MemoryKind : std::uint8_t { device, shared, host };
+constexpr auto spellings(MemoryKind) { return std::array{"device", "shared", "host"}; }
+
+enum class Precision : std::uint8_t { fp32, fp64, fp16, int32, int8, matrix_fp16 };
+constexpr auto spellings(Precision) {
+  return std::array{"fp32", "fp64", "fp16", "int32", "int8", "matrix_fp16"};
+}
+
+/// "GFLOPS", or "GOPS" for integers.
+inline const char* rate_unit(Precision precision) {
+  return precision == Precision::int32 || precision == Precision::int8 ? "GOPS" : "GFLOPS";
+}
 
 struct Cost {
   std::optional<Expr> flops;
@@ -108,14 +126,16 @@ struct Cost {
   std::optional<Expr> units;
   std::optional<Expr> steps;
   std::string step = "step";
-  std::string precision = "fp32";
+  Precision precision = Precision::fp32;
   MemoryKind memory = MemoryKind::device;
+  bool operator==(const Cost&) const = default;
 };
 
 struct Workload {
   std::string name;
   std::string about;
   Path file;
+  std::string text;  ///< What it was read from.
   std::string hash;
   std::vector<Path> include_dirs;
   std::vector<Param> params;  ///< In the file's order, which is the order of evaluation.
@@ -126,18 +146,23 @@ struct Workload {
   std::vector<Pass> passes;
   Cost cost;
   bool robust = false;
-  Expr wait_each{.text = "0"};
-  Reference reference = nullptr;         ///< Built-in workloads have one.
+  Expr wait_each = literal("0");
+  Reference reference = nullptr;         ///< BuiltProgram-in workloads have one.
   std::vector<std::string> assumptions;  ///< Of one that was guessed from a shader.
+  bool operator==(const Workload&) const = default;
 };
-
-/// The values of `precision`.
-const std::vector<std::string>& precisions();
 
 /// `file` is where the text came from. Throws InputError with the file, line and cause.
 Workload parse_workload(const std::string& text, const Path& file);
 
-/// A hash of the text and of every file that the workload reads.
-std::string hash_workload(const Workload& workload, std::string text);
+/// Comments for a file, by the dotted path of a key or a table: "pass.uniforms.dt".
+using Remarks = std::map<std::string, std::string>;
+
+/// The text that parse_workload reads back as this workload, given its `file`. A key with its
+/// default value is left out unless it has a remark.
+std::string write_workload(const Workload& workload, const Remarks& remarks = {});
+
+/// A hash of its text and of every file that it reads.
+std::string hash_workload(const Workload& workload);
 
 }  // namespace cc

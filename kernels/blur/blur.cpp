@@ -1,9 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::blur {
-namespace {
 
-const Registration registration("blur", [](Audit& audit) {
+void check(Audit& audit) {
   const auto source = audit.initial<std::uint8_t>("source");
   const std::size_t side = audit.count("side");
   const auto near = [&](std::size_t at, std::size_t step) {
@@ -19,7 +18,6 @@ const Registration registration("blur", [](Audit& audit) {
     // A sampler may keep only 8 bits between its two blends, and the store rounds.
     return Expected{.value = sum / 16, .tolerance = 2};
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::blur

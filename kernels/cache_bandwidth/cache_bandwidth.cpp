@@ -1,9 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::cache_bandwidth {
-namespace {
 
-const Registration registration("cache_bandwidth", [](Audit& audit) {
+void check(Audit& audit) {
   const auto x = audit.initial<std::uint32_t>("x");
   const std::size_t stride = audit.count("stride");
   const std::size_t loads = 8 * audit.count("turns");
@@ -15,7 +14,6 @@ const Registration registration("cache_bandwidth", [](Audit& audit) {
     }
     return Expected{.value = 1.0 * sum};
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::cache_bandwidth

@@ -1,9 +1,7 @@
 #include "kernels/copy.hpp"
 
 namespace cc::copy {
-namespace {
 
-const Registration registration("copy", check_copy);
+void check(Audit& audit) { check_copy(audit); }
 
-}  // namespace
 }  // namespace cc::copy

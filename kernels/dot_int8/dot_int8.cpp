@@ -10,7 +10,9 @@ std::uint32_t packed_dot(std::uint32_t a, std::uint32_t b) {
   return static_cast<std::uint32_t>(sum);
 }
 
-const Registration registration("dot_int8", [](Audit& audit) {
+}  // namespace
+
+void check(Audit& audit) {
   const auto model = [rounds = audit.count("rounds"),
                       weights = static_cast<std::uint32_t>(static_cast<std::int32_t>(
                           audit.param("weights")))](std::uint32_t a, std::uint32_t b) {
@@ -23,7 +25,6 @@ const Registration registration("dot_int8", [](Audit& audit) {
     return a + b;
   };
   check_chains(audit, {model});
-});
+}
 
-}  // namespace
 }  // namespace cc::dot_int8

@@ -1,9 +1,7 @@
 #include "kernels/copy.hpp"
 
 namespace cc::download {
-namespace {
 
-const Registration registration("download", check_copy);
+void check(Audit& audit) { check_copy(audit); }
 
-}  // namespace
 }  // namespace cc::download

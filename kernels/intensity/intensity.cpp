@@ -1,9 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::intensity {
-namespace {
 
-const Registration registration("intensity", [](Audit& audit) {
+void check(Audit& audit) {
   const auto x = audit.initial<float>("x");
   const double fmas = audit.param("fmas");
   const double m = static_cast<float>(audit.param("m"));
@@ -15,7 +14,6 @@ const Registration registration("intensity", [](Audit& audit) {
     return Expected{.value = fixed + (gain * (x[i] - fixed)),
                     .tolerance = 4 * fmas * float_epsilon};
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::intensity

@@ -1,9 +1,8 @@
 #include "kernels/chains.hpp"
 
 namespace cc::mad_int32 {
-namespace {
 
-const Registration registration("mad_int32", [](Audit& audit) {
+void check(Audit& audit) {
   const auto model = [rounds = audit.count("rounds"),
                       z = static_cast<std::uint32_t>(audit.count("z"))](std::uint32_t a,
                                                                         std::uint32_t b) {
@@ -16,7 +15,6 @@ const Registration registration("mad_int32", [](Audit& audit) {
     return a + b;
   };
   check_chains(audit, {model});
-});
+}
 
-}  // namespace
 }  // namespace cc::mad_int32

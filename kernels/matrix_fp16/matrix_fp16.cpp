@@ -1,9 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::matrix_fp16 {
-namespace {
 
-const Registration registration("matrix_fp16", [](Audit& audit) {
+void check(Audit& audit) {
   const auto seeds = audit.initial<std::uint32_t>("seeds");
   const auto entry = [&](std::size_t i) { return static_cast<double>(seeds[i] % 4) - 1; };
   const double chains = audit.param("CHAINS");
@@ -14,7 +13,6 @@ const Registration registration("matrix_fp16", [](Audit& audit) {
       dot += entry((i % 256 / 16 * 16) + k) * entry(256 + (k * 16) + (i % 16));
     return Expected{.value = (products * dot) + (chains * (chains - 1) / 2)};
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::matrix_fp16

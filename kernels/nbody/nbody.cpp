@@ -1,9 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::nbody {
-namespace {
 
-const Registration registration("nbody", [](Audit& audit) {
+void check(Audit& audit) {
   const auto bodies = audit.initial<float>("bodies");
   const double softening = static_cast<float>(audit.param("softening"));
   // A dozen roundings in each term, and those of the sum, which add up as a random walk does.
@@ -20,7 +19,6 @@ const Registration registration("nbody", [](Audit& audit) {
     }
     return pull;
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::nbody

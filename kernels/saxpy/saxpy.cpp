@@ -1,9 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::saxpy {
-namespace {
 
-const Registration registration("saxpy", [](Audit& audit) {
+void check(Audit& audit) {
   const auto x = audit.initial<float>("x");
   const auto y = audit.initial<float>("y");
   const double a = static_cast<float>(audit.param("a"));
@@ -11,7 +10,6 @@ const Registration registration("saxpy", [](Audit& audit) {
     return Expected{.value = (a * x[i]) + y[i],
                     .tolerance = 2 * float_epsilon * (std::abs(a * x[i]) + y[i])};
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::saxpy

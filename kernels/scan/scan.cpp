@@ -4,13 +4,14 @@ namespace cc::scan {
 namespace {
 
 // Each output is held to the one before it, which by induction checks them all, on every core.
-const Registration registration("scan", [](Audit& audit) {
+}  // namespace
+
+void check(Audit& audit) {
   const auto x = audit.initial<std::uint32_t>("x");
   const auto y = audit.result<std::uint32_t>("y");
   audit.expect<std::uint32_t>("y", x.size(), [&](std::size_t i) {
     return Expected{.value = 1.0 * ((i == 0 ? 0U : y[i - 1]) + x[i])};
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::scan

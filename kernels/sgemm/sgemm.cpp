@@ -1,9 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::sgemm {
-namespace {
 
-const Registration registration("sgemm", [](Audit& audit) {
+void check(Audit& audit) {
   const auto a = audit.initial<float>("a");
   const auto b = audit.initial<float>("b");
   const std::size_t n = audit.count("n");
@@ -15,7 +14,6 @@ const Registration registration("sgemm", [](Audit& audit) {
     for (std::size_t j = 0; j < k; ++j) sum += 1.0 * a[(i / n * k) + j] * b[(j * n) + (i % n)];
     return Expected{.value = sum, .tolerance = roundings * float_epsilon * sum};
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::sgemm

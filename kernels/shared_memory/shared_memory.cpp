@@ -1,9 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::shared_memory {
-namespace {
 
-const Registration registration("shared_memory", [](Audit& audit) {
+void check(Audit& audit) {
   const auto table = audit.initial<std::uint32_t>("table");
   const std::size_t rounds = audit.count("rounds");
   std::vector<std::uint32_t> one_round(512);
@@ -19,7 +18,6 @@ const Registration registration("shared_memory", [](Audit& audit) {
   audit.expect<std::uint32_t>("sums", audit.count("n"), [&](std::size_t i) {
     return Expected{.value = 1.0 * sums[i % 512]};
   });
-});
+}
 
-}  // namespace
 }  // namespace cc::shared_memory

@@ -1,7 +1,6 @@
 #include "kernels/reference.hpp"
 
 namespace cc::stencil {
-namespace {
 
 void check_step(Audit& audit, std::span<const float> from, const std::string& to) {
   const auto width = static_cast<std::uint32_t>(audit.count("width"));
@@ -16,10 +15,9 @@ void check_step(Audit& audit, std::span<const float> from, const std::string& to
 }
 
 // After the second swap, "next" holds the first step and "cur" the second.
-const Registration registration("stencil", [](Audit& audit) {
+void check(Audit& audit) {
   check_step(audit, audit.initial<float>("cur"), "next");
   check_step(audit, audit.result<float>("next"), "cur");
-});
+}
 
-}  // namespace
 }  // namespace cc::stencil

@@ -1,9 +1,7 @@
 #include "kernels/copy.hpp"
 
 namespace cc::upload {
-namespace {
 
-const Registration registration("upload", check_copy);
+void check(Audit& audit) { check_copy(audit); }
 
-}  // namespace
 }  // namespace cc::upload

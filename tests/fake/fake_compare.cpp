@@ -6,7 +6,7 @@
 #include <csignal>
 #include <thread>
 
-#include "harness/cli/commands.hpp"
+#include "harness/cli/entry_point.hpp"
 #include "support/error.hpp"
 #include "support/platform.hpp"
 
@@ -30,21 +30,22 @@ private:
 class Inert final : public Program {
 public:
   explicit Inert(const ProgramSpec& spec) {
-    info_ = {.interface = spec.shader->interface, .route = "fake", .settings = spec.settings};
+    info_ = {.interface = spec.shader->interface, .route = Route::spirv, .settings = spec.settings};
   }
 };
 
 class Clockwork final : public Sequence {
 public:
   Clockwork(std::string fault, Timer timer, const Plan& plan)
-      : fault_(std::move(fault)), timer_(std::move(timer)) {
+      : Sequence(plan), fault_(std::move(fault)), timer_(std::move(timer)) {
+    if (plan.calls.empty()) throw Unsupported("it cannot copy");
     // Only a workload with groups of 13 sets off a fault of the device, and groups of 32 are fast.
     const auto group = plan.calls.front().program->info().interface.local_size[0];
     unlucky_ = group == 13;
     dispatch_ns_ = (group == 32 ? 0.5e6 : 1e6) * (fault_ == "slow" ? 1.25 : 1);
   }
 
-  Timing run(const Batch& batch) override {
+  Timing submit(const Batch& batch) override {
     const double ns = dispatch_ns_ * static_cast<double>(batch.count * batch.repeats);
     if (ns > 200e6) throw DeviceLost("the watchdog reset the device");
     if (unlucky_ && fault_ == "lost") throw DeviceLost("the device was lost");
@@ -88,9 +89,6 @@ public:
   std::unique_ptr<Sequence> record(const Plan& plan) override {
     return std::make_unique<Clockwork>(fault_, traits_.timer, plan);
   }
-  void copy(Storage& /*from*/, Storage& /*to*/, const Settings& /*settings*/) override {
-    throw Unsupported("it cannot copy");
-  }
 
 private:
   std::string fault_;
@@ -111,8 +109,7 @@ Backend backend(const std::string& name, const char* variable) {
     };
     return std::vector{card(0, "NVIDIA H100 80GB HBM3"), card(1, "Unheard-of")};
   };
-  return {.name = name,
-          .heeds = [](const std::string&, const Settings&) { return true; },
+  return {.api = {.name = name, .title = name, .axes = {{.axis = &axis_of(Barriers{})}}},
           .enumerate = enumerate,
           .open = [=](const DeviceInfo&,
                       const DeviceOptions&) { return std::make_unique<FakeDevice>(fault); },

@@ -28,7 +28,8 @@ struct Reflected final : Program {
 /// `a`, `uniform_a` and `counter_a` are one buffer, and `image` and `sampled` one image.
 class Planner : public testing::Test {
 protected:
-  /// The barrier before each statement's dispatch. "indirect" takes its groups from `a`.
+  /// The barrier before each statement's dispatch. "indirect" takes its groups from `a`, and
+  /// "copy" copies `a` to `b`.
   std::vector<Barrier> plan(const std::vector<std::string>& statements,
                             Barriers mode = Barriers::minimal) {
     Plan plan;
@@ -42,18 +43,23 @@ protected:
           layout(binding = 0) uniform atomic_uint counter_a;
           layout(r32ui) uniform uimage1D image;
           uniform usampler1D sampled;
-          void main() { uint indirect; )" + statement + "; }"));
+          void main() { uint indirect, copy; )" + statement + "; }"));
+      if (statement == "copy") {
+        plan.commands.push_back({.work = Copy{.from = &places_['A'], .to = &places_['B']}});
+        continue;
+      }
       Call& call = plan.calls.emplace_back(Call{.program = &program});
       for (const Binding& binding : program.info().interface.bindings) {
         const char key = binding.kind == Binding::Kind::atomic_counter ? 'A' : binding.name()[0];
         call.arguments.push_back({.storage = &places_[binding.is_image() ? 'I' : key]});
       }
-      plan.dispatches.push_back({.call = plan.calls.size() - 1,
-                                 .indirect = statement == "indirect" ? &places_['A'] : nullptr});
+      plan.commands.push_back(
+          {.work = Dispatch{.call = plan.calls.size() - 1,
+                            .indirect = statement == "indirect" ? &places_['A'] : nullptr}});
     }
     plan_barriers(plan, mode);
     std::vector<Barrier> barriers;
-    std::ranges::transform(plan.dispatches, std::back_inserter(barriers), &Dispatch::before);
+    std::ranges::transform(plan.commands, std::back_inserter(barriers), &Command::before);
     return barriers;
   }
 
@@ -99,6 +105,13 @@ TEST_F(Planner, ReadersAreOnlyOrderedAsAnOpenclQueueOrdersThem) {
   const Barrier barrier = plan({"indirect = a", "indirect = a"})[1];
   EXPECT_THAT(barrier.visible, IsEmpty());
   EXPECT_THAT(barrier.ordered, ElementsAre(Use::storage));
+}
+
+TEST_F(Planner, ACopyIsPlannedAmongTheDispatches) {
+  const auto barriers = plan({"a = 1u", "copy", "c = b"});
+  EXPECT_THAT(barriers[1].visible, ElementsAre(Use::copy));
+  EXPECT_THAT(barriers[2].visible, ElementsAre(Use::storage));
+  EXPECT_TRUE(barriers[2].after_copy);
 }
 
 TEST_F(Planner, AllAndNoneIgnoreTheShaders) {

@@ -1,7 +1,6 @@
-#include "harness/measure/check.hpp"
-
 #include <gtest/gtest.h>
 
+#include "harness/verify/difference.hpp"
 #include "tests/unit/scratch.hpp"
 
 namespace cc::check_test {

@@ -85,11 +85,13 @@ void fuzz(const std::vector<std::string>& seeds,
 Path in_checkout(const std::string& path) { return Path(COMPARE_ROOT) / path; }
 
 TEST(Fuzz, WorkloadFiles) {
+  ShaderCache shaders;
   for (const std::string name : {"bitonic", "fluid", "gaussian", "particles"}) {
     const Path file = in_checkout("examples") / name / (name + ".toml");
     fuzz({read_text(file)}, [&](const std::string& text) {
       const Workload workload = parse_workload(text, file);
-      resolve(workload, params_at(workload, points_of(workload, {}, false, {}).front(), {}));
+      resolve(workload, params_at(workload, points_of(workload, {}, false, {}).front(), {}),
+              shaders);
     });
   }
 }
@@ -106,11 +108,9 @@ TEST(Fuzz, Shaders) {
         "#version 430\n#define FORMAT rgba8\n" +
             read_text(in_checkout("examples/gaussian/gaussian.comp")).substr(13)},
        [&](const std::string& text) {
-         // Compiled shaders are remembered by their path.
-         const Path file = scratch.write(stable_hash(text) + ".comp", text);
-         const std::shared_ptr<void> remover(nullptr,
-                                             [&](void*) { std::filesystem::remove(file); });
-         job_of(open_workload(file));
+         ShaderCache shaders;
+         const Workload workload = open_workload(scratch.write("s.comp", text), shaders);
+         resolve(workload, params_at(workload, {}, {}), shaders);
        });
 }
 

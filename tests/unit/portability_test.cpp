@@ -29,7 +29,7 @@ std::vector<std::string> hazards(const std::string& declarations, const std::str
       open_workload(scratch.write("w.toml", "[[pass]]\nshader = 's.comp'\n" + keys));
   std::vector<std::string> found;
   for (const Hazard& hazard : find_hazards(job_of(workload)))
-    found.push_back(hazard.rule + " " + Path(hazard.where).filename().string());
+    found.push_back(name_of(hazard.rule) + " " + Path(hazard.where).filename().string());
   return found;
 }
 

@@ -27,8 +27,14 @@ private:
   Path folder_ = Path(testing::TempDir()) / ("compare-" + std::to_string(std::random_device{}()));
 };
 
+inline Workload open_workload(const Path& file) {
+  ShaderCache shaders;
+  return open_workload(file, shaders);
+}
+
 inline Job job_of(const Workload& workload) {
-  return resolve(workload, params_at(workload, {}, {}));
+  ShaderCache shaders;
+  return resolve(workload, params_at(workload, {}, {}), shaders);
 }
 
 }  // namespace cc

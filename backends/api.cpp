@@ -1,0 +1,22 @@
+#include "backends/api.hpp"
+
+#include "support/text.hpp"
+
+namespace cc {
+
+bool Api::supports_axis(const std::string& axis, const Settings& settings) const {
+  return std::ranges::any_of(axes, [&](const Support& support) {
+    return support.axis->name == axis && std::ranges::includes(settings.values, support.only_with);
+  });
+}
+
+std::vector<const Axis*> axes_of(std::span<const Api* const> apis) {
+  std::vector<const Axis*> axes;
+  for (const Api* api : apis) {
+    for (const Api::Support& support : api->axes) add_once(axes, support.axis);
+  }
+  std::ranges::stable_sort(axes, {}, &Axis::scope);
+  return axes;
+}
+
+}  // namespace cc

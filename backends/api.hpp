@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "backends/axis.hpp"
+
+namespace cc {
+
+/// What is known of an API with no driver and no back end.
+struct Api {
+  struct Support {
+    const Axis* axis = nullptr;
+    AxisValues only_with;  ///< What other axes must be for it to change anything.
+  };
+
+  std::string name;   ///< "vulkan".
+  std::string title;  ///< "Vulkan".
+  std::vector<Support> axes;
+  bool has_push_constants = false;
+  /// What its specification promises for fp32 "division", "sqrt", "sin" and "exp".
+  std::map<std::string, std::string> accuracy_bounds;
+
+  /// Whether the axis of that name changes anything here, given the other settings.
+  bool supports_axis(const std::string& axis, const Settings& settings = {}) const;
+};
+
+/// Built or not, so that options and reports are the same in every build.
+std::span<const Api* const> known_apis();
+
+/// Every axis of the APIs once, by scope.
+std::vector<const Axis*> axes_of(std::span<const Api* const> apis);
+
+}  // namespace cc

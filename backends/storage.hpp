@@ -1,0 +1,28 @@
+#pragma once
+
+#include "support/bytes.hpp"
+#include "support/non_copyable.hpp"
+
+namespace cc {
+
+/// A buffer or an image. Transfers cover all of it; an image's rows are packed, y = 0 first.
+class Storage : public NonCopyable {
+public:
+  virtual void write(ByteView contents) = 0;
+  virtual void read(ByteSpan contents) = 0;
+};
+
+/// Ordinary memory of this process, as one end of a copy. It belongs to no API.
+class PageableMemory final : public Storage {
+public:
+  explicit PageableMemory(std::size_t size_bytes);
+
+  void write(ByteView contents) override;
+  void read(ByteSpan contents) override;
+  ByteSpan bytes() { return bytes_; }
+
+private:
+  Bytes bytes_;
+};
+
+}  // namespace cc

@@ -1,0 +1,57 @@
+#include "backends/vulkan/api.hpp"
+
+#include "support/error.hpp"
+
+namespace cc {
+namespace vulkan {
+namespace {
+
+const Binding* find_used(const Interface& interface, Binding::Kind kind) {
+  const auto found = std::ranges::find_if(interface.bindings, [&](const Binding& binding) {
+    return binding.used && binding.kind == kind;
+  });
+  return found == interface.bindings.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+const Axis& axis_of(Uniforms) {
+  static const Axis axis{.name = "vk-uniforms",
+                         .help = "Where loose uniforms go on Vulkan",
+                         .scope = Axis::Scope::loose_uniforms,
+                         .values = names_of<Uniforms>(),
+                         .automatic = true,
+                         .studied = {name_of(Uniforms::ubo), name_of(Uniforms::push)}};
+  return axis;
+}
+
+const Binding* pushed_block(const Interface& interface, const Settings& settings) {
+  const auto choice = settings.find<Uniforms>();
+  const Binding* loose = find_used(interface, Binding::Kind::loose_uniforms);
+  const Binding* block = find_used(interface, Binding::Kind::push_constants);
+  if (loose == nullptr || choice == Uniforms::ubo) return block;
+  if (block == nullptr)
+    return choice == Uniforms::push || suits_push_constants(*loose) ? loose : nullptr;
+  if (choice == Uniforms::push)
+    throw Unsupported(
+        "the shader has a push-constant block of its own, so its loose uniforms cannot be pushed");
+  return block;
+}
+
+}  // namespace vulkan
+
+const Api& vulkan_api() {
+  static const Api api{.name = "vulkan",
+                       .title = "Vulkan",
+                       .axes = {{.axis = &axis_of(SpirvOpt{})},
+                                {.axis = &axis_of(Barriers{})},
+                                {.axis = &axis_of(vulkan::Uniforms{})}},
+                       .has_push_constants = true,
+                       .accuracy_bounds = {{"division", "2.5 ULP"},
+                                           {"sqrt", "as 1 / inversesqrt, which has 2 ULP"},
+                                           {"sin", "4.9e-04 absolute, within +-pi"},
+                                           {"exp", "3 + 2 |x| ULP, and |x| < 10 here"}}};
+  return api;
+}
+
+}  // namespace cc

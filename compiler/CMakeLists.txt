@@ -1,0 +1,15 @@
+# glslang's package needs SPIRV-Tools found first.
+find_package(SPIRV-Tools REQUIRED)
+find_package(SPIRV-Tools-opt REQUIRED)
+find_package(SPIRV-Headers REQUIRED)
+find_package(glslang REQUIRED)
+find_package(spirv_cross_core REQUIRED)
+find_package(spirv_cross_glsl REQUIRED)
+
+add_library(compare_compiler STATIC)
+compare_sources(compare_compiler shader *.cpp interface/*.cpp spirv/*.cpp front/*.cpp analysis/*.cpp)
+compare_sources(compare_compiler translate translate/*.cpp)
+target_link_libraries(compare_compiler
+  PUBLIC compare_support SPIRV-Headers::SPIRV-Headers
+  PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
+          SPIRV-Tools-opt spirv-cross-glsl spirv-cross-core)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/front/source.hpp"
+#include "compiler/interface/interface.hpp"
+#include "compiler/spirv/module.hpp"
+
+namespace cc {
+
+/// The module's capabilities that not every Vulkan 1.1 device has.
+std::vector<Requirement> find_requirements(const Module& module, const Source& source);
+
+}  // namespace cc

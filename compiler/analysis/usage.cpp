@@ -1,0 +1,134 @@
+#include "compiler/analysis/usage.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/spirv/rewrite.hpp"
+
+namespace cc {
+namespace {
+
+/// The resource variables that each pointer or image value may stem from.
+using Roots = std::map<Id, std::set<Id>>;
+
+bool is_image_type(const Instruction& type) {
+  return type.op == SpvOpTypeImage || type.op == SpvOpTypeSampledImage;
+}
+
+bool passes_root_on(const Module& module, const Instruction& instruction) {
+  switch (instruction.op) {
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpCopyObject:
+    case SpvOpImageTexelPointer:
+    case SpvOpImage:
+    case SpvOpSampledImage: return true;
+    case SpvOpLoad: return is_image_type(module.def(instruction.type));
+    default: return false;
+  }
+}
+
+Roots find_roots(const Module& module) {
+  Roots roots;
+  for (const Id variable : resource_variables(module)) roots[variable] = {variable};
+  std::map<Id, std::vector<Id>> parameters;
+  Id function = 0;
+  for (const Instruction& instruction : module.instructions()) {
+    if (instruction.op == SpvOpFunction) function = instruction.result;
+    if (instruction.op == SpvOpFunctionParameter)
+      parameters[function].push_back(instruction.result);
+  }
+  bool grew = true;
+  const auto flow = [&](Id from, Id to) {
+    if (!roots.contains(from)) return;
+    for (const Id root : roots.at(from)) grew = roots[to].insert(root).second || grew;
+  };
+  while (std::exchange(grew, false)) {
+    for (const Instruction& instruction : module.instructions()) {
+      if (passes_root_on(module, instruction)) flow(instruction[0], instruction.result);
+      if (instruction.op != SpvOpFunctionCall) continue;
+      for (std::size_t i = 1; i < instruction.operands.size(); ++i)
+        flow(instruction[i], parameters[instruction[0]].at(i - 1));
+    }
+  }
+  return roots;
+}
+
+/// Which operands of an instruction are certain to be IDs and may name a resource.
+std::size_t resource_operands(const Instruction& instruction) {
+  const SpvOp op = instruction.op;
+  if (op == SpvOpCopyMemory) return 2;
+  if (op == SpvOpFunctionCall) return instruction.operands.size();
+  const bool memory = op >= SpvOpImageTexelPointer && op <= SpvOpArrayLength;
+  const bool image = op >= SpvOpSampledImage && op <= SpvOpImageQuerySamples;
+  const bool matrix = op_name(op).starts_with("OpCooperativeMatrix");
+  return memory || image || matrix || is_atomic(op) ? 1 : 0;
+}
+
+bool result_is_used(const Module& module, Id result) {
+  return std::ranges::any_of(module.instructions(), [&](const Instruction& other) {
+    const bool literal_operands = other.op == SpvOpLine || other.op == SpvOpConstant ||
+                                  other.op == SpvOpDecorate || other.op == SpvOpMemberDecorate;
+    return !literal_operands && std::ranges::count(other.operands, result) != 0;
+  });
+}
+
+void note_chain(const Module& module, const Instruction& chain, Id root, Usage& usage) {
+  const bool constant = std::all_of(chain.operands.begin() + 1, chain.operands.end(),
+                                    [&](Id index) { return module.constant(index).has_value(); });
+  usage.dynamically_indexed = usage.dynamically_indexed || !constant;
+  if (chain[0] != root) return;
+  if (module.pointee(root).op == SpvOpTypeStruct && chain.operands.size() > 1) {
+    usage.members.insert(module.constant(chain[1]).value_or(0));
+  } else {
+    usage.all_members = true;
+  }
+}
+
+void note_access(const Module& module, const Instruction& instruction, std::size_t operand,
+                 Usage& usage) {
+  const SpvOp op = instruction.op;
+  const bool size_query =
+      op == SpvOpArrayLength || (op >= SpvOpImageQueryFormat && op <= SpvOpImageQuerySamples);
+  if (size_query || op == SpvOpFunctionCall || passes_root_on(module, instruction)) return;
+  if (is_atomic(op)) {
+    usage.reads = usage.writes = usage.atomics = true;
+    usage.order_matters = usage.order_matters ||
+                          (instruction.result != 0 && result_is_used(module, instruction.result));
+  } else if (instruction.result == 0 && operand == 0) {
+    usage.writes = true;
+  } else {
+    usage.reads = true;
+  }
+}
+
+}  // namespace
+
+bool is_atomic(SpvOp op) {
+  return (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT ||
+         op == SpvOpAtomicFMinEXT || op == SpvOpAtomicFMaxEXT;
+}
+
+std::map<Id, Usage> find_usage(const Module& module) {
+  const Roots roots = find_roots(module);
+  std::map<Id, Usage> usages;
+  for (const Instruction& instruction : module.instructions()) {
+    const std::size_t operands = resource_operands(instruction);
+    for (std::size_t i = 0; i < operands; ++i) {
+      if (!roots.contains(instruction[i])) continue;
+      for (const Id root : roots.at(instruction[i])) {
+        Usage& usage =
+            usages.try_emplace(root, Usage{.first_line = instruction.line}).first->second;
+        if (instruction.is_access_chain()) {
+          note_chain(module, instruction, root, usage);
+        } else {
+          usage.all_members = usage.all_members || instruction[i] == root;
+          note_access(module, instruction, i, usage);
+        }
+      }
+    }
+  }
+  return usages;
+}
+
+}  // namespace cc

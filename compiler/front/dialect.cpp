@@ -1,0 +1,128 @@
+#include "compiler/front/dialect.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+template <typename Replace>
+std::string replace_matches(const std::string& text, const std::regex& pattern,
+                            const Replace& replace) {
+  std::string result;
+  auto rest = text.begin();
+  for (auto match = std::sregex_iterator(text.begin(), text.end(), pattern);
+       match != std::sregex_iterator(); ++match) {
+    result.append(rest, (*match)[0].first).append(replace(*match));
+    rest = (*match)[0].second;
+  }
+  return result.append(rest, text.end());
+}
+
+/// The first line after every `#extension` that is outside any `#if`: a declaration may go there.
+std::size_t first_declaration_line(const std::vector<std::string>& lines) {
+  static const std::regex directive(R"(^\s*#\s*(if|endif|extension))");
+  std::size_t position = 0;
+  int depth = 0;
+  bool pending = false;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    std::smatch parts;
+    if (!std::regex_search(lines[i], parts, directive, std::regex_constants::match_continuous))
+      continue;
+    if (parts[1] == "if") ++depth;
+    if (parts[1] == "endif") --depth;
+    pending = pending || parts[1] == "extension";
+    if (pending && depth == 0) {
+      position = i + 1;
+      pending = false;
+    }
+  }
+  return position;
+}
+
+std::string with_standard_layouts(const std::string& body, std::size_t first_line) {
+  static const std::regex driver_chosen(R"((\blayout\s*\([^()]*)\b(shared|packed)\b)");
+  auto lines = split(std::regex_replace(body, driver_chosen, "$1std140"), '\n');
+  const std::size_t position = first_declaration_line(lines);
+  lines.insert(lines.begin() + static_cast<std::ptrdiff_t>(position),
+               fmt::format("layout(std140) uniform; layout(std430) buffer;\n#line {}",
+                           first_line + position));
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+/// The items in the list whose opening bracket is just before `text`.
+std::size_t count_items(std::string_view text) {
+  std::size_t count = 0;
+  int depth = 0;
+  bool in_item = false;
+  for (const char letter : text) {
+    depth += static_cast<int>(letter == '(' || letter == '{') -
+             static_cast<int>(letter == ')' || letter == '}');
+    if (depth < 0) break;
+    if (letter == ',' && depth == 0) {
+      in_item = false;
+    } else if (!in_item && std::isspace(static_cast<unsigned char>(letter)) == 0) {
+      in_item = true;
+      ++count;
+    }
+  }
+  return count;
+}
+
+std::string with_sized_uniforms(const std::string& body) {
+  static const std::regex unsized(
+      R"((\buniform\s[\w\s]{1,200}\[) *(\][\w\s]{0,200}=[\w\s\[\]]{0,200}[({]))");
+  return replace_matches(body, unsized, [](const std::smatch& parts) {
+    return fmt::format("{}{}{}", parts.str(1),
+                       count_items({parts[0].second, parts.suffix().second}), parts.str(2));
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> render(const Source& source, const Dialect& dialect) {
+  static const std::regex extension(R"((#[ \t]*extension[ \t]+)(\w+))");
+  std::vector<std::string> texts;
+  for (const Unit& unit : source.units) {
+    std::string text =
+        unit.es ? fmt::format("#version {} es\n", unit.version)
+                : fmt::format("#version {} core\n",
+                              std::clamp(unit.version, dialect.min_version, dialect.max_version));
+    text += dialect.preamble;
+    for (const auto& [name, value] : source.defines)
+      text += fmt::format("#define {} {}\n", name, value);
+    std::string body = replace_matches(unit.body, extension, [&](const std::smatch& parts) {
+      return parts[1].str() + dialect.extension(parts[2]);
+    });
+    if (dialect.sized_uniforms) body = with_sized_uniforms(body);
+    if (dialect.standard_layouts) body = with_standard_layouts(body, unit.first_line);
+    texts.push_back(fmt::format("{}#line {}\n{}", text, unit.first_line, body));
+  }
+  return texts;
+}
+
+std::string locate_messages(const Source& source, const std::string& log) {
+  // glslang and AMD write "ERROR: 0:12:", Mesa "0:12(3):" and NVIDIA "0(12) :".
+  static const std::regex place(R"(^(?:ERROR: )?\d+(?::(\d{1,9})(?:\(\d+\))?|\((\d{1,9})\) ?): ?)");
+  static const std::regex noise(
+      R"(^WARNING|: warning|compilation errors|compilation terminated|'#extension' : extra tokens|^\s*$)");
+  constexpr std::size_t max_messages = 5;
+  std::vector<std::string> messages;
+  for (const std::string& line : split(log, '\n')) {
+    if (messages.size() == max_messages || std::regex_search(line, noise)) continue;
+    std::smatch parts;
+    if (std::regex_search(line, parts, place)) {
+      messages.push_back(source.locate(std::stoul(parts[parts[1].matched ? 1 : 2])) + ": " +
+                         parts.suffix().str());
+    } else if (messages.empty()) {
+      messages.push_back(source.name + ": " + line);
+    }
+  }
+  return fmt::format("{}", fmt::join(messages, "\n"));
+}
+
+}  // namespace cc

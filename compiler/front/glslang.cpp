@@ -1,0 +1,172 @@
+#include "compiler/front/glslang.hpp"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <deque>
+#include <limits>
+#include <regex>
+
+#include "compiler/front/dialect.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+enum class Rules : std::uint8_t { relaxed_vulkan, vulkan, opengl };
+
+/// Each device checks its own limits, so the compiler's must not be the tighter ones.
+const TBuiltInResource& limits() {
+  static const TBuiltInResource resources = [] {
+    glslang::InitializeProcess();
+    TBuiltInResource raised = *GetDefaultResources();
+    raised.maxAtomicCounterBindings = 64;
+    raised.maxCombinedTextureImageUnits = 192;
+    raised.maxComputeWorkGroupSizeZ = 1024;
+    return raised;
+  }();
+  return resources;
+}
+
+std::string known_extension(const std::string& name) {
+  if (name == "GL_NV_gpu_shader5") return "GL_EXT_shader_explicit_arithmetic_types";
+  if (name == "GL_NV_shader_atomic_float") return "GL_EXT_shader_atomic_float";
+  // These are core in 4.30, and glslang refuses `require` for a name that it has no use for.
+  static const std::regex promoted(
+      "GL_ARB_(arrays_of_arrays|shader_storage_buffer_object|shader_atomic_counters|"
+      "program_interface_query|texture_query_levels|shader_precision|ES3_compatibility)");
+  return std::regex_match(name, promoted) ? "GL_ARB_compute_shader" : name;
+}
+
+Dialect dialect_for(const Source& source, Flavour flavour) {
+  Dialect dialect{.min_version = 430, .extension = known_extension, .standard_layouts = true};
+  // glslang declares these extensions' functions only from 4.50.
+  for (const Unit& unit : source.units) {
+    for (const char* extension : {"_shader_atomic_float", "GL_NV_gpu_shader5"}) {
+      if (unit.body.find(extension) != std::string::npos) dialect.min_version = 450;
+    }
+  }
+  dialect.sized_uniforms = true;
+  if (flavour == Flavour::vulkan) return dialect;
+  dialect.preamble = "#undef VULKAN\n";
+  // Words that only Vulkan reserves.
+  for (const char* word : {"sampler", "samplerShadow", "texture1D", "texture2D", "texture3D",
+                           "textureCube", "textureBuffer", "texture1DArray", "texture2DArray",
+                           "utexture2D", "itexture2D", "subpassInput"}) {
+    dialect.preamble += fmt::format("#define {0} {0}_compare\n", word);
+  }
+  return dialect;
+}
+
+void configure(glslang::TShader& shader, Rules rules) {
+  if (rules == Rules::opengl) {
+    shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientOpenGL, 100);
+    shader.setEnvClient(glslang::EShClientOpenGL, glslang::EShTargetOpenGL_450);
+  } else {
+    shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
+    shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
+    if (rules == Rules::relaxed_vulkan) shader.setEnvInputVulkanRulesRelaxed();
+  }
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
+  // These allow missing qualifiers. Nothing is mapped, so a missing binding stays 0, as in OpenGL.
+  shader.setAutoMapBindings(true);
+  shader.setAutoMapLocations(true);
+}
+
+EShMessages messages_for(Rules rules) {
+  return static_cast<EShMessages>(EShMsgSpvRules |
+                                  (rules == Rules::opengl ? EShMsgDefault : EShMsgVulkanRules));
+}
+
+/// One text, set up to be parsed. The text must outlive it.
+class Parser {
+public:
+  Parser(const std::string& text, Rules rules) : text_(text.c_str()) {
+    shader_.setStrings(&text_, 1);
+    configure(shader_, rules);
+  }
+
+  glslang::TShader& shader() { return shader_; }
+
+private:
+  const char* text_;  ///< The shader keeps this pointer's address.
+  glslang::TShader shader_{EShLangCompute};
+};
+
+Flavour detect_flavour(const Source& source) {
+  static const std::regex vulkan_only(
+      R"(\blayout\s*\([^()]*\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b))");
+  for (const std::string& text : render(source, dialect_for(source, Flavour::opengl))) {
+    const TBuiltInResource& resources = limits();
+    Parser parser(text, Rules::relaxed_vulkan);
+    glslang::TShader::ForbidIncluder no_includes;
+    std::string active;
+    parser.shader().preprocess(&resources, 430, ECoreProfile, false, false, EShMsgDefault, &active,
+                               no_includes);
+    if (std::regex_search(active, vulkan_only)) return Flavour::vulkan;
+  }
+  return Flavour::opengl;
+}
+
+/// Under its relaxed rules glslang 12 crashes on a uniform whose name is taken, even by a built-in,
+/// so the strict rules look for that first. Their other complaints need not hold under the relaxed
+/// ones.
+void refuse_redefinitions(const Source& source, Flavour flavour) {
+  static const std::regex taken(
+      R"(^ERROR[^']*'\w*' : (redefinition|redeclar|cannot redeclare|identifiers starting with "gl_"))");
+  const Rules rules = flavour == Flavour::vulkan ? Rules::vulkan : Rules::opengl;
+  for (const std::string& text : render(source, dialect_for(source, flavour))) {
+    Parser parser(text, rules);
+    glslang::TShader& shader = parser.shader();
+    shader.parse(&limits(), 430, false,
+                 static_cast<EShMessages>(messages_for(rules) | EShMsgCascadingErrors));
+    for (const std::string& line : split(shader.getInfoLog(), '\n')) {
+      if (std::regex_search(line, taken)) throw InputError("{}", locate_messages(source, line));
+    }
+  }
+}
+
+Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& warnings) {
+  const EShMessages messages = messages_for(rules);
+  const std::vector<std::string> texts = render(source, dialect_for(source, flavour));
+  std::deque<Parser> parsers;
+  glslang::TProgram program;
+  for (const std::string& text : texts) {
+    glslang::TShader& shader = parsers.emplace_back(text, rules).shader();
+    if (!shader.parse(&limits(), 430, false, messages))
+      throw InputError("{}", locate_messages(source, shader.getInfoLog()));
+    warnings += shader.getInfoLog();
+    program.addShader(&shader);
+  }
+  if (!program.link(messages))
+    throw InputError("{}", locate_messages(source, program.getInfoLog()));
+
+  glslang::SpvOptions options;
+  options.generateDebugInfo = true;
+  options.disableOptimizer = true;
+  spv::SpvBuildLogger logger;
+  Spirv spirv;
+  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), spirv, &logger, &options);
+  if (const std::string log = logger.getAllMessages();
+      log.find("Missing functionality") != std::string::npos) {
+    throw InputError("{}: glslang cannot compile it: {}", source.name, log);
+  }
+  return spirv;
+}
+
+}  // namespace
+
+Compiled compile_glsl(const Source& source) {
+  Compiled compiled{.flavour = detect_flavour(source)};
+  refuse_redefinitions(source, compiled.flavour);
+  std::string warnings;
+  compiled.spirv = build(source, compiled.flavour, Rules::relaxed_vulkan, warnings);
+  if (warnings.find("Ignoring initializer") != std::string::npos) {
+    compiled.with_initialisers = build(source, compiled.flavour, Rules::opengl, warnings);
+  }
+  return compiled;
+}
+
+}  // namespace cc

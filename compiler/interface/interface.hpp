@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "compiler/interface/image.hpp"
+#include "compiler/interface/layout.hpp"
+#include "support/bytes.hpp"
+
+namespace cc {
+
+using Size3 = std::array<std::uint32_t, 3>;
+
+/// One thing that a program must be given. An array of blocks or images has one per element.
+struct Binding {
+  enum class Kind : std::uint8_t {
+    storage_buffer,
+    atomic_counter,
+    uniform_block,
+    loose_uniforms,  ///< All of them, as one std140 block.
+    push_constants,
+    storage_image,
+    sampler,
+    value,         ///< A scalar or vector argument of a user's OpenCL kernel.
+    local_memory,  ///< A `__local` argument of one; it is given a size in bytes, as a uint.
+  };
+
+  Kind kind = Kind::storage_buffer;
+  std::vector<std::string> names;  ///< Block, instance and sole member, where they exist.
+  std::uint32_t slot = 0;          ///< Its binding in set 0 of the normalised SPIR-V.
+  std::uint32_t element = 0;       ///< Its place in an array of blocks or images.
+  std::uint32_t array_size = 0;    ///< 0 outside an array.
+  std::uint32_t declared_set = 0;
+  std::uint32_t declared_binding = 0;
+  std::uint32_t declared_offset = 0;  ///< Of an atomic counter.
+
+  Layout layout;
+  Bytes defaults;                        ///< The uniforms' initialisers, where there are any.
+  std::vector<std::string> initialised;  ///< The fields that `defaults` sets.
+
+  Shape shape;
+  Scalar texel = float32;               ///< What a texel reads as.
+  const ImageFormat* format = nullptr;  ///< Null without a format qualifier.
+
+  bool used = false;
+  bool reads = false;
+  bool writes = false;
+  bool atomics = false;
+  bool order_matters = false;  ///< The shader uses what an atomic operation returned.
+  bool dynamically_indexed = false;
+  std::vector<bool> used_fields;  ///< Parallel to `layout.fields`.
+
+  const std::string& name() const { return names.front(); }
+  bool is_image() const { return kind == Kind::storage_image || kind == Kind::sampler; }
+  bool is_buffer() const { return kind == Kind::storage_buffer || kind == Kind::atomic_counter; }
+  /// Whether the workload's `uniforms` fill it.
+  bool holds_uniforms() const { return !is_image() && !is_buffer(); }
+};
+
+constexpr auto spellings(Binding::Kind) {
+  return std::array{"storage buffer", "atomic counter", "uniform block",
+                    "loose uniforms", "push constants", "image",
+                    "sampler",        "value",          "local memory"};
+}
+
+/// An optional SPIR-V capability that a shader needs.
+struct Requirement {
+  std::uint32_t capability = 0;
+  std::string name;
+  std::string where;  ///< "file:line" of its first use, or the file alone.
+};
+
+struct Interface {
+  Size3 local_size = {1, 1, 1};
+  std::size_t shared_bytes = 0;
+  std::vector<Binding> bindings;
+  std::vector<Requirement> requirements;
+};
+
+/// Whether the loose uniforms fit the guaranteed 128 bytes and are safe as push constants.
+inline bool suits_push_constants(const Binding& binding) {
+  return binding.layout.fixed_bytes() <= 128 && !binding.dynamically_indexed;
+}
+
+}  // namespace cc

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <spirv/unified1/spirv.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "compiler/interface/scalar.hpp"
+#include "compiler/spirv/spirv.hpp"
+
+namespace cc {
+
+using Id = std::uint32_t;
+
+struct Instruction {
+  SpvOp op = SpvOpNop;
+  Id type = 0;
+  Id result = 0;
+  std::vector<std::uint32_t> operands;  ///< The words after the type and the result.
+  std::uint32_t line = 0;
+
+  std::uint32_t operator[](std::size_t index) const { return operands.at(index); }
+  /// The literal string that starts at an operand.
+  std::string text(std::size_t index) const;
+  bool is_access_chain() const { return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain; }
+};
+
+/// `words` followed by a literal string.
+std::vector<std::uint32_t> with_text(std::vector<std::uint32_t> words, std::string_view text);
+
+/// A SPIR-V module, indexed for reading. To change one, copy its instructions and assemble them.
+class Module {
+public:
+  /// Throws Error if `spirv` is malformed.
+  explicit Module(const Spirv& spirv);
+
+  const std::vector<Instruction>& instructions() const { return instructions_; }
+  Id id_bound() const { return header_.at(3); }
+  Spirv assemble(const std::vector<Instruction>& instructions) const;
+
+  const Instruction& def(Id id) const { return instructions_[definitions_.at(id)]; }
+  const Instruction& type_of(Id value) const { return def(def(value).type); }
+  /// The type that a pointer value points to.
+  const Instruction& pointee(Id pointer) const { return def(type_of(pointer)[1]); }
+  /// The type of a composite type's member, element, column or component.
+  Id part_type(Id type, std::uint32_t index) const;
+  /// How many of those it has; 0 for scalars and unsized arrays.
+  std::uint32_t part_count(Id type) const;
+  /// What a scalar, vector, matrix or array type is made of. Bools count as uints.
+  Scalar scalar(Id type) const;
+  /// The bits of a scalar constant.
+  std::optional<std::uint64_t> constant(Id id) const;
+
+  static constexpr std::uint32_t whole = ~0U;
+  /// The decoration's first operand, or 0 if it has none.
+  std::optional<std::uint32_t> decoration(Id id, SpvDecoration kind,
+                                          std::uint32_t member = whole) const;
+  std::string name(Id id, std::uint32_t member = whole) const;
+
+private:
+  void index(const Instruction& instruction);
+
+  std::vector<std::uint32_t> header_;
+  std::vector<Instruction> instructions_;
+  std::unordered_map<Id, std::size_t> definitions_;
+  std::map<std::tuple<Id, std::uint32_t, std::uint32_t>, std::uint32_t> decorations_;
+  std::map<std::pair<Id, std::uint32_t>, std::string> names_;
+};
+
+/// "OpFAdd".
+std::string op_name(SpvOp op);
+
+}  // namespace cc

@@ -1,0 +1,88 @@
+#include "compiler/spirv/optimise.hpp"
+
+#include <spirv-tools/optimizer.hpp>
+
+#include "support/error.hpp"
+
+namespace cc {
+namespace {
+
+spv_target_env environment_of(const Spirv& spirv) {
+  const std::uint32_t version = spirv.size() > 1 ? spirv[1] : 0;
+  if (version >= 0x00010600) return SPV_ENV_VULKAN_1_3;
+  return version >= 0x00010400 ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_1;
+}
+
+spvtools::MessageConsumer collect_errors(std::string& log) {
+  return
+      [&log](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+        if (level <= SPV_MSG_ERROR) log += message;
+      };
+}
+
+template <typename AddPasses>
+Spirv run_passes(const Spirv& spirv, const AddPasses& add_passes) {
+  std::string log;
+  spvtools::Optimizer optimizer(environment_of(spirv));
+  optimizer.SetMessageConsumer(collect_errors(log));
+  add_passes(optimizer);
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  options.set_preserve_bindings(true);
+  Spirv result;
+  if (!optimizer.Run(spirv.data(), spirv.size(), &result, options))
+    throw Error("spirv-opt failed: {}", log);
+  return result;
+}
+
+}  // namespace
+
+void validate(const Spirv& spirv) {
+  std::string log;
+  spvtools::SpirvTools tools(environment_of(spirv));
+  tools.SetMessageConsumer(collect_errors(log));
+  spvtools::ValidatorOptions options;
+  options.SetScalarBlockLayout(true);
+  options.SetAllowLocalSizeId(true);
+  if (!tools.Validate(spirv.data(), spirv.size(), options)) throw Error("invalid SPIR-V: {}", log);
+}
+
+Spirv specialise(const Spirv& spirv, const std::map<std::uint32_t, std::string>& values) {
+  return run_passes(spirv, [&](spvtools::Optimizer& optimizer) {
+    const std::unordered_map<std::uint32_t, std::string> by_id(values.begin(), values.end());
+    optimizer.RegisterPass(spvtools::CreateSetSpecConstantDefaultValuePass(by_id))
+        .RegisterPass(spvtools::CreateFreezeSpecConstantValuePass())
+        .RegisterPass(spvtools::CreateFoldSpecConstantOpAndCompositePass());
+  });
+}
+
+Spirv optimise(const Spirv& spirv, SpirvOpt level) {
+  if (level == SpirvOpt::none) return spirv;
+  return run_passes(spirv, [&](spvtools::Optimizer& optimizer) {
+    if (level == SpirvOpt::performance) {
+      optimizer.RegisterPerformancePasses();
+    } else {
+      optimizer.RegisterSizePasses();
+    }
+  });
+}
+
+Spirv strip_debug_info(const Spirv& spirv) {
+  return run_passes(spirv, [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
+  });
+}
+
+Spirv flatten(const Spirv& spirv) {
+  return run_passes(spirv, [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreateDeadBranchElimPass())
+        .RegisterPass(spvtools::CreateMergeReturnPass())
+        .RegisterPass(spvtools::CreateInlineExhaustivePass())
+        .RegisterPass(spvtools::CreateEliminateDeadFunctionsPass())
+        .RegisterPass(spvtools::CreateSSARewritePass())
+        .RegisterPass(spvtools::CreateAggressiveDCEPass())
+        .RegisterPass(spvtools::CreateLoopUnrollPass(true));
+  });
+}
+
+}  // namespace cc

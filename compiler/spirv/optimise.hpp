@@ -1,0 +1,31 @@
+#pragma once
+
+// The uses of SPIRV-Tools. Each throws Error with the tool's message.
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "compiler/spirv/spirv.hpp"
+#include "support/spelling.hpp"
+
+namespace cc {
+
+enum class SpirvOpt : std::uint8_t { none, performance, size };
+constexpr auto spellings(SpirvOpt) { return std::array{"none", "performance", "size"}; }
+
+/// Checks the module against Vulkan's rules.
+void validate(const Spirv& spirv);
+
+/// Turns specialization constants into plain ones, with `values` by constant ID.
+Spirv specialise(const Spirv& spirv, const std::map<std::uint32_t, std::string>& values);
+
+/// `spirv-opt -O` or `-Os`, keeping unused bindings so that slots stay as they are.
+Spirv optimise(const Spirv& spirv, SpirvOpt level);
+
+Spirv strip_debug_info(const Spirv& spirv);
+
+/// One function in SSA form, with `[[unroll]]` loops unrolled and no arithmetic folded or fused.
+Spirv flatten(const Spirv& spirv);
+
+}  // namespace cc

@@ -1,0 +1,191 @@
+#include "compiler/spirv/rewrite.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace cc {
+namespace {
+
+/// A module's instructions, with additions kept in the sections that SPIR-V demands.
+class Editor {
+public:
+  explicit Editor(const Module& module)
+      : module_(module), code_(module.instructions()), next_id_(module.id_bound()) {}
+
+  std::vector<Instruction>& code() { return code_; }
+
+  void annotate(Instruction instruction) { annotations_.push_back(std::move(instruction)); }
+
+  Id declare(SpvOp op, Id type, std::vector<std::uint32_t> operands) {
+    declarations_.push_back(
+        {.op = op, .type = type, .result = next_id_++, .operands = std::move(operands)});
+    return declarations_.back().result;
+  }
+
+  /// Declares a variable anew, after the types added so far; OpNop takes its old place.
+  void redeclare(Instruction& variable) {
+    declarations_.push_back(variable);
+    variable.op = SpvOpNop;
+  }
+
+  /// Every module here has a name and a decoration, so both sections can be found.
+  Spirv finish() {
+    for (const Instruction& annotation : annotations_) {
+      const bool is_name = annotation.op == SpvOpName || annotation.op == SpvOpMemberName;
+      code_.insert(std::ranges::find_if(code_,
+                                        [&](const Instruction& other) {
+                                          return is_name ? other.op == SpvOpName
+                                                         : other.op == SpvOpDecorate ||
+                                                               other.op == SpvOpMemberDecorate;
+                                        }),
+                   annotation);
+    }
+    code_.insert(std::ranges::find(code_, SpvOpFunction, &Instruction::op), declarations_.begin(),
+                 declarations_.end());
+    std::erase_if(code_, [](const Instruction& instruction) { return instruction.op == SpvOpNop; });
+    return module_.assemble(code_);
+  }
+
+private:
+  const Module& module_;
+  std::vector<Instruction> code_;
+  std::vector<Instruction> annotations_;
+  std::vector<Instruction> declarations_;
+  Id next_id_;
+};
+
+bool is_binding_decoration(const Instruction& instruction) {
+  return instruction.op == SpvOpDecorate &&
+         (instruction[1] == SpvDecorationBinding || instruction[1] == SpvDecorationDescriptorSet);
+}
+
+void split_counter_block(const Module& module, Editor& editor, Id variable,
+                         const std::string& binding) {
+  const Instruction& block = module.pointee(variable);
+  Id uint_type = block[0];
+  while (module.def(uint_type).op == SpvOpTypeArray) uint_type = module.part_type(uint_type, 0);
+  const Id zero = editor.declare(SpvOpConstant, uint_type, {0});
+  std::vector<Id> counters;
+  for (std::uint32_t member = 0; member < block.operands.size(); ++member) {
+    const Id type = editor.declare(SpvOpTypeStruct, 0, {block[member]});
+    const Id pointer = editor.declare(SpvOpTypePointer, 0, {SpvStorageClassStorageBuffer, type});
+    counters.push_back(editor.declare(SpvOpVariable, pointer, {SpvStorageClassStorageBuffer}));
+    const std::uint32_t offset =
+        module.decoration(block.result, SpvDecorationOffset, member).value_or(0);
+    editor.annotate(
+        {.op = SpvOpName,
+         .operands = with_text({type}, fmt::format("gl_AtomicCounter_{}_{}", binding, offset))});
+    editor.annotate({.op = SpvOpMemberName,
+                     .operands = with_text({type, 0}, module.name(block.result, member))});
+    editor.annotate({.op = SpvOpDecorate, .operands = {type, SpvDecorationBlock}});
+    editor.annotate({.op = SpvOpMemberDecorate, .operands = {type, 0, SpvDecorationOffset, 0}});
+    editor.annotate({.op = SpvOpMemberDecorate, .operands = {type, 0, SpvDecorationCoherent}});
+  }
+  for (Instruction& instruction : editor.code()) {
+    const bool annotation = instruction.op == SpvOpName || instruction.op == SpvOpDecorate;
+    if (instruction.result == variable || (annotation && instruction[0] == variable))
+      instruction.op = SpvOpNop;
+    if (instruction.is_access_chain() && instruction[0] == variable) {
+      instruction.operands[0] = counters.at(module.constant(instruction[1]).value_or(0));
+      instruction.operands[1] = zero;
+    }
+  }
+}
+
+}  // namespace
+
+Spirv repair(const Spirv& spirv) {
+  const Module module(spirv);
+  Editor editor(module);
+  std::set<std::pair<SpvOp, std::vector<std::uint32_t>>> seen;
+  for (Instruction& instruction : editor.code()) {
+    if (instruction.op != SpvOpDecorate && instruction.op != SpvOpMemberDecorate) continue;
+    const bool location =
+        instruction[instruction.op == SpvOpDecorate ? 1 : 2] == SpvDecorationLocation;
+    if (location || !seen.emplace(instruction.op, instruction.operands).second)
+      instruction.op = SpvOpNop;
+  }
+  constexpr std::string_view counter_block = "gl_AtomicCounterBlock_";
+  for (const Id variable : resource_variables(module)) {
+    const std::string name = module.name(module.pointee(variable).result);
+    if (name.starts_with(counter_block))
+      split_counter_block(module, editor, variable, name.substr(counter_block.size()));
+  }
+  return editor.finish();
+}
+
+std::vector<Id> resource_variables(const Module& module) {
+  constexpr std::array<std::uint32_t, 4> classes = {
+      SpvStorageClassUniform, SpvStorageClassUniformConstant, SpvStorageClassStorageBuffer,
+      SpvStorageClassPushConstant};
+  std::vector<Id> variables;
+  for (const Instruction& instruction : module.instructions()) {
+    if (instruction.op == SpvOpVariable && std::ranges::count(classes, instruction[0]) != 0)
+      variables.push_back(instruction.result);
+  }
+  // By ID, so that a variable that is declared anew keeps its slot.
+  std::ranges::sort(variables);
+  return variables;
+}
+
+Spirv rebind(const Spirv& spirv, const std::function<std::uint32_t(std::uint32_t)>& binding_of) {
+  const Module module(spirv);
+  std::vector<Instruction> decorations;
+  std::uint32_t slot = 0;
+  for (const Id variable : resource_variables(module)) {
+    if (module.def(variable)[0] != SpvStorageClassPushConstant) {
+      decorations.push_back(
+          {.op = SpvOpDecorate, .operands = {variable, SpvDecorationDescriptorSet, 0}});
+      decorations.push_back(
+          {.op = SpvOpDecorate, .operands = {variable, SpvDecorationBinding, binding_of(slot)}});
+    }
+    ++slot;
+  }
+  std::vector<Instruction> code;
+  for (const Instruction& instruction : module.instructions()) {
+    if (instruction.op == SpvOpDecorate) {
+      code.insert(code.end(), decorations.begin(), decorations.end());
+      decorations.clear();
+    }
+    if (!is_binding_decoration(instruction)) code.push_back(instruction);
+  }
+  return module.assemble(code);
+}
+
+Spirv move_block(const Spirv& spirv, std::uint32_t slot, SpvStorageClass storage) {
+  const Module module(spirv);
+  Editor editor(module);
+  const Id variable = resource_variables(module).at(slot);
+  std::set<Id> moved = {variable};
+  for (Instruction& instruction : editor.code()) {
+    if (is_binding_decoration(instruction) && instruction[0] == variable) instruction.op = SpvOpNop;
+    if (instruction.is_access_chain() && moved.contains(instruction[0]))
+      moved.insert(instruction.result);
+    if (!moved.contains(instruction.result)) continue;
+    instruction.type =
+        editor.declare(SpvOpTypePointer, 0, {storage, module.def(instruction.type)[1]});
+    if (instruction.result == variable) {
+      instruction.operands[0] = storage;
+      editor.redeclare(instruction);
+    }
+  }
+  return editor.finish();
+}
+
+Spirv for_opengl(const Spirv& spirv) {
+  const Module module(spirv);
+  std::vector<Instruction> code = module.instructions();
+  std::erase_if(
+      code, [](const Instruction& instruction) { return instruction.op == SpvOpModuleProcessed; });
+  code.insert(
+      std::ranges::find_if(
+          code, [](const Instruction& instruction) { return instruction.op != SpvOpCapability; }),
+      {.op = SpvOpExtension, .operands = with_text({}, "SPV_KHR_storage_buffer_storage_class")});
+  Spirv result = module.assemble(code);
+  result[1] = 0x00010000;
+  return result;
+}
+
+}  // namespace cc

@@ -1,0 +1,51 @@
+#pragma once
+
+// One function per family of instructions. Each returns false for an instruction of another family.
+
+#include "compiler/translate/writer.hpp"
+
+namespace cc::translate {
+
+bool arithmetic(Writer& out, const Instruction& instruction);
+bool atomics_and_barriers(Writer& out, const Instruction& instruction);
+bool composites(Writer& out, const Instruction& instruction);
+bool images(Writer& out, const Instruction& instruction);
+bool library_functions(Writer& out, const Instruction& instruction);
+bool linear_algebra(Writer& out, const Instruction& instruction);
+bool memory(Writer& out, const Instruction& instruction);
+bool subgroups(Writer& out, const Instruction& instruction);
+
+/// Labels, branches and phis, which need to know the block that they are in.
+class ControlFlow {
+public:
+  explicit ControlFlow(const Module& module);
+  bool translate(Writer& out, const Instruction& instruction);
+
+private:
+  void jump(Writer& out, Id target);
+
+  std::map<Id, std::vector<const Instruction*>> phis_;  ///< By block.
+  Id block_ = 0;
+};
+
+/// A scalar or vector in memory, as an lvalue.
+std::string place_of(Writer& out, const Pointer& pointer);
+
+/// The condition under which place_of() is inside its buffer; empty if it is not checked.
+std::string guard_of(Writer& out, const Pointer& pointer);
+
+void store(Writer& out, const Pointer& pointer, const std::string& value);
+
+/// Declares the kernel's variables and returns its parameters.
+Texts declare_variables(Writer& out, const Interface& interface,
+                        const std::vector<KernelArgument>& arguments,
+                        const std::map<std::size_t, ImageSpec>& images);
+
+/// The initialiser of the runtime's Image struct.
+std::string image_initialiser(const std::string& data, const std::string& size,
+                              const ImageSpec& spec);
+
+/// The value of a subgroup built-in variable.
+std::string subgroup_built_in(Writer& out, std::uint32_t built_in);
+
+}  // namespace cc::translate

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace cc {
+
+/// How one OpenCL compiler is best addressed. The defaults are standard OpenCL C, and so is
+/// whatever is left empty.
+struct Idioms {
+  std::string_view runtime;        ///< A file of runtime/ that every kernel starts with.
+  std::string_view build_options;  ///< Beside those that the translation needs.
+  bool has_half = false;           ///< `half` arithmetic works without cl_khr_fp16 being listed.
+  std::string_view device_fence;   ///< A statement that orders global memory between groups.
+  /// A statement that sets {total} to {sum} plus the dot product of the bytes of {a} and {b}.
+  /// {sign} is "s" or "u".
+  std::string_view packed_dot;
+  /// A statement that sets the uint {result} to the fma of the pairs of halves in {a}, {b} and {c}.
+  std::string_view half_pair_fma;
+};
+
+/// What the OpenCL C may rely on.
+struct Target {
+  std::set<std::string> extensions;
+  Idioms idioms;
+  bool robust = false;  ///< Check every access against its buffer's size.
+};
+
+/// For the driver that lists these extensions.
+Target target_for(std::set<std::string> extensions, bool robust);
+
+}  // namespace cc

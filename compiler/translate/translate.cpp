@@ -1,0 +1,83 @@
+#include "compiler/translate/translate.hpp"
+
+#include <algorithm>
+
+#include "compiler/spirv/optimise.hpp"
+#include "compiler/translate/families.hpp"
+
+namespace cc {
+namespace {
+
+using translate::Writer;
+
+void translate_value(Writer& out, const Instruction& instruction) {
+  using namespace translate;
+  constexpr std::array families = {memory,         arithmetic,        composites,
+                                   linear_algebra, library_functions, atomics_and_barriers,
+                                   images,         subgroups};
+  if (instruction.op == SpvOpExtInst) {
+    const std::string set = out.module().def(instruction[0]).text(0);
+    if (set.starts_with("NonSemantic.")) return;
+    if (set != "GLSL.std.450") out.unsupported("a function of " + set);
+  }
+  if (std::ranges::none_of(families, [&](auto family) { return family(out, instruction); }))
+    out.unsupported(op_name(instruction.op));
+}
+
+void translate_body(Writer& out) {
+  translate::ControlFlow control_flow(out.module());
+  bool in_function = false;
+  for (const Instruction& instruction : out.module().instructions()) {
+    const SpvOp op = instruction.op;
+    out.visit(instruction);
+    if (op == SpvOpFunction || op == SpvOpFunctionEnd) {
+      in_function = op == SpvOpFunction;
+    } else if (op == SpvOpSpecConstantOp) {
+      // One that spirv-opt could not fold is computed as the kernel starts.
+      Instruction plain = instruction;
+      plain.op = static_cast<SpvOp>(instruction[0]);
+      plain.operands.erase(plain.operands.begin());
+      translate_value(out, plain);
+    } else if (in_function && op != SpvOpLine && op != SpvOpNoLine &&
+               !control_flow.translate(out, instruction)) {
+      translate_value(out, instruction);
+    }
+  }
+}
+
+}  // namespace
+
+Translation translate_to_opencl(const Shader& shader, const Spirv& spirv,
+                                const std::map<std::size_t, ImageSpec>& images,
+                                const Target& target) {
+  const Module module(flatten(spirv));
+  Writer out(module, shader.source, target);
+  std::vector<KernelArgument> arguments = kernel_arguments(shader.interface);
+  const translate::Texts parameters =
+      translate::declare_variables(out, shader.interface, arguments, images);
+  if (!target.idioms.runtime.empty()) out.include(std::string(target.idioms.runtime));
+  translate_body(out);
+
+  const bool precise =
+      std::ranges::any_of(module.instructions(), [](const Instruction& instruction) {
+        return instruction.op == SpvOpDecorate && instruction[1] == SpvDecorationNoContraction;
+      });
+  const bool subgroups = std::ranges::any_of(
+      shader.interface.requirements,
+      [](const Requirement& needed) { return needed.name == "GroupNonUniform"; });
+  // GLSL lets a driver flush denormals and fuse a * b + c, and GPU drivers do both.
+  std::string options = precise ? "-cl-denorms-are-zero" : "-cl-denorms-are-zero -cl-mad-enable";
+  if (subgroups && target.extensions.contains("cl_khr_subgroups")) options += " -cl-std=CL2.0";
+  const std::string pragmas = fmt::format(
+      "// Translated by compute-compare. Build with: {}\n#pragma OPENCL FP_CONTRACT {}\n", options,
+      precise ? "OFF" : "ON");
+  const std::string heading =
+      fmt::format("__kernel __attribute__((reqd_work_group_size({})))\nvoid {}(\n    {})",
+                  fmt::join(shader.interface.local_size, ", "), translated_kernel_name,
+                  translate::join(parameters, ",\n    "));
+  return {.source = out.finish(pragmas, heading),
+          .options = options,
+          .arguments = std::move(arguments)};
+}
+
+}  // namespace cc

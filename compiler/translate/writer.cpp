@@ -1,0 +1,237 @@
+#include "compiler/translate/writer.hpp"
+
+#include <cctype>
+#include <cmath>
+
+#include "support/error.hpp"
+
+namespace cc::translate {
+namespace {
+
+bool is_aggregate(const Instruction& type) {
+  return type.op == SpvOpTypeStruct || type.op == SpvOpTypeArray || type.op == SpvOpTypeMatrix;
+}
+
+}  // namespace
+
+std::string_view keyword_of(AddressSpace space) {
+  return std::array{"", "__local ", "__global ", "__constant "}.at(static_cast<std::size_t>(space));
+}
+
+std::string Pointer::qualifiers() const {
+  return fmt::format("{}{}{}", is_volatile ? "volatile " : "", keyword_of(space),
+                     is_const ? "const " : "");
+}
+
+void Writer::unsupported(std::string_view construct) const {
+  throw Unsupported("{}: {} cannot run on this OpenCL device", source_.locate(line_), construct);
+}
+
+void Writer::require(const std::string& extension, std::string_view construct) {
+  if (!target_.extensions.contains(extension))
+    unsupported(fmt::format("{} (which needs {})", construct, extension));
+  extensions_.insert(extension);
+}
+
+std::string Writer::scalar_type(Scalar scalar) {
+  if (scalar.is_integer()) {
+    static const std::map<int, std::string> names = {
+        {8, "uchar"}, {16, "ushort"}, {32, "uint"}, {64, "ulong"}};
+    return names.at(scalar.bits);
+  }
+  if (scalar.bits == 32) return "float";
+  if (scalar.bits == 64) {
+    require("cl_khr_fp64", "double");
+    return "double";
+  }
+  if (target_.idioms.has_half) {
+    extensions_.insert("cl_khr_fp16");
+  } else {
+    require("cl_khr_fp16", "float16_t");
+  }
+  return "half";
+}
+
+std::string Writer::type(Id id) {
+  const Instruction& declared = module_.def(id);
+  switch (declared.op) {
+    case SpvOpTypeBool:
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat: return scalar_type(module_.scalar(id));
+    case SpvOpTypeVector: return type(declared[0]) + std::to_string(declared[1]);
+    case SpvOpTypeImage:
+    case SpvOpTypeSampledImage: include("images.cl"); return "Image";
+    default:
+      if (!is_aggregate(declared)) unsupported(op_name(declared.op));
+      return declare_aggregate(declared);
+  }
+}
+
+std::string Writer::declare_aggregate(const Instruction& type) {
+  std::string name = fmt::format("type{}", type.result);
+  if (!declared_.insert(type.result).second) return name;
+  const std::uint32_t count = module_.part_count(type.result);
+  const std::string members =
+      type.op == SpvOpTypeStruct
+          ? join(generate(count,
+                          [&](std::uint32_t i) {
+                            return fmt::format("{} m{};", this->type(type[i]), i);
+                          }),
+                 " ")
+          : fmt::format("{} e[{}];", this->type(type[0]), count);
+  declare_global(fmt::format("typedef struct {{ {} }} {}", members, name));
+  return name;
+}
+
+std::string Writer::literal(std::uint64_t bits, Scalar scalar) {
+  const std::string type_name = scalar_type(scalar);
+  if (scalar.is_integer()) {
+    if (scalar.bits < 32)
+      return fmt::format("(({}){}u)", type_name, bits & ((1U << scalar.bits) - 1));
+    return fmt::format("{}{}", bits, scalar.bits == 64 ? "ul" : "u");
+  }
+  const double number = decode(bits, scalar);
+  if (!std::isfinite(number))
+    return fmt::format("(({}){}{})", type_name, number < 0 ? "-" : "",
+                       std::isnan(number) ? "NAN" : "INFINITY");
+  const std::string digits = scalar.bits == 64 ? fmt::format("{:#}", number)
+                                               : fmt::format("{:#}f", static_cast<float>(number));
+  if (scalar.bits == 16) return fmt::format("((half){})", digits);
+  return std::signbit(number) ? "(" + digits + ")" : digits;
+}
+
+std::string Writer::initialiser(Id constant) {
+  const Instruction& definition = module_.def(constant);
+  const Instruction& declared = module_.def(definition.type);
+  if (!is_aggregate(declared)) return value(constant);
+  if (definition.operands.empty()) return "{0}";
+  const std::string parts =
+      join(generate(module_.part_count(definition.type),
+                    [&](std::uint32_t i) { return initialiser(definition[i]); }),
+           ", ");
+  return declared.op == SpvOpTypeStruct ? "{" + parts + "}" : "{{" + parts + "}}";
+}
+
+std::string Writer::value(Id id) {
+  const Instruction& definition = module_.def(id);
+  const SpvOp op = definition.op;
+  const bool listed = op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite;
+  const auto bits = module_.constant(id);
+  if (!bits && !listed && op != SpvOpUndef) return fmt::format("v{}", id);
+  if (is_aggregate(module_.def(definition.type))) {
+    if (declared_.insert(id).second) {
+      const std::string type_name = type(definition.type);
+      declare_global(fmt::format("__constant {} constant{} = {}", type_name, id, initialiser(id)));
+    }
+    return fmt::format("constant{}", id);
+  }
+  if (module_.part_count(definition.type) == 0) return literal(bits.value_or(0), scalar_of(id));
+  const std::string parts = listed ? join(components(id), ", ") : "0";
+  return fmt::format("(({})({}))", type(definition.type), parts);
+}
+
+std::string Writer::part(const std::string& composite, Id type, std::uint32_t index) const {
+  switch (module_.def(type).op) {
+    case SpvOpTypeVector: return fmt::format("{}.s{}", composite, index);
+    case SpvOpTypeStruct: return fmt::format("{}.m{}", composite, index);
+    case SpvOpTypeArray:
+    case SpvOpTypeMatrix: return fmt::format("{}.e[{}]", composite, index);
+    default: return composite;
+  }
+}
+
+std::string Writer::component(Id value, std::uint32_t index) {
+  const Instruction& definition = module_.def(value);
+  if (definition.op == SpvOpConstantComposite || definition.op == SpvOpSpecConstantComposite)
+    return this->value(definition[index]);
+  return part(this->value(value), definition.type, index);
+}
+
+Texts Writer::components(Id value) {
+  return generate(width(module_.def(value).type),
+                  [&](std::uint32_t i) { return component(value, i); });
+}
+
+std::string Writer::as_signed(const std::string& expression, Scalar scalar) {
+  return fmt::format("(({}){})", scalar_type(scalar).substr(1), expression);
+}
+
+std::string Writer::build(Id type, const std::function<std::string(std::uint32_t)>& make) {
+  const std::string scalar = scalar_type(module_.scalar(type));
+  const Texts parts = generate(
+      width(type), [&](std::uint32_t i) { return fmt::format("({})({})", scalar, make(i)); });
+  return parts.size() == 1 ? parts.front()
+                           : fmt::format("({})({})", this->type(type), join(parts, ", "));
+}
+
+std::string Writer::expand(std::string_view pattern, Id type, const std::vector<Id>& operands) {
+  return build(type, [&](std::uint32_t index) {
+    std::string text;
+    for (std::size_t i = 0; i < pattern.size(); ++i) {
+      const char mark = pattern[i];
+      if (mark != '$' && mark != '#') {
+        text += mark;
+      } else if (pattern[++i] == 'T') {
+        text += scalar_type(module_.scalar(type));
+      } else {
+        const Id operand = operands.at(static_cast<std::size_t>(pattern[i] - '0'));
+        const Scalar scalar = scalar_of(operand);
+        const std::string plain = component(operand, index);
+        if (mark == '#') {
+          text += scalar.bits < 32 ? fmt::format("((int){})", as_signed(plain, scalar))
+                                   : as_signed(plain, scalar);
+        } else {
+          text += scalar.bits < 32
+                      ? fmt::format("(({}){})", scalar.is_integer() ? "uint" : "float", plain)
+                      : plain;
+        }
+      }
+    }
+    return text;
+  });
+}
+
+std::string Writer::result(const Instruction& instruction) {
+  std::string name = fmt::format("v{}", instruction.result);
+  if (declared_.insert(instruction.result).second) declare(type(instruction.type) + " " + name);
+  return name;
+}
+
+void Writer::assign(const Instruction& instruction, const std::string& expression) {
+  statement("{} = {};", result(instruction), expression);
+}
+
+std::string Writer::temporary(const std::string& type_name, const std::string& expression) {
+  std::string name = fmt::format("t{}", temporaries_++);
+  declare(type_name + " " + name);
+  if (!expression.empty()) statement("{} = {};", name, expression);
+  return name;
+}
+
+const Pointer& Writer::pointer(Id id) const {
+  const auto found = pointers_.find(id);
+  if (found == pointers_.end()) unsupported("a pointer from " + op_name(module_.def(id).op));
+  return found->second;
+}
+
+std::string Writer::finish(const std::string& pragmas, const std::string& heading) const {
+  std::string text = pragmas;
+  for (const std::string& extension : extensions_)
+    text += fmt::format("#pragma OPENCL EXTENSION {} : enable\n", extension);
+  for (const std::string& file : includes_)
+    text += read_text(built_in_path("compiler/translate/runtime/" + file)) + "\n";
+  return fmt::format("{}{}\n{} {{\n{}{}}}\n", text, globals_, heading, declarations_, body_);
+}
+
+Texts generate(std::uint32_t count, const std::function<std::string(std::uint32_t)>& make) {
+  Texts texts;
+  texts.reserve(count);
+  for (std::uint32_t i = 0; i < count; ++i) texts.push_back(make(i));
+  return texts;
+}
+
+std::string join(const Texts& texts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(texts, separator));
+}
+
+}  // namespace cc::translate

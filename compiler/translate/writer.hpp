@@ -1,0 +1,138 @@
+#pragma once
+
+// The state that the instruction families share.
+//
+// Every SPIR-V value is one C variable. Integers are unsigned, so that overflow wraps, and are cast
+// where an instruction is signed. Bools are uints that hold 0 or 1. Arrays and matrices are structs
+// around an array `e`, so that they can be assigned. Pointers exist only while translating.
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "compiler/spirv/module.hpp"
+#include "compiler/translate/translate.hpp"
+
+namespace cc::translate {
+
+using Texts = std::vector<std::string>;
+
+/// A place in a buffer, addressed by the module's layout decorations.
+struct Address {
+  std::string base;     ///< A `char` pointer.
+  std::string size;     ///< The buffer's size, if it has one.
+  std::string dynamic;  ///< " + index * stride" terms.
+  std::size_t offset = 0;
+  std::size_t alignment = 16;  ///< That `base` and `dynamic` are sure to have.
+  std::size_t column_stride = 0;
+  std::size_t row_stride = 0;  ///< 0 where components are adjacent.
+  bool is_block_array = false;
+};
+
+enum class AddressSpace : std::uint8_t { invocation, group, global, constant };
+
+/// Its qualifier and a space; nothing for an invocation's own memory.
+std::string_view keyword_of(AddressSpace space);
+
+struct Pointer {
+  Id type = 0;
+  AddressSpace space = AddressSpace::invocation;
+  bool is_const = false;
+  bool is_volatile = false;
+  std::string lvalue;  ///< For a C variable; empty for an address.
+  Address address;
+  std::string guard;  ///< If not empty, the condition under which it may be used.
+
+  /// "__global const ".
+  std::string qualifiers() const;
+};
+
+class Writer {
+public:
+  Writer(const Module& module, const Source& source, const Target& target)
+      : module_(module), source_(source), target_(target) {}
+
+  const Module& module() const { return module_; }
+  const Target& target() const { return target_; }
+
+  /// The instruction that errors are about.
+  void visit(const Instruction& instruction) { line_ = instruction.line; }
+  [[noreturn]] void unsupported(std::string_view construct) const;
+  /// Enables an extension, or gives up on `construct` for lack of it.
+  void require(const std::string& extension, std::string_view construct);
+  /// Includes a file of compiler/translate/runtime.
+  void include(const std::string& file) { includes_.insert(file); }
+
+  std::string type(Id id);
+  std::string scalar_type(Scalar scalar);
+  /// 1 for a scalar.
+  std::uint32_t width(Id type) const { return std::max(1U, module_.part_count(type)); }
+  Scalar scalar_of(Id value) const { return module_.scalar(module_.def(value).type); }
+
+  std::string value(Id id);
+  /// A member, element, column or component of a C expression.
+  std::string part(const std::string& composite, Id type, std::uint32_t index) const;
+  /// A scalar gives itself for every index.
+  std::string component(Id value, std::uint32_t index);
+  Texts components(Id value);
+  /// The same bits as a signed integer.
+  std::string as_signed(const std::string& expression, Scalar scalar);
+  /// A scalar or vector of `type` whose components are `make(index)`, converted.
+  std::string build(Id type, const std::function<std::string(std::uint32_t)>& make);
+  /// `pattern` for each component of a result of `type`. In it, $0 is the first of `operands`,
+  /// #0 the same as signed, and $T the result's scalar type. Narrow operands widen to 32 bits.
+  std::string expand(std::string_view pattern, Id type, const std::vector<Id>& operands);
+
+  /// Declares the instruction's result, and returns its name.
+  std::string result(const Instruction& instruction);
+  void assign(const Instruction& instruction, const std::string& expression);
+  /// A new variable that holds `expression`.
+  std::string temporary(const std::string& type_name, const std::string& expression);
+  void declare(const std::string& declaration) { declarations_ += "  " + declaration + ";\n"; }
+  void declare_global(const std::string& declaration) { globals_ += declaration + ";\n"; }
+
+  template <typename... Args>
+  void statement(fmt::format_string<Args...> text, Args&&... args) {
+    body_ += "  " + fmt::format(text, std::forward<Args>(args)...) + "\n";
+  }
+  void label(Id block) { body_ += fmt::format("block{}:;\n", block); }
+
+  const Pointer& pointer(Id id) const;
+  void set_pointer(Id id, Pointer pointer) { pointers_[id] = std::move(pointer); }
+
+  /// The whole program, around a kernel with this heading.
+  std::string finish(const std::string& pragmas, const std::string& heading) const;
+
+private:
+  std::string declare_aggregate(const Instruction& type);
+  std::string literal(std::uint64_t bits, Scalar scalar);
+  std::string initialiser(Id constant);
+
+  const Module& module_;
+  const Source& source_;
+  const Target& target_;
+  std::uint32_t line_ = 0;
+  std::size_t temporaries_ = 0;
+  std::set<Id> declared_;
+  std::map<Id, Pointer> pointers_;
+  std::set<std::string> extensions_;
+  std::set<std::string> includes_;
+  std::string globals_;
+  std::string declarations_;
+  std::string body_;
+};
+
+/// The same bits as another type. NVIDIA's compiler has no as_ functions for halves.
+inline std::string reinterpreted(const std::string& value, const std::string& from,
+                                 const std::string& to) {
+  return fmt::format("((union {{ {} from; {} to; }}){{{}}}).to", from, to, value);
+}
+
+/// `count` texts, one for each index.
+Texts generate(std::uint32_t count, const std::function<std::string(std::uint32_t)>& make);
+
+std::string join(const Texts& texts, std::string_view separator);
+
+}  // namespace cc::translate

@@ -1,0 +1,79 @@
+#include "harness/cli/context.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/workload/catalog.hpp"
+#include "harness/workload/job.hpp"
+#include "support/error.hpp"
+#include "support/platform.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+PeakModel model_for(const Options& options) {
+  const Path file = options.peaks.empty() ? user_folder("XDG_CONFIG_HOME", ".config") / "peaks.toml"
+                                          : options.peaks;
+  return options.peaks.empty() && !is_file(file) ? PeakModel()
+                                                 : PeakModel(read_text(file), file.string());
+}
+
+void require_known_parameters(const std::vector<Workload>& workloads, const Overrides& overrides) {
+  std::vector<std::string> names;
+  for (const Workload& workload : workloads) {
+    for (const Param& param : workload.params) add_once(names, param.name);
+    for (const Tunable& tunable : workload.tune) add_once(names, tunable.name);
+  }
+  for (const auto& [name, values] : overrides) {
+    if (std::ranges::count(names, name) == 0)
+      throw InputError("--set {}: there is no such parameter{}", name, did_you_mean(name, names));
+  }
+}
+
+}  // namespace
+
+DeviceInventory Context::inventory() const {
+  const PeakModel model = model_for(options);
+  terminal.show_progress("looking for devices");
+  DeviceInventory inventory = take_inventory(isolation, options.backends, options.run.device, model,
+                                             std::max(options.run.timeout, Seconds(10)));
+  for (const Absence& absence : inventory.absent)
+    terminal.complain("warning", fmt::format("{} is not available: {}", absence.backend->api.title,
+                                             absence.reason));
+  if (inventory.devices.empty()) throw Error("no API offers a device, so nothing can run");
+  return inventory;
+}
+
+std::vector<Workload> Context::workloads() {
+  std::vector<Workload> workloads =
+      options.files.empty() ? built_in_workloads() : std::vector<Workload>{};
+  for (const Path& file : options.files) {
+    Workload workload = open_workload(file, shaders);
+    if (const auto twin = std::ranges::find(workloads, workload.name, &Workload::name);
+        twin != workloads.end()) {
+      throw InputError("{} and {} are both named '{}'; give one a name of its own",
+                       options.files.begin()[twin - workloads.begin()].string(), file.string(),
+                       workload.name);
+    }
+    // The first assumption is the value of the one parameter.
+    if (!workload.assumptions.empty() && options.overrides.contains(workload.params.front().name))
+      workload.assumptions.erase(workload.assumptions.begin());
+    workloads.push_back(std::move(workload));
+  }
+  require_known_parameters(workloads, options.overrides);
+  for (const Workload& workload : workloads) {
+    if (workload.reference != nullptr) continue;
+    for (const Point& point : points_of(workload, options.overrides, options.quick, {}))
+      resolve(workload, params_at(workload, point, {}), shaders);
+  }
+  return workloads;
+}
+
+std::string Context::format(const std::vector<std::string>& formats) const {
+  if (!options.format.empty()) return options.format;
+  const auto named = std::ranges::find_if(
+      formats, [&](const std::string& format) { return options.out.extension() == "." + format; });
+  return named == formats.end() ? "table" : *named;
+}
+
+}  // namespace cc

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "harness/cli/options.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/isolate/device_inventory.hpp"
+
+namespace cc {
+
+/// What the entry point gives a command.
+struct Context {
+  const Options& options;
+  Terminal& terminal;
+  ShaderCache shaders;
+  Isolation isolation;
+  /// From now on an interrupt does not end the program, but shows in `isolation`.
+  std::function<void()> catch_interrupts;
+
+  /// Finds the devices and warns of each API that is absent. Throws Error if there is no device.
+  DeviceInventory inventory() const;
+
+  /// The files' workloads, checked at every point, or the built-in ones. Throws InputError.
+  std::vector<Workload> workloads();
+
+  /// `--format`, or else the one that the extension of `--out` names, or else "table".
+  std::string format(const std::vector<std::string>& formats) const;
+};
+
+}  // namespace cc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "harness/execute/loaded_job.hpp"
+
+namespace cc {
+
+/// Cuts a run of a job's commands into submissions that are short enough for a desktop's watchdog
+/// and samples that are long enough for its timer.
+class BatchScheduler {
+public:
+  explicit BatchScheduler(LoadedJob& loaded);
+
+  /// Runs one iteration. The first starts with a single command and grows.
+  Elapsed iterate();
+
+  /// Warms up, doubling the iterations in a sample until one takes about `target`.
+  void calibrate(Seconds target);
+
+  /// The times of one iteration, averaged over a sample.
+  Elapsed sample();
+
+  std::size_t iterations() const { return iterations_; }
+  /// How many of a sample's iterations go in one submission; below 1 if an iteration is sliced.
+  double iterations_per_batch() const {
+    return static_cast<double>(std::min(iterations_, together())) /
+           static_cast<double>(slices_.size());
+  }
+
+private:
+  Elapsed run(std::size_t iterations);
+  std::size_t together() const;
+
+  LoadedJob* loaded_;
+  std::size_t count_;
+  std::size_t most_commands_;  ///< In one batch.
+  bool resets_;
+  std::vector<Batch> slices_;  ///< One iteration.
+  Seconds iteration_time_{};
+  std::size_t iterations_ = 1;
+};
+
+/// No submission is planned to take longer.
+inline constexpr Seconds longest_batch{0.2};
+
+}  // namespace cc

@@ -1,0 +1,17 @@
+#pragma once
+
+// A GPU that has been idle, as during a compile, may run at a third of its clock.
+
+#include <optional>
+
+#include "harness/execute/device_session.hpp"
+
+namespace cc {
+
+/// The shader clock at this moment, where NVML gives it.
+std::optional<double> clock_mhz(const DeviceSession& session);
+
+/// Keeps a GPU busy until its clock is back up, or for 50 ms where the clock cannot be read.
+void raise_clock(DeviceSession& session);
+
+}  // namespace cc

@@ -1,0 +1,183 @@
+#include "harness/execute/loaded_job.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/execute/limits.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+
+void LoadedJob::load(Job job) {
+  sequence_.reset();
+  plan_ = {};
+  programs_.clear();
+  job_ = std::move(job);
+  warnings_ = job_.warnings;
+  require_within(session_->traits().limits, session_->info().memory_bytes, job_.resources);
+  // Programs come first, since one that cannot be built makes allocating pointless.
+  std::map<const Launch*, std::pair<const Program*, Size3>> programs;
+  for (const Launch& launch : job_.all<Launch>()) programs[&launch] = program_for(launch);
+  allocate();
+
+  std::map<Call, std::size_t> calls;
+  std::vector<Command> commands;
+  for (const Step& step : job_.steps) {
+    if (const auto* launch = std::get_if<Launch>(&step)) {
+      const auto& [program, groups] = programs.at(launch);
+      commands.push_back({.work = dispatch_for(*launch, *program, groups, calls)});
+    } else {
+      const auto& transfer = std::get<Transfer>(step);
+      commands.push_back({.work = Copy{.from = slots_.at(transfer.from).storage.get(),
+                                       .to = slots_.at(transfer.to).storage.get()}});
+    }
+  }
+  for (const std::size_t step : job_.order) plan_.commands.push_back(commands[step]);
+  record();
+}
+
+Dispatch LoadedJob::dispatch_for(const Launch& launch, const Program& program, const Size3& groups,
+                                 std::map<Call, std::size_t>& calls) {
+  const auto [call, is_new] = calls.try_emplace(call_for(launch, program), plan_.calls.size());
+  if (is_new) plan_.calls.push_back(call->first);
+  const std::string& indirect = job_.kernels[launch.kernel].pass->indirect;
+  if (!indirect.empty() && session_->traits().indirect_through_host)
+    add_once(warnings_,
+             "This API has no indirect dispatch: the group counts go through the host, inside "
+             "the timed span.");
+  return {.call = call->second,
+          .groups = groups,
+          .indirect = indirect.empty() ? nullptr : storage_for(launch, indirect)};
+}
+
+void LoadedJob::record() {
+  sequence_.reset();
+  plan_.settings = settings_;
+  plan_barriers(plan_, settings_.get<Barriers>());
+  sequence_ = session_->device().record(plan_);
+}
+
+void LoadedJob::set_barriers(Barriers barriers) {
+  settings_.set(barriers);
+  record();
+}
+
+void LoadedJob::allocate() {
+  Device& device = session_->device();
+  for (const Resource& resource : job_.resources) {
+    Slot& slot = slots_[resource.name];
+    const decltype(slot.shape) shape = {resource.size_bytes, resource.image, resource.pinned};
+    if (slot.storage && slot.shape == shape) continue;
+    slot = {.shape = shape};
+    if (resource.image) {
+      slot.storage = device.create_image(*resource.image);
+    } else if (resource.is_pageable()) {
+      slot.storage = std::make_unique<PageableMemory>(resource.size_bytes);
+    } else {
+      slot.storage = device.create_buffer(
+          {.size_bytes = resource.size_bytes,
+           .placement = resource.pinned ? Placement::pinned_host : Placement::device,
+           .settings = settings_});
+    }
+  }
+}
+
+std::pair<const Program*, Size3> LoadedJob::program_for(const Launch& launch) {
+  const Kernel& kernel = job_.kernels[launch.kernel];
+  const Code& code = kernel.code_for(session_->backend().name());
+  const Interface& interface = code.shader->interface;
+  ProgramSpec spec{.shader = code.shader,
+                   .native = code.native,
+                   .images = bound_images(job_, kernel, interface),
+                   .settings = settings_};
+  Size3 groups = groups_of(
+      launch, *kernel.pass,
+      code.native ? code.native->local_size.value_or(interface.local_size) : interface.local_size);
+  const Size3& limit = session_->traits().limits.groups;
+  if (!std::ranges::equal(groups, limit, std::less_equal{})) {
+    const std::string excess =
+        fmt::format("{} has {} groups, over the device's limit of {}", kernel.pass->label,
+                    fmt::join(groups, "x"), fmt::join(limit, "x"));
+    if (code.native) throw Unsupported("{}, and only GLSL can be split", excess);
+    ShaderRequest request = code.request;
+    request.fold = fold_groups(groups, limit);
+    spec.shader = session_->shaders().get(request);
+    groups = request.fold->launched;
+    add_once(warnings_, fmt::format("The dispatch is split: {}.", excess));
+  }
+  const auto built = session_->build(spec);
+  add_once(programs_, built);
+  for (const std::string& warning : built->program->info().warnings) add_once(warnings_, warning);
+  return {built->program.get(), groups};
+}
+
+Storage* LoadedJob::storage_for(const Launch& launch, const std::string& name) const {
+  return slots_.at(storage_name(launch.renaming, name)).storage.get();
+}
+
+Call LoadedJob::call_for(const Launch& launch, const Program& program) const {
+  const Kernel& kernel = job_.kernels[launch.kernel];
+  Call call{.program = &program};
+  for (const Binding& binding : program.info().interface.bindings) {
+    Argument& argument = call.arguments.emplace_back();
+    if (!binding.used) continue;
+    if (const Resource* resource = bound_resource(job_.resources, *kernel.pass, binding)) {
+      argument.storage = storage_for(launch, resource->name);
+    } else if (!binding.holds_uniforms()) {
+      throw Error("{}: the kernel's argument '{}' names no buffer; map it with bind{}",
+                  kernel.pass->where, binding.name(),
+                  did_you_mean(binding.name(), keys_of(slots_)));
+    } else if (binding.kind == Binding::Kind::local_memory &&
+               !launch.uniforms.contains(binding.name())) {
+      throw Error("{}: the __local argument '{}' needs a size in local_bytes", kernel.pass->where,
+                  binding.name());
+    } else {
+      argument.constants = pack_uniforms(binding, launch.uniforms, kernel.main.shader->interface);
+    }
+  }
+  return call;
+}
+
+void LoadedJob::restore() {
+  for (const Resource& resource : job_.resources) {
+    Slot& slot = slots_.at(resource.name);
+    if (!slot.pristine) slot.storage->write(contents_->initial(resource));
+    slot.filled = slot.pristine = true;
+  }
+}
+
+void LoadedJob::fill() {
+  if (!std::ranges::all_of(job_.resources, [&](const Resource& resource) {
+        return slots_.at(resource.name).filled;
+      }))
+    restore();
+}
+
+void LoadedJob::reset() {
+  for (const Resource& resource : job_.resources) {
+    if (resource.declared.reset)
+      slots_.at(resource.name).storage->write(contents_->initial(resource));
+  }
+}
+
+Elapsed LoadedJob::run(const Batch& batch) {
+  for (const Resource& resource : job_.resources) {
+    if (resource.written) slots_.at(resource.name).pristine = false;
+  }
+  const Timing timing = sequence_->run(batch);
+  const Timer& timer = session_->traits().timer;
+  const auto ticks =
+      static_cast<double>(elapsed_ticks(timing.start_ticks, timing.end_ticks, timer.valid_bits));
+  return {.device = Seconds(ticks * timer.period_ns * 1e-9),
+          .host = timing.host_time,
+          .issue = timing.issue_time};
+}
+
+Bytes LoadedJob::read(const Resource& resource, std::size_t limit) {
+  Bytes bytes =
+      zeroed_bytes(resource.image ? resource.size_bytes : std::min(resource.size_bytes, limit));
+  read(resource, bytes);
+  return bytes;
+}
+
+}  // namespace cc

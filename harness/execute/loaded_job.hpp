@@ -1,0 +1,90 @@
+#pragma once
+
+#include "harness/execute/device_session.hpp"
+#include "harness/workload/contents.hpp"
+
+namespace cc {
+
+struct Elapsed {
+  Seconds device{};
+  Seconds host{};
+  Seconds issue{};
+
+  Elapsed& operator+=(const Elapsed& other) {
+    return *this = {.device = device + other.device,
+                    .host = host + other.host,
+                    .issue = issue + other.issue};
+  }
+  Elapsed operator/(double count) const {
+    return {.device = device / count, .host = host / count, .issue = issue / count};
+  }
+};
+
+/// A job set up on one session: its programs, its storage and its plan.
+class LoadedJob {
+public:
+  LoadedJob(DeviceSession& session, Settings settings, Contents& contents)
+      : session_(&session), settings_(std::move(settings)), contents_(&contents) {}
+
+  /// Replaces the job, keeping whatever storage still fits. Uploads nothing.
+  void load(Job job);
+
+  /// Puts every resource back to its initial contents.
+  void restore();
+
+  /// Does so for those that are new, which is enough for timing.
+  void fill();
+
+  /// Does so for those with `reset = true`.
+  void reset();
+
+  Elapsed run(const Batch& batch);
+
+  /// What the name holds after an iteration, up to `limit` bytes of a buffer.
+  Bytes read(const Resource& resource, std::size_t limit = SIZE_MAX);
+  void read(const Resource& resource, ByteSpan into) { storage(resource).read(into); }
+  Storage& storage(const Resource& resource) {
+    return *slots_.at(storage_name(job_.final_names, resource.name)).storage;
+  }
+
+  /// Records the plan again with other barriers.
+  void set_barriers(Barriers barriers);
+
+  DeviceSession& session() const { return *session_; }
+  Contents& contents() const { return *contents_; }
+  const Settings& settings() const { return settings_; }
+  const Job& job() const { return job_; }
+  const Plan& plan() const { return plan_; }
+  const std::vector<std::shared_ptr<const BuiltProgram>>& programs() const { return programs_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  /// In one iteration.
+  std::size_t command_count() const { return plan_.commands.size(); }
+
+private:
+  struct Slot {
+    std::unique_ptr<Storage> storage;
+    std::tuple<std::size_t, std::optional<ImageSpec>, bool> shape;
+    bool filled = false;
+    bool pristine = false;
+  };
+
+  void allocate();
+  Dispatch dispatch_for(const Launch& launch, const Program& program, const Size3& groups,
+                        std::map<Call, std::size_t>& calls);
+  std::pair<const Program*, Size3> program_for(const Launch& launch);
+  Call call_for(const Launch& launch, const Program& program) const;
+  Storage* storage_for(const Launch& launch, const std::string& name) const;
+  void record();
+
+  DeviceSession* session_;
+  Settings settings_;
+  Contents* contents_;
+  Job job_;
+  std::vector<std::string> warnings_;
+  std::vector<std::shared_ptr<const BuiltProgram>> programs_;
+  std::map<std::string, Slot> slots_;
+  Plan plan_;
+  std::unique_ptr<Sequence> sequence_;
+};
+
+}  // namespace cc

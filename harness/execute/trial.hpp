@@ -1,0 +1,56 @@
+#pragma once
+
+#include "backends/backend.hpp"
+#include "harness/peak/physical_device.hpp"
+#include "harness/workload/job.hpp"
+#include "harness/workload/points.hpp"
+
+namespace cc {
+
+struct Case {
+  const Backend* backend = nullptr;
+  AxisValues axes;      ///< Those that were asked for and that the API supports.
+  std::string failure;  ///< Set if it is known that it cannot start.
+  bool operator==(const Case&) const = default;
+};
+
+/// One workload at one point on one device: the cases whose samples are interleaved and compared.
+struct Trial {
+  const Workload* workload = nullptr;
+  Point point;
+  const PhysicalDevice* device = nullptr;
+  std::vector<Case> cases;
+};
+
+/// The values asked of each axis.
+using AxisChoices = std::map<std::string, std::vector<std::string>>;
+
+enum class Tuning : std::uint8_t { cached, fresh, none };
+
+struct RunOptions {
+  DeviceOptions device;
+  Tuning tuning = Tuning::cached;
+  Seconds timeout{120};
+  Path dump;
+  std::optional<std::size_t> samples;
+  std::optional<Seconds> sample_time;
+  bool time_passes = false;    ///< Also time each pass alone, and the whole without barriers.
+  bool cold_compiles = false;  ///< Keep the drivers from their caches of compiled shaders.
+};
+
+/// Every distinct combination of the choices, on each API that offers the device.
+std::vector<Case> cases_for(const PhysicalDevice& device,
+                            const std::vector<const Backend*>& backends,
+                            const AxisChoices& choices);
+
+/// "saxpy/vulkan/gpu0", and what was requested.
+std::string case_name(const Trial& trial, const Case& which);
+
+/// Whether a row lists the axis. A job's rows list the choices that it leaves idle too, except
+/// those of copies, which few jobs have.
+bool lists_axis(const Job& job, const Axis& axis);
+
+/// The same whichever APIs are asked for, as far as they say the same of the device.
+DeviceScale scale_for(const Workload& workload, const PhysicalDevice& device);
+
+}  // namespace cc

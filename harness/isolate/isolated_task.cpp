@@ -1,0 +1,42 @@
+#include "harness/isolate/isolated_task.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/isolate/worker.hpp"
+
+namespace cc {
+
+IsolatedTask::IsolatedTask(const Isolation& isolation, const Request& request)
+    : isolation_(&isolation), child_([backends = isolation.backends](LineChannel& parent) {
+        serve_request(parent, backends);
+      }) {
+  child_.channel().send(serialise(request));
+}
+
+std::optional<Message> IsolatedTask::poll() {
+  const auto line = child_.channel().receive(std::chrono::milliseconds(100));
+  return line ? std::optional(read_message(*line)) : std::nullopt;
+}
+
+std::optional<std::string> IsolatedTask::death() {
+  return child_.channel().ended() ? std::optional(child_.finish()) : std::nullopt;
+}
+
+Outcome IsolatedTask::wait(Seconds timeout, const std::function<void(const Message&)>& hear) {
+  while (true) {
+    if (const auto message = poll()) {
+      if (const auto* ended = std::get_if<Ended>(&*message)) return {.failure = ended->failure};
+      const auto* notice = std::get_if<Notice>(&*message);
+      if (notice != nullptr && notice->awaits_user) timeout = Seconds::max();
+      hear(*message);
+    } else if (const auto how = death()) {
+      return {.failure = "its process " + *how, .crashed = true};
+    } else if (age_.elapsed() > timeout || isolation_->interrupted()) {
+      return {.failure = fmt::format("it was stopped after {:.0f} s with no answer",
+                                     age_.elapsed().count()),
+              .crashed = true};
+    }
+  }
+}
+
+}  // namespace cc

@@ -1,0 +1,42 @@
+#pragma once
+
+// This process loads no driver. Whatever does is a worker, which may crash or hang.
+
+#include "harness/isolate/protocol.hpp"
+#include "support/child_process.hpp"
+
+namespace cc {
+
+/// What workers are started with.
+struct Isolation {
+  std::span<const Backend> backends;
+  /// Once it is true, nothing is waited for.
+  std::function<bool()> interrupted = [] { return false; };
+};
+
+struct Outcome {
+  std::string failure;   ///< What it threw or how it died; empty if it finished.
+  bool crashed = false;  ///< It died or hung, rather than threw.
+};
+
+/// A request, started at once in a worker of its own.
+class IsolatedTask {
+public:
+  IsolatedTask(const Isolation& isolation, const Request& request);
+
+  /// The next message, if one comes soon.
+  std::optional<Message> poll();
+
+  /// How the worker went, once it has closed its channel: "was killed by signal 11 (...)".
+  std::optional<std::string> death();
+
+  /// Gives `hear` each message as it comes.
+  Outcome wait(Seconds timeout, const std::function<void(const Message&)>& hear);
+
+private:
+  const Isolation* isolation_;
+  ChildProcess child_;
+  Stopwatch age_;
+};
+
+}  // namespace cc

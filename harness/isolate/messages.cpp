@@ -1,0 +1,36 @@
+// A worker's messages as JSON.
+
+#include "harness/isolate/protocol.hpp"
+#include "harness/results/json.hpp"
+
+namespace cc {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseProgress, place, stage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, place, row)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, test, status, verdict, figures, columns, table)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Notice, text, awaits_user)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ended, failure)
+
+namespace {
+
+template <std::size_t kind = 0>
+Message message_of(std::size_t wanted, const Json& body) {
+  if constexpr (kind + 1 < std::variant_size_v<Message>) {
+    if (kind != wanted) return message_of<kind + 1>(wanted, body);
+  }
+  return body.get<std::variant_alternative_t<kind, Message>>();
+}
+
+}  // namespace
+
+std::string serialise(const Message& message) {
+  return dump({{"kind", message.index()},
+               {"body", std::visit([](const auto& body) { return Json(body); }, message)}});
+}
+
+Message read_message(const std::string& line) {
+  const Json json = Json::parse(line);
+  return message_of(json.at("kind"), json.at("body"));
+}
+
+}  // namespace cc

@@ -1,0 +1,78 @@
+#pragma once
+
+// All that passes between a worker and its parent: one request, then messages until it has ended.
+// Each is a line of JSON.
+
+#include <deque>
+#include <variant>
+
+#include "harness/measure/trial_run.hpp"
+#include "harness/probes/self_tests.hpp"
+
+namespace cc {
+
+struct ListDevices {
+  const Backend* backend = nullptr;  ///< Null for the monitors, NVML and cpuinfo.
+  DeviceOptions options;
+};
+
+struct RunTrials {
+  std::vector<Trial> trials;
+  RunOptions options;
+};
+
+struct RunSelfTest {
+  const Backend* backend = nullptr;
+  DeviceInfo device;
+  DeviceOptions options;
+  std::size_t test = 0;  ///< An index into self_tests().
+};
+
+struct ShowOutputs {
+  Trial trial;
+  DeviceOptions options;
+  std::vector<std::string> titles;  ///< Of its cases.
+};
+
+using Request = std::variant<ListDevices, RunTrials, RunSelfTest, ShowOutputs>;
+
+/// A trial of a request, and a case in it.
+using CasePlace = std::pair<std::size_t, std::size_t>;
+
+struct CaseProgress {
+  CasePlace place;
+  Stage stage = Stage::starting;
+};
+
+struct CaseResult {
+  CasePlace place;
+  Row row;
+};
+
+/// A line for the user.
+struct Notice {
+  std::string text;
+  bool awaits_user = false;  ///< From now on the worker may take any time.
+};
+
+struct Ended {
+  std::string failure;  ///< What it threw; empty if it finished.
+};
+
+using Message = std::variant<DeviceInfo, CaseProgress, CaseResult, Finding, Notice, Ended>;
+
+std::string serialise(const Request& request);
+std::string serialise(const Message& message);
+
+Message read_message(const std::string& line);
+
+/// A request, with the workloads and devices that it points to.
+struct ReceivedRequest {
+  Request request;
+  std::deque<Workload> workloads;
+  std::deque<PhysicalDevice> devices;
+};
+
+ReceivedRequest read_request(const std::string& line, std::span<const Backend> backends);
+
+}  // namespace cc

@@ -1,0 +1,170 @@
+// A worker's request as JSON. Each workload and device stands once, and trials cite their places.
+
+#include "harness/isolate/protocol.hpp"
+#include "harness/results/json.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceOptions, settings, window, robust, validate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, requested, quick, in_sweep)
+
+namespace {
+
+/// A name on disk need not be UTF-8, as a JSON string must.
+Json exact(const std::string& text) { return std::vector<unsigned char>(text.begin(), text.end()); }
+
+std::string exact_text(const Json& json) {
+  const auto bytes = json.get<std::vector<unsigned char>>();
+  return {bytes.begin(), bytes.end()};
+}
+
+class RequestWriter {
+public:
+  std::string write(const Request& request) {
+    Json json = std::visit([&](const auto& kind) { return body(kind); }, request);
+    for (const Workload* workload : workloads_) {
+      json["workloads"].push_back({{"file", exact(workload->file)},
+                                   {"text", workload->text},
+                                   {"hash", workload->hash},
+                                   {"built_in", workload->reference != nullptr}});
+    }
+    for (const PhysicalDevice* device : devices_) {
+      Json& entry = json["devices"].emplace_back(*device);
+      if (device->monitor) entry["monitor"] = *device->monitor;
+    }
+    return dump(json);
+  }
+
+private:
+  template <typename Value>
+  static std::ptrdiff_t place_in(std::vector<const Value*>& list, const Value* value) {
+    add_once(list, value);
+    return std::ranges::find(list, value) - list.begin();
+  }
+
+  Json trial_json(const Trial& trial) {
+    Json json = {{"workload", place_in(workloads_, trial.workload)},
+                 {"device", place_in(devices_, trial.device)},
+                 {"point", trial.point},
+                 {"cases", Json::array()}};
+    for (const Case& which : trial.cases)
+      json["cases"].push_back(
+          {{"api", which.backend->name()}, {"axes", which.axes}, {"failure", which.failure}});
+    return json;
+  }
+
+  static Json body(const ListDevices& request) {
+    return {{"do", "list"},
+            {"api", request.backend == nullptr ? "" : request.backend->name()},
+            {"options", request.options}};
+  }
+
+  Json body(const RunTrials& request) {
+    const RunOptions& run = request.options;
+    Json json = {{"do", "run"},
+                 {"options", run.device},
+                 {"tuning", run.tuning},
+                 {"timeout", run.timeout.count()},
+                 {"dump", exact(run.dump)},
+                 {"time_passes", run.time_passes},
+                 {"cold_compiles", run.cold_compiles},
+                 {"trials", Json::array()}};
+    if (run.samples) json["samples"] = *run.samples;
+    if (run.sample_time) json["sample_time"] = run.sample_time->count();
+    for (const Trial& trial : request.trials) json["trials"].push_back(trial_json(trial));
+    return json;
+  }
+
+  static Json body(const RunSelfTest& request) {
+    return {{"do", "test"},
+            {"api", request.backend->name()},
+            {"device", request.device},
+            {"options", request.options},
+            {"test", request.test}};
+  }
+
+  Json body(const ShowOutputs& request) {
+    return {{"do", "show"},
+            {"trial", trial_json(request.trial)},
+            {"options", request.options},
+            {"titles", request.titles}};
+  }
+
+  std::vector<const Workload*> workloads_;
+  std::vector<const PhysicalDevice*> devices_;
+};
+
+class RequestReader {
+public:
+  explicit RequestReader(std::span<const Backend> backends) : backends_(backends) {}
+
+  ReceivedRequest read(const Json& json) {
+    for (const Json& entry : json.value("workloads", Json::array())) {
+      Workload& workload = received_.workloads.emplace_back(
+          parse_workload(entry.at("text"), exact_text(entry.at("file"))));
+      workload.hash = entry.at("hash");
+      if (entry.at("built_in")) workload.reference = references().at(workload.name);
+    }
+    for (const Json& entry : json.value("devices", Json::array())) {
+      PhysicalDevice& device = received_.devices.emplace_back(entry.get<PhysicalDevice>());
+      if (entry.contains("monitor")) device.monitor = entry.at("monitor").get<DeviceInfo>();
+    }
+    received_.request = body(json);
+    return std::move(received_);
+  }
+
+private:
+  const Backend* backend(const Json& json) const {
+    return find_backend(backends_, json.at("api").get<std::string>());
+  }
+
+  Trial trial(const Json& json) const {
+    Trial trial{.workload = &received_.workloads.at(json.at("workload")),
+                .point = json.at("point"),
+                .device = &received_.devices.at(json.at("device"))};
+    for (const Json& which : json.at("cases"))
+      trial.cases.push_back(
+          {.backend = backend(which), .axes = which.at("axes"), .failure = which.at("failure")});
+    return trial;
+  }
+
+  Request body(const Json& json) const {
+    const std::string kind = json.at("do");
+    const DeviceOptions options = json.at("options");
+    if (kind == "list") return ListDevices{.backend = backend(json), .options = options};
+    if (kind == "test")
+      return RunSelfTest{.backend = backend(json),
+                         .device = json.at("device"),
+                         .options = options,
+                         .test = json.at("test")};
+    if (kind == "show")
+      return ShowOutputs{
+          .trial = trial(json.at("trial")), .options = options, .titles = json.at("titles")};
+    RunTrials request{.options = {.device = options,
+                                  .tuning = json.at("tuning"),
+                                  .timeout = Seconds(json.at("timeout").get<double>()),
+                                  .dump = exact_text(json.at("dump")),
+                                  .time_passes = json.at("time_passes"),
+                                  .cold_compiles = json.at("cold_compiles")}};
+    if (json.contains("samples")) request.options.samples = json.at("samples").get<std::size_t>();
+    if (json.contains("sample_time"))
+      request.options.sample_time = Seconds(json.at("sample_time").get<double>());
+    for (const Json& each : json.at("trials")) request.trials.push_back(trial(each));
+    return request;
+  }
+
+  std::span<const Backend> backends_;
+  ReceivedRequest received_;
+};
+
+}  // namespace
+
+std::string serialise(const Request& request) { return RequestWriter().write(request); }
+
+ReceivedRequest read_request(const std::string& line, std::span<const Backend> backends) {
+  return RequestReader(backends).read(Json::parse(line));
+}
+
+}  // namespace cc

@@ -1,0 +1,112 @@
+#include "harness/isolate/supervisor.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/measure/case_run.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+class Supervisor {
+public:
+  Supervisor(const Isolation& isolation, const RunTrials& request, const TrialListener& listener)
+      : isolation_(isolation),
+        trials_(request.trials),
+        options_(request.options),
+        listener_(listener) {}
+
+  Rows run() {
+    while (has_work()) watch_worker();
+    Rows rows;
+    rows.reserve(rows_.size());
+    for (auto& [place, row] : rows_) rows.push_back(std::move(row));
+    return rows;
+  }
+
+private:
+  bool has_work() const { return next_ < trials_.size() && !isolation_.interrupted(); }
+
+  /// The cases that lack a row. `places` gets each one's own place, by its place in the request.
+  RunTrials remaining(std::map<CasePlace, CasePlace>& places) const {
+    RunTrials request{.options = options_};
+    for (std::size_t trial = next_; trial < trials_.size(); ++trial) {
+      std::vector<Case>& cases = request.trials.emplace_back(trials_[trial]).cases = {};
+      for (std::size_t i = 0; i < trials_[trial].cases.size(); ++i) {
+        if (rows_.contains({trial, i})) continue;
+        places[{trial - next_, cases.size()}] = {trial, i};
+        cases.push_back(trials_[trial].cases[i]);
+      }
+    }
+    return request;
+  }
+
+  Row blank(CasePlace place) const {
+    return blank_row(trials_[place.first], trials_[place.first].cases[place.second]);
+  }
+
+  void record(CasePlace place, Row row) {
+    rows_[place] = std::move(row);
+    for (; next_ < trials_.size(); ++next_) {
+      Rows rows;
+      for (auto entry = rows_.lower_bound({next_, 0}); entry != rows_.lower_bound({next_ + 1, 0});
+           ++entry)
+        rows.push_back(entry->second);
+      if (rows.size() < trials_[next_].cases.size()) return;
+      listener_.finished(trials_[next_], rows);
+    }
+  }
+
+  void fail(CasePlace place, const std::string& reason) {
+    if (rows_.contains(place) || isolation_.interrupted()) return;
+    Row row = blank(place);
+    row.status = Status::failed;
+    row.reason = reason;
+    record(place, row);
+  }
+
+  /// Follows one worker until it ends, overruns or has done everything.
+  void watch_worker() {
+    std::map<CasePlace, CasePlace> places;
+    IsolatedTask task(isolation_, remaining(places));
+    CaseProgress in_flight{.place = places.begin()->second};
+    std::map<CasePlace, Seconds> spent;
+    std::optional<std::string> failure;
+    while (has_work() && !failure) {
+      const Stopwatch waiting;
+      const std::optional<Message> message = task.poll();
+      spent[in_flight.place] += waiting.elapsed();
+      if (!message) {
+        if (const auto how = task.death())
+          failure = fmt::format("the worker {} while {}", *how, name_of(in_flight.stage));
+      } else if (const auto* result = std::get_if<CaseResult>(&*message)) {
+        record(places.at(result->place), result->row);
+      } else if (const auto* progress = std::get_if<CaseProgress>(&*message)) {
+        in_flight = {.place = places.at(progress->place), .stage = progress->stage};
+        listener_.progress(blank(in_flight.place).name, in_flight.stage);
+      } else {
+        failure = std::get<Ended>(*message).failure;
+      }
+      if (!failure && spent[in_flight.place] > options_.timeout)
+        failure = fmt::format("it was stopped while {}, after the {} s that --timeout allows",
+                              name_of(in_flight.stage), format_number(options_.timeout.count()));
+    }
+    if (failure) fail(in_flight.place, *failure);
+  }
+
+  const Isolation& isolation_;
+  const std::vector<Trial>& trials_;
+  const RunOptions& options_;
+  const TrialListener& listener_;
+  std::map<CasePlace, Row> rows_;
+  std::size_t next_ = 0;  ///< The first trial that lacks a row.
+};
+
+}  // namespace
+
+Rows run_trials(const Isolation& isolation, const RunTrials& request,
+                const TrialListener& listener) {
+  return Supervisor(isolation, request, listener).run();
+}
+
+}  // namespace cc

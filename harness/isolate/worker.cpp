@@ -1,0 +1,82 @@
+#include "harness/isolate/worker.hpp"
+
+#include "backends/driver_caches.hpp"
+#include "backends/nvml.hpp"
+#include "harness/isolate/protocol.hpp"
+#include "harness/peak/host_cpu.hpp"
+#include "harness/verify/side_by_side.hpp"
+#include "support/error.hpp"
+
+namespace cc {
+namespace {
+
+using Send = std::function<void(const Message&)>;
+
+void serve(const ListDevices& request, const Send& send) {
+  if (request.backend != nullptr) {
+    std::ranges::for_each(request.backend->enumerate(request.options), send);
+    return;
+  }
+  if (const auto cpu = describe_host_cpu()) send(*cpu);
+  std::ranges::for_each(enumerate_nvml(), send);
+}
+
+void serve(const RunTrials& request, const Send& send) {
+  if (request.options.cold_compiles) disable_driver_caches();
+  SessionPool pool(request.options.device);
+  for (std::size_t trial = 0; trial < request.trials.size(); ++trial) {
+    run_trial(pool, request.trials[trial], request.options,
+              {.announce =
+                   [&](std::size_t index, Stage stage) {
+                     send(CaseProgress{.place = {trial, index}, .stage = stage});
+                   },
+               .deliver =
+                   [&](std::size_t index, const Row& row) {
+                     send(CaseResult{.place = {trial, index}, .row = row});
+                   }});
+  }
+}
+
+void serve(const RunSelfTest& request, const Send& send) {
+  const SelfTest& test = self_tests()[request.test];
+  try {
+    ShaderCache shaders;
+    DeviceSession session(*request.backend, request.device, request.options, shaders);
+    for (Finding& finding : test.run(session)) {
+      // JSON has no infinity.
+      std::erase_if(finding.figures,
+                    [](const auto& figure) { return !std::isfinite(figure.second); });
+      send(finding);
+    }
+  } catch (const Unsupported& error) {
+    send(Finding{
+        .test = test.name, .status = Finding::Status::unsupported, .verdict = error.what()});
+  }
+}
+
+void serve(const ShowOutputs& request, const Send& send) {
+  SessionPool pool(request.options);
+  show_side_by_side(pool, request.trial, request.titles,
+                    [&](const std::string& text, bool is_open) {
+                      send(Notice{.text = text, .awaits_user = is_open});
+                    });
+}
+
+}  // namespace
+
+void serve_request(LineChannel& parent, std::span<const Backend> backends) {
+  const Send send = [&](const Message& message) { parent.send(serialise(message)); };
+  std::optional<std::string> line;
+  while (!line && !parent.ended()) line = parent.receive(std::chrono::seconds(1));
+  if (!line) return;
+  Ended ended;
+  try {
+    const ReceivedRequest received = read_request(*line, backends);
+    std::visit([&](const auto& request) { serve(request, send); }, received.request);
+  } catch (const std::exception& error) {
+    ended.failure = error.what();
+  }
+  send(ended);
+}
+
+}  // namespace cc

@@ -1,0 +1,213 @@
+#include "harness/measure/case_run.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/execute/gpu_clock.hpp"
+#include "harness/execute/timer_test.hpp"
+#include "harness/measure/roofline.hpp"
+#include "harness/results/statistics.hpp"
+#include "harness/tune/tuner.hpp"
+#include "harness/tune/tuning_cache.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+double nanoseconds(Seconds time) { return time.count() * 1e9; }
+
+std::vector<double> column(const std::vector<Elapsed>& samples, Seconds Elapsed::* clock) {
+  std::vector<double> values;
+  values.reserve(samples.size());
+  for (const Elapsed& sample : samples) values.push_back(nanoseconds(sample.*clock));
+  return values;
+}
+
+/// A user's shader gets what its application would give it.
+Settings settings_for(const Trial& trial, const Case& which, const DeviceSession& session) {
+  return (trial.workload->reference != nullptr ? session.traits().fastest : Settings{})
+      .with(which.axes);
+}
+
+void add_time(std::optional<double>& total, Seconds time) {
+  total = total.value_or(0) + nanoseconds(time);
+}
+
+/// Where the programs chose differently, the latest of the axis's values speaks for them.
+std::optional<std::string> value_in_force(const LoadedJob& loaded, const Axis& axis) {
+  std::optional<std::string> value = loaded.settings().value_of(axis);
+  for (const auto& built : loaded.programs()) {
+    const auto chosen = built->program->info().settings.value_of(axis);
+    if (chosen && (!value || std::ranges::find(axis.values, *chosen) >
+                                 std::ranges::find(axis.values, *value)))
+      value = chosen;
+  }
+  return value;
+}
+
+}  // namespace
+
+Row blank_row(const Trial& trial, const Case& which) {
+  return {.name = case_name(trial, which),
+          .workload = trial.workload->name,
+          .workload_hash = trial.workload->hash,
+          .api = which.backend->name(),
+          .device = trial.device->id,
+          .params = trial.point.requested,
+          .axes = which.axes,
+          .requested = {
+              .params = trial.point.requested, .axes = which.axes, .quick = trial.point.quick}};
+}
+
+CaseRun::CaseRun(const Trial& trial, const Case& which, DeviceSession& session, Contents& contents)
+    : trial_(&trial),
+      row_(blank_row(trial, which)),
+      loaded_(session, settings_for(trial, which, session), contents) {}
+
+Job CaseRun::job_at(const DeviceScale& scale, const Params& tuned) const {
+  return resolve(*trial_->workload, params_at(*trial_->workload, trial_->point, scale, tuned),
+                 loaded_.session().shaders());
+}
+
+void CaseRun::grow(DeviceScale& scale) {
+  for (int step = 0; step < 10; ++step, scale.gflops *= 4) {
+    loaded_.load(job_at(scale, {}));
+    loaded_.restore();
+    BatchScheduler scheduler(loaded_);
+    if (std::min(scheduler.iterate().host, scheduler.iterate().host) > Seconds(3e-3)) return;
+  }
+}
+
+void CaseRun::tune(const DeviceScale& scale, Tuning tuning) {
+  std::vector<Tunable> tunables = trial_->workload->tune;
+  std::erase_if(tunables, [&](const Tunable& tunable) {
+    return trial_->point.requested.contains(tunable.name);
+  });
+  if (tunables.empty() || tuning == Tuning::none) return;
+  const DeviceInfo& info = loaded_.session().info();
+  const std::string key = fmt::format("{} {} on {}, {} units, {} {}", row_.name, row_.workload_hash,
+                                      info.name, scale.units, info.driver, info.version);
+  if (const auto cached = tuning == Tuning::cached ? load_tuning(key, tunables) : std::nullopt) {
+    row_.tuned = *cached;
+    return;
+  }
+  const Tuned tuned = cc::tune(
+      loaded_, tunables, [&](const Params& candidate) { return job_at(scale, candidate); },
+      Seconds(trial_->workload->tune_seconds));
+  row_.warnings = tuned.warnings;
+  if (!tuned.usable) return;
+  row_.tuned = tuned.values;
+  if (const auto warning = store_tuning(key, tuned.values)) row_.warnings.push_back(*warning);
+}
+
+void CaseRun::describe_programs() {
+  Routes routes{.ported = std::ranges::any_of(loaded_.job().kernels, [&](const Kernel& kernel) {
+                  return kernel.ports.contains(row_.api);
+                })};
+  Phases& phases = row_.phases;
+  for (const auto& built : loaded_.programs()) {
+    const ProgramInfo& info = built->program->info();
+    add_once(routes.taken, info.route);
+    // A driver that is given the source compiles it itself, and our front end only reflects it.
+    add_time(phases.front_end, info.route == Route::source ? Seconds{} : built->front_end_time);
+    add_time(phases.optimise,
+             info.settings.get<SpirvOpt>() == SpirvOpt::none ? Seconds{} : info.optimise_time);
+    add_time(phases.driver, built->build_time - info.optimise_time);
+    row_.compile_time =
+        phases.front_end.value_or(0) + phases.optimise.value_or(0) + phases.driver.value_or(0);
+    if (info.module_bytes != 0)
+      row_.spirv_bytes = row_.spirv_bytes.value_or(0) + static_cast<double>(info.module_bytes);
+    for (const auto& [name, value] : info.statistics)
+      row_.statistics[name] = std::max(row_.statistics[name], value);
+  }
+  row_.route = routes;
+  const Api& api = loaded_.session().backend().api;
+  for (const auto& [axis, only_with] : api.axes) {
+    const auto value = value_in_force(loaded_, *axis);
+    if (value && lists_axis(loaded_.job(), *axis) &&
+        api.supports_axis(axis->name, loaded_.settings()))
+      row_.axes[axis->name] = *value;
+  }
+}
+
+void CaseRun::verify(const DeviceScale& scale, const Path& dump) {
+  // Testing the timer first also keeps the start of the driver's compiler out of compile_time.
+  timer_fault(loaded_.session());
+  Job job = job_at(scale, row_.tuned);
+  row_.params = job.params;
+  std::erase_if(row_.params, [](const auto& param) { return is_device_variable(param.first); });
+  loaded_.load(std::move(job));
+  describe_programs();
+  for (const Resource& resource : loaded_.job().resources) loaded_.contents().initial(resource);
+  const Stopwatch uploading;
+  loaded_.restore();
+  row_.phases.upload = nanoseconds(uploading.elapsed());
+  scheduler_ = std::make_unique<BatchScheduler>(loaded_);
+  row_.phases.first_iteration = nanoseconds(scheduler_->iterate().host);
+  if (!dump.empty()) dump_resources(loaded_, dump / row_.workload / row_.api);
+  verdict_ = cc::verify(loaded_);
+  row_.phases.read_back = nanoseconds(verdict_.read_time);
+  non_finite_ = count_non_finite(loaded_);
+  for (const std::string& warning : loaded_.warnings()) row_.warnings.push_back(warning);
+}
+
+void CaseRun::warm_up(Seconds sample_time) {
+  row_.timer = Clock::host;
+  if (!loaded_.job().only_transfers() && !loaded_.job().wait_each) {
+    const std::string& fault = timer_fault(loaded_.session());
+    if (fault.empty()) row_.timer = Clock::device;
+    if (!fault.empty())
+      row_.warnings.push_back(fmt::format(
+          "Times are the host's, because the device's timer failed its test: {}.", fault));
+  }
+  if (loaded_.settings().get<Barriers>() == Barriers::none)
+    row_.warnings.emplace_back(
+        "Without barriers dispatches may overlap: the time is not comparable, and a passed check "
+        "proves nothing.");
+  raise_clock(loaded_.session());
+  scheduler_->calibrate(sample_time);
+}
+
+Elapsed CaseRun::sample() {
+  const Elapsed elapsed = scheduler_->sample();
+  if (const auto mhz = clock_mhz(loaded_.session())) clocks_.push_back(*mhz);
+  return elapsed;
+}
+
+void CaseRun::conclude(const std::vector<Elapsed>& samples) {
+  row_.iterations = scheduler_->iterations();
+  row_.wall_time = median(column(samples, &Elapsed::host));
+  if (!loaded_.job().only_transfers()) row_.issue_time = median(column(samples, &Elapsed::issue));
+  const auto plausible = [&](const Elapsed& sample) {
+    const double iterations = scheduler_->iterations_per_batch();
+    return agrees_with_host(sample / (1 / iterations),
+                            iterations * static_cast<double>(loaded_.command_count()), 0.5);
+  };
+  const bool stalled = std::ranges::any_of(
+      samples, [](const Elapsed& sample) { return sample.device <= Seconds{}; });
+  if (is_device_timed() &&
+      (stalled || 2 * std::ranges::count_if(samples, plausible) < std::ssize(samples))) {
+    row_.timer = Clock::host;
+    row_.warnings.push_back(fmt::format(
+        "Times are the host's, because the device's timer read {} where the host's read {}.",
+        format_time(median(column(samples, &Elapsed::device))), format_time(*row_.wall_time)));
+  }
+  row_.samples = column(samples, is_device_timed() ? &Elapsed::device : &Elapsed::host);
+  if (is_device_timed()) {
+    row_.timer_period = loaded_.session().traits().timer.period_ns;
+    row_.timer_bits = loaded_.session().traits().timer.valid_bits;
+  }
+  if (!clocks_.empty()) row_.clock_mhz = median(clocks_);
+  if (const auto& monitor = loaded_.session().monitor;
+      monitor && row_.clock_mhz && *row_.clock_mhz < 0.75 * monitor->clock_mhz)
+    row_.warnings.push_back(fmt::format(
+        "The GPU ran at {} MHz of its {}: it is throttled, or the work leaves it mostly idle.",
+        *row_.clock_mhz, monitor->clock_mhz));
+  if (count_non_finite(loaded_) > non_finite_)
+    row_.warnings.emplace_back(
+        "Outputs drifted to NaN or infinity while being timed, which can change the speed; use "
+        "reset = true.");
+  hold_against_peak(row_, loaded_.job().work, trial_->workload->cost, *trial_->device);
+}
+
+}  // namespace cc

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/measure/case_run.hpp"
+
+namespace cc {
+
+/// Takes samples of one part of an iteration, which belong in `samples`.
+struct PartSampler {
+  std::function<Elapsed()> take;
+  std::vector<double>* samples = nullptr;
+};
+
+/// One for each pass, and one for the whole with no barriers, each with its place in the case's
+/// row. Also writes each barrier into that row.
+std::vector<PartSampler> time_passes(CaseRun& run, Seconds sample_time);
+
+}  // namespace cc

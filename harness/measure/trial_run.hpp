@@ -1,0 +1,24 @@
+#pragma once
+
+#include "harness/execute/session_pool.hpp"
+#include "harness/results/row.hpp"
+
+namespace cc {
+
+enum class Stage : std::uint8_t { starting, sizing, tuning, verifying, warming_up, timing };
+constexpr auto spellings(Stage) {
+  return std::array{"starting", "sizing", "tuning", "verifying", "warming up", "timing"};
+}
+
+/// Hears how a trial goes. Cases go by their place in it.
+struct CaseListener {
+  std::function<void(std::size_t, Stage)> announce;
+  std::function<void(std::size_t, const Row&)> deliver;
+};
+
+/// Delivers a row for each case. After DeviceLost it delivers that case's row and throws, and the
+/// process must not use a device again.
+void run_trial(SessionPool& pool, const Trial& trial, const RunOptions& options,
+               const CaseListener& listener);
+
+}  // namespace cc

@@ -1,0 +1,54 @@
+#pragma once
+
+// How every report words a row's figures.
+
+#include "harness/results/results.hpp"
+#include "harness/results/statistics.hpp"
+
+namespace cc {
+
+/// "Vulkan"; an unknown API keeps its name.
+std::string api_title(const std::string& api);
+
+/// The names in order: the known APIs first.
+std::vector<std::string> in_api_order(std::vector<std::string> apis);
+
+/// The API and the axes that were asked for: "OpenGL gl-buffers:sparse".
+std::string case_label(const Row& row);
+
+/// The requested parameters, without axes: "n=1024 quick".
+std::string point_label(const Row& row);
+
+/// "66,268", "12.4"; empty if unknown.
+std::string format_rate(std::optional<double> rate);
+
+/// "91.3%", with a "!" over 100; empty if unknown.
+std::string format_share(std::optional<double> rate, std::optional<double> peak = 100);
+
+struct Headline {
+  double value = 0;
+  std::string unit;  ///< "GFLOPS", "GOPS", "GB/s", "ns/load", or "ns" where there is no cost.
+
+  bool is_time() const { return unit.starts_with("ns"); }
+  std::string text() const;
+};
+
+/// An ok row's one figure: the rate of the roof that binds, else a time.
+Headline headline(const Row& row);
+
+/// " host" for a row that the host timed, else nothing.
+std::string host_mark(const Row& row);
+
+/// The headline with its share of the peak, or the status.
+std::string summary_of(const Row& row);
+
+/// The samples for each unit of work, which can be compared even if tuning changed the work.
+std::vector<double> samples_per_work(const Row& row);
+
+/// "1.19x +- 0.01", or "1.19x (1.04 to 1.60)".
+std::string format_ratio(const Estimate& ratio);
+
+/// A sentence on which of one trial's rows is fastest; empty if fewer than two were timed.
+std::string verdict_on(const std::vector<Row>& rows);
+
+}  // namespace cc

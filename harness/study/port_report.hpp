@@ -1,0 +1,25 @@
+#pragma once
+
+// A porting study in each format. These word the findings and work nothing out.
+
+#include "harness/report/document.hpp"
+#include "harness/study/port_findings.hpp"
+
+namespace cc {
+
+Document port_document(const PortStudy& study, const PortFindings& findings);
+
+std::string port_json(const PortStudy& study, const PortFindings& findings);
+
+// The words that the formats share.
+
+/// "1.19x +- 0.01 faster".
+std::string format_change(const Change& change);
+
+/// The answers, a sentence each: whether outputs agree, which is faster, and why.
+std::vector<std::string> port_conclusions(const PortStudy& study, const PortFindings& findings);
+
+/// Its shader, name, kind, declared binding and place on Vulkan.
+Line binding_line(const BindingMove& move);
+
+}  // namespace cc

@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include "harness/report/row_format.hpp"
+#include "harness/study/port_report.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+std::string titles_of(std::vector<std::string> apis, std::string_view separator) {
+  std::ranges::transform(apis, apis.begin(), api_title);
+  return fmt::format("{}", fmt::join(apis, separator));
+}
+
+std::string agreement(const PortFindings& findings) {
+  if (!findings.wrong.empty())
+    return fmt::format("The outputs disagree: see {} below.", titles_of(findings.wrong, " and "));
+  return findings.agreeing.size() < 2
+             ? "The outputs could not be compared between APIs."
+             : fmt::format("The outputs agree on {}.", titles_of(findings.agreeing, ", "));
+}
+
+std::string cause_of_gap(const Remedy& remedy) {
+  const auto& [axis, row, rival] = remedy;
+  return fmt::format(
+      "The cause is {}, not the API: with --{}={}, {} takes {} against {}'s {}.",
+      axis->scope == Axis::Scope::buffers ? "how the buffers are allocated" : "one choice",
+      axis->name, row->axes.at(axis->name), api_title(row->api), format_time(row->time()),
+      api_title(rival->api), format_time(rival->time()));
+}
+
+std::string crossover(const std::string& swept, const std::vector<Lead>& leads) {
+  std::vector<std::string> spans;
+  for (const auto& [size, kind] : leads) {
+    const char* leader = kind == Change::Kind::faster ? "Vulkan leads" : "OpenGL leads";
+    spans.push_back(fmt::format("from {} = {}, {}", swept, format_number(size),
+                                kind == Change::Kind::level ? "level" : leader));
+  }
+  return fmt::format("Over the sizes: {}.", fmt::join(spans, "; "));
+}
+
+}  // namespace
+
+std::string format_change(const Change& change) {
+  switch (change.kind) {
+    case Change::Kind::faster: return format_ratio(change.speedup) + " faster";
+    case Change::Kind::slower: return format_ratio(change.slowdown) + " slower";
+    case Change::Kind::too_brief: return "too brief to time";
+    case Change::Kind::timers_differ: return "not comparable: the timers differ";
+    default:
+      return fmt::format("level ({:.3f}x to {:.3f}x)", change.speedup.low, change.speedup.high);
+  }
+}
+
+std::vector<std::string> port_conclusions(const PortStudy& study, const PortFindings& findings) {
+  std::vector<std::string> conclusions;
+  if (study.interrupted)
+    conclusions.emplace_back("The study was interrupted, so rows and causes may be missing.");
+  if (!study.main.empty()) conclusions.push_back(agreement(findings));
+  if (findings.overall)
+    conclusions.push_back(
+        fmt::format("Vulkan against OpenGL: {}.", format_change(*findings.overall)));
+  if (findings.remedy) conclusions.push_back(cause_of_gap(*findings.remedy));
+  if (!findings.leads.empty()) conclusions.push_back(crossover(study.swept, findings.leads));
+  conclusions.push_back(fmt::format("Portability warnings: {}.", study.hazards.size()));
+  if (study.device->is_cpu)
+    conclusions.emplace_back(
+        "These are CPU figures, from software drivers. They say nothing of any GPU.");
+  return conclusions;
+}
+
+Line binding_line(const BindingMove& move) {
+  return {move.shader, move.name, name_of(move.kind),
+          move.declared ? std::to_string(*move.declared) : "",
+          move.vulkan ? fmt::format("binding {}", *move.vulkan) : "push constants"};
+}
+
+}  // namespace cc

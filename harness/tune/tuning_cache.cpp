@@ -1,0 +1,43 @@
+#include "harness/tune/tuning_cache.hpp"
+
+#include "harness/workload/toml.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+Path file_for(const std::string& key) {
+  return user_folder("XDG_CACHE_HOME", ".cache") / "tuning" / (stable_hash(key) + ".toml");
+}
+
+}  // namespace
+
+std::optional<Params> load_tuning(const std::string& key, const std::vector<Tunable>& tunables) {
+  try {
+    const Toml entry = parse_toml(read_text(file_for(key)), "");
+    Params tuned;
+    for (const Tunable& tunable : tunables) {
+      tuned[tunable.name] = entry.at(tunable.name).number();
+      if (std::ranges::count(tunable.candidates, tuned[tunable.name]) == 0) return std::nullopt;
+    }
+    return tuned;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<std::string> store_tuning(const std::string& key, const Params& tuned) {
+  std::string text = fmt::format("# {}\n", toml_string(key));
+  for (const auto& [name, value] : tuned)
+    text += fmt::format("{} = {}\n", name, format_number(value));
+  try {
+    std::filesystem::create_directories(file_for(key).parent_path());
+    write_file(file_for(key), text);
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    return fmt::format("The tuning was not cached: {}.", error.what());
+  }
+}
+
+}  // namespace cc

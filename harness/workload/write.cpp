@@ -1,0 +1,198 @@
+// The inverse of parse.cpp. toml++ keeps neither the order of keys nor comments, so it spells only
+// the strings.
+
+#include <fmt/format.h>
+
+#include "harness/workload/toml.hpp"
+#include "harness/workload/workload.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+std::string toml_key(const std::string& name) {
+  return is_identifier(name) ? name : toml_string(name);
+}
+
+std::string toml_value(const std::string& text) { return toml_string(text); }
+std::string toml_value(bool flag) { return flag ? "true" : "false"; }
+std::string toml_value(double number) { return fmt::format("{}", number); }
+std::string toml_value(const Expr& expr) {
+  return expr.is_literal ? expr.text : toml_string(expr.text);
+}
+std::string toml_value(Spelled auto value) { return toml_string(name_of(value)); }
+std::string toml_value(const std::optional<Expr>& expr) { return expr ? toml_value(*expr) : ""; }
+
+std::string toml_value(const NamePair& pair) {
+  return fmt::format("[{}, {}]", toml_string(pair.first), toml_string(pair.second));
+}
+
+std::string toml_value(const Define& define) {
+  return define.is_text ? fmt::format("{{ text = {} }}", toml_string(define.value.text))
+                        : toml_value(define.value);
+}
+
+std::string toml_value(const Check& check) {
+  if (!check.enabled) return R"("none")";
+  if (!check.tolerance) return check.unordered ? R"("unordered")" : "";
+  if (check.tolerance == Tolerance{} && !check.unordered) return R"("exact")";
+  return fmt::format("{{ rel = {}, abs = {}{} }}", check.tolerance->relative,
+                     check.tolerance->absolute, check.unordered ? ", unordered = true" : "");
+}
+
+/// A list of one is that value alone.
+template <typename Value>
+std::string toml_value(const std::vector<Value>& values) {
+  std::vector<std::string> items;
+  items.reserve(values.size());
+  for (const Value& value : values) items.push_back(toml_value(value));
+  return items.size() == 1 ? items.front() : fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+std::string toml_value(const Param& param) {
+  if (!param.is_range) return toml_value(param.values);
+  return fmt::format("{{ from = {}, to = {}, factor = {} }}", toml_value(param.values.at(0)),
+                     toml_value(param.values.at(1)), toml_value(param.values.at(2)));
+}
+
+class WorkloadWriter {
+public:
+  WorkloadWriter(const Workload& workload, const Remarks& remarks)
+      : workload_(workload), remarks_(remarks) {}
+
+  std::string write() {
+    const Workload usual;
+    key("name", workload_.name);
+    key("about", workload_.about, usual.about);
+    key("include_dirs", paths(workload_.include_dirs), {});
+    key("robust", workload_.robust, usual.robust);
+    key("wait_each", workload_.wait_each, usual.wait_each);
+    key("tune_seconds", workload_.tune_seconds, usual.tune_seconds);
+    params("params", workload_.params);
+    params("quick", workload_.quick);
+    if (!workload_.tune.empty()) table("tune");
+    for (const Tunable& tunable : workload_.tune) key(tunable.name, tunable.candidates);
+    for (const Declaration& declared : workload_.resources) resource(declared);
+    for (const Pass& each : workload_.passes) pass(each, "pass");
+    if (workload_.cost != usual.cost) cost(workload_.cost);
+    return text_;
+  }
+
+private:
+  void line(const std::string& text, const std::string& path) {
+    text_ += text + (remarks_.contains(path) ? "  # " + remarks_.at(path) : "") + "\n";
+  }
+
+  void table(const std::string& path, bool in_list = false) {
+    prefix_ = path + ".";
+    line(in_list ? "\n[[" + path + "]]" : "\n[" + path + "]", path);
+  }
+
+  void key(const std::string& name, const auto& value) {
+    line(toml_key(name) + " = " + toml_value(value), prefix_ + name);
+  }
+
+  template <typename Value>
+  void key(const std::string& name, const Value& value, const std::type_identity_t<Value>& usual) {
+    if (value != usual || remarks_.contains(prefix_ + name)) key(name, value);
+  }
+
+  void entries(const std::string& path, const auto& map) {
+    if (!map.empty()) table(path);
+    for (const auto& [name, value] : map) key(name, value);
+  }
+
+  std::string path(const Path& file) const {
+    return file.empty() ? "" : file.lexically_proximate(workload_.file.parent_path()).string();
+  }
+
+  std::vector<std::string> paths(const std::vector<Path>& files) const {
+    std::vector<std::string> texts;
+    texts.reserve(files.size());
+    for (const Path& file : files) texts.push_back(path(file));
+    return texts;
+  }
+
+  void params(const char* name, const std::vector<Param>& list) {
+    if (!list.empty()) table(name);
+    for (const Param& param : list) key(param.name, param);
+  }
+
+  void resource(const Declaration& declared) {
+    const Declaration usual;
+    table((declared.is_image ? "images." : "buffers.") + toml_key(declared.name));
+    prefix_ = (declared.is_image ? "images." : "buffers.") + declared.name + ".";
+    key("count", declared.count, usual.count);
+    key("size", declared.size, usual.size);
+    if (declared.format != nullptr) key("format", std::string(declared.format->name));
+    declared.init.empty() ? key("init", declared.fill, usual.fill)
+                          : key("init", path(declared.init));
+    key("expect", path(declared.expect), "");
+    key("reset", declared.reset, usual.reset);
+    key("check", declared.check, usual.check);
+    key("host", declared.on_host, usual.on_host);
+    key("pinned", declared.pinned, usual.pinned);
+    const auto& [filter, wrap, border] = declared.sampler;
+    key("filter", filter, usual.sampler.filter);
+    key("wrap", wrap, usual.sampler.wrap);
+    key("border", std::vector<double>(border.begin(), border.end()), {0, 0, 0, 0});
+  }
+
+  void pass(const Pass& pass, const std::string& list) {
+    const Pass usual;
+    table(list, true);
+    key("shader", paths(pass.shader), {});
+    for (const auto& [api, port] : pass.ports) {
+      if (!port.is_native) key(api, paths(port.files));
+    }
+    key(pass.extent_in_groups ? "groups" : "threads", pass.extent, usual.extent);
+    key("indirect", pass.indirect, usual.indirect);
+    if (pass.copy) key("copy", *pass.copy);
+    key("repeat", pass.repeat, usual.repeat);
+    key("counter", pass.counter, usual.counter);
+    key("swap", pass.swaps, usual.swaps);
+    entries(list + ".defines", pass.defines);
+    entries(list + ".constants", pass.constants);
+    entries(list + ".uniforms", pass.uniforms);
+    entries(list + ".bind", pass.bind);
+    for (const auto& [api, port] : pass.ports) {
+      if (port.is_native) native_port(port, fmt::format("{}.{}", list, api));
+    }
+    for (const Pass& inner : pass.passes) this->pass(inner, list + ".pass");
+  }
+
+  void native_port(const Port& port, const std::string& name) {
+    table(name);
+    key("file", path(port.files.front()));
+    key("kernel", port.kernel, "");
+    key("local_size", port.local_size, {});
+    entries(name + ".defines", port.defines);
+    entries(name + ".local_bytes", port.local_bytes);
+  }
+
+  void cost(const Cost& cost) {
+    const Cost usual;
+    table("cost");
+    key("flops", cost.flops, usual.flops);
+    key("bytes", cost.bytes, usual.bytes);
+    key("precision", cost.precision, usual.precision);
+    key("memory", cost.memory, usual.memory);
+    key("working_set", cost.working_set, usual.working_set);
+    key("units", cost.units, usual.units);
+    key("steps", cost.steps, usual.steps);
+    key("step", cost.step, usual.step);
+  }
+
+  const Workload& workload_;
+  const Remarks& remarks_;
+  std::string prefix_;  ///< Of the paths of the current table's keys.
+  std::string text_;
+};
+
+}  // namespace
+
+std::string write_workload(const Workload& workload, const Remarks& remarks) {
+  return WorkloadWriter(workload, remarks).write();
+}
+
+}  // namespace cc

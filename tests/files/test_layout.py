@@ -1,0 +1,61 @@
+"""The rules of docs/architecture.md."""
+
+import re
+from graphlib import TopologicalSorter
+
+from tool import ROOT
+
+LAYERS = ["support", "compiler", "backends", "kernels", "harness"]
+SOURCES = {
+    path.relative_to(ROOT): path.read_text()
+    for layer in LAYERS
+    for path in (ROOT / layer).rglob("*.[ch]pp")
+}
+
+
+def matching(pattern):
+    return {str(path) for path, text in SOURCES.items() if re.search(pattern, text, re.MULTILINE)}
+
+
+def included_folders():
+    """The other folders that each folder includes. A file that nothing can include is left out."""
+    graph = {}
+    for path, text in SOURCES.items():
+        if path.name != "main.cpp":
+            folders = set(re.findall(r'^#include "(.+)/[^/]+"', text, re.MULTILINE))
+            graph.setdefault(str(path.parent), set()).update(folders - {str(path.parent)})
+    return graph
+
+
+def test_includes_run_one_way_between_all_folders():
+    order = list(TopologicalSorter(included_folders()).static_order())
+    assert order[0] == "support"
+    assert order.index("harness/peak") < order.index("harness/results")
+
+
+def test_no_layer_includes_a_later_one():
+    def layer(folder):
+        return LAYERS.index(folder.split("/")[0])
+
+    for folder, others in included_folders().items():
+        assert all(layer(other) <= layer(folder) for other in others), folder
+        if folder.startswith("kernels"):
+            assert others <= {"kernels", "support"}
+
+
+def test_api_headers_stay_in_their_back_ends():
+    for api, headers in {"vulkan": "vulkan", "opengl": "glad|GLFW|EGL|GL", "opencl": "CL"}.items():
+        users = matching(rf'^#include [<"]({headers})/')
+        assert users and all(path.startswith(f"backends/{api}/") for path in users)
+        assert not {f"backends/{api}/api.hpp", f"backends/{api}/api.cpp"} & users
+        insiders = matching(rf'^#include "backends/{api}/(?!api\.hpp)')
+        assert all(path.startswith(f"backends/{api}/") for path in insiders)
+
+
+def test_only_a_back_end_names_its_options():
+    assert matching(r'"(--)?(gl|vk)-\w') == {"backends/opengl/api.cpp", "backends/vulkan/api.cpp"}
+
+
+def test_nothing_keeps_a_static_variable_or_uses_google_benchmarks_internals():
+    assert not matching(r"^\s*(static|thread_local) (?!const)[^(=;]*[=;{]")
+    assert not matching(r"benchmark::internal")
