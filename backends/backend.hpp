@@ -6,11 +6,13 @@
 #include "backends/api.hpp"
 #include "backends/device.hpp"
 #include "backends/device_info.hpp"
+#include "backends/driver_caches.hpp"
 
 namespace cc {
 
 struct DeviceOptions {
-  Settings settings;      ///< The axes of Axis::Scope::context.
+  Settings settings;  ///< The axes of Axis::Scope::context.
+  DriverCaches caches;
   bool window = false;    ///< An API that can is to open a device with DeviceTraits::has_window.
   bool robust = false;    ///< Reads outside a buffer give zero, and writes there are dropped.
   bool validate = false;  ///< Validation layers and debug output; what they find is an Error.

@@ -35,7 +35,7 @@ struct NativeKernel {
 struct ProgramSpec {
   std::shared_ptr<const Shader> shader;
   std::optional<NativeKernel> native;  ///< Runs in the shader's place.
-  /// By index in the shader's bindings: the images that it will be given. Their sizes may change.
+  /// By index in the shader's bindings: the images that it will be given, but for their sizes.
   std::map<std::size_t, ImageSpec> images;
   Settings settings;
 };

@@ -6,6 +6,16 @@
 
 namespace cc {
 
+std::string compiler_of(const DeviceInfo& info) {
+  const auto mentions = [&](const char* word) {
+    return info.driver.find(word) != std::string::npos;
+  };
+  if (mentions("Mesa") || mentions("rusticl")) return "Mesa";
+  // A vendor's two graphics APIs have one shader compiler, and its OpenCL has another.
+  const bool graphics = info.api == "vulkan" || info.api == "opengl";
+  return graphics ? "the vendor's shader compiler" : info.api;
+}
+
 std::string format_uuid(const std::uint8_t* sixteen_bytes) {
   const std::string text = fmt::format("{:02x}", fmt::join(std::span(sixteen_bytes, 16), ""));
   return text == std::string(32, '0') ? "" : text;

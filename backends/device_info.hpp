@@ -35,6 +35,9 @@ struct DeviceInfo {
   double memory_mhz = 0;
 };
 
+/// Equal for drivers that compile shaders with the same code, and so share its faults.
+std::string compiler_of(const DeviceInfo& info);
+
 std::string format_uuid(const std::uint8_t* sixteen_bytes);
 
 std::string format_pci_address(std::uint32_t domain, std::uint32_t bus, std::uint32_t device,

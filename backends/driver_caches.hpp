@@ -1,10 +1,17 @@
 #pragma once
 
-// Drivers keep compiled shaders on disk. They read these settings as they load.
+#include "support/files.hpp"
 
 namespace cc {
 
-/// Has every driver that this process loads from now on compile afresh.
-void disable_driver_caches();
+/// How drivers keep compiled shaders on disk.
+struct DriverCaches {
+  Path folder;  ///< Empty for each driver's usual place.
+  bool disabled = false;
+  bool operator==(const DriverCaches&) const = default;
+};
+
+/// It holds for the drivers that this process loads from now on.
+void configure(const DriverCaches& caches);
 
 }  // namespace cc

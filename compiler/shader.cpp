@@ -73,7 +73,8 @@ Shader build(const ShaderRequest& request) {
   shader.flavour = compiled.flavour;
   shader.entry_point = compute_entry_point(module);
   shader.interface = reflect(module, shader.source);
-  shader.spirv = rebind(specialised, [](std::uint32_t slot) { return slot; });
+  shader.spirv =
+      rebind(specialised, [](std::uint32_t slot) { return Descriptor{.binding = slot}; });
   validate(shader.spirv);
   for (Binding& binding : shader.interface.bindings) {
     if (binding.kind == Binding::Kind::loose_uniforms && !compiled.with_initialisers.empty()) {

@@ -22,6 +22,7 @@ namespace {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // The parent hears Ctrl-C too, and decides when its child ends.
   std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGHUP, SIG_IGN);
   std::signal(SIGTERM, SIG_DFL);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   LineChannel parent(socket);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -103,6 +104,30 @@ void require_writable(const Path& path) {
   if (!write_directly(temporary, ""))
     throw InputError("cannot write {}: {}", path.string(), last_error());
   fs::remove(temporary, ignored);
+}
+
+std::string why_unusable(const Path& folder, std::uintmax_t bytes) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) return error.message();
+  if (fs::space(folder, error).available < bytes) return "its disk is full, or nearly";
+  const Path probe = temporary_beside(folder / "probe");
+  std::string reason = write_directly(probe, "") ? "" : last_error();
+  fs::remove(probe, error);
+  return reason;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  const Path parent = environment("TMPDIR").value_or("/tmp");
+  std::string name = parent / "compute-compare-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw Error("cannot make a folder in {}: {}; set TMPDIR", parent.string(), last_error());
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 }  // namespace cc

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/non_copyable.hpp"
+
 namespace cc {
 
 using Path = std::filesystem::path;
@@ -27,5 +29,20 @@ void write_file(const Path& path, std::string_view bytes);
 
 /// Throws InputError unless write_file could write `path`.
 void require_writable(const Path& path);
+
+/// Makes the folder if need be. Returns why it cannot take that many bytes, or nothing if it can.
+std::string why_unusable(const Path& folder, std::uintmax_t bytes);
+
+/// A new folder that is removed with all that is in it. Throws Error.
+class TemporaryFolder : NonCopyable {
+public:
+  TemporaryFolder();
+  ~TemporaryFolder() override;
+
+  const Path& path() const { return path_; }
+
+private:
+  Path path_;
+};
 
 }  // namespace cc

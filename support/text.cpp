@@ -69,6 +69,12 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+std::string with_commas(double value) {
+  std::string digits = fmt::format("{:.0f}", value);
+  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(digits.begin() + at, ',');
+  return digits;
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array units = {"bytes", "KiB", "MiB", "GiB", "TiB"};
   std::size_t unit = 0;
@@ -90,10 +96,10 @@ std::string format_params(const std::map<std::string, double>& params) {
   return text;
 }
 
-std::string format_number(double value) {
+std::string format_number(double value, bool as_real) {
   const bool whole = value == std::floor(value) && std::abs(value) < 1e19;
   // Adding zero turns -0 into 0.
-  return whole ? fmt::format("{:.0f}", value + 0.0) : fmt::format("{}", value);
+  return whole ? fmt::format("{:.{}f}", value + 0.0, as_real ? 1 : 0) : fmt::format("{}", value);
 }
 
 std::string stable_hash(std::string_view bytes) {

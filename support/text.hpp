@@ -19,6 +19,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 
 std::string lower_case(std::string text);
 
+/// To the nearest whole number: "65,535".
+std::string with_commas(double value);
+
 /// "48 KiB", "1.5 GiB".
 std::string format_bytes(double bytes);
 
@@ -28,8 +31,9 @@ std::string format_time(double nanoseconds);
 /// "a=1 b=2".
 std::string format_params(const std::map<std::string, double>& params);
 
-/// The shortest text that reads back as `value`; whole numbers have no exponent.
-std::string format_number(double value);
+/// The shortest text that reads back as `value`; whole numbers have no exponent, and a point only
+/// with `as_real`.
+std::string format_number(double value, bool as_real = false);
 
 /// 16 hexadecimal digits (FNV-1a) that are the same on every machine and in every release.
 std::string stable_hash(std::string_view bytes);

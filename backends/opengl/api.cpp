@@ -55,7 +55,7 @@ const Api& opengl_api() {
       .accuracy_bounds = {{"division", "2.5 ULP"},
                           {"sqrt", "as 1 / inversesqrt, which has 2 ULP"},
                           {"sin", "nothing"},
-                          {"exp", "3 + 2 |x| ULP, and |x| < 10 here"}}};
+                          {"exp", "3 + 2 |x| ULP"}}};
   return api;
 }
 

@@ -233,7 +233,8 @@ void LinkedProgram::build_from_module(const Shader& shader) {
           spirv, binding.slot,
           fits_std140(binding.layout) ? SpvStorageClassUniform : SpvStorageClassStorageBuffer);
   }
-  spirv = rebind(spirv, [&](std::uint32_t slot) { return unit_of_slot[slot]; });
+  spirv =
+      rebind(spirv, [&](std::uint32_t slot) { return Descriptor{.binding = unit_of_slot[slot]}; });
   if (info_.settings.get<ShaderForm>() == ShaderForm::glsl) {
     info_.route = Route::spirv_cross;
     program_ = link_glsl({{GL_COMPUTE_SHADER, decompile(spirv, Flavour::opengl)}});

@@ -1,5 +1,7 @@
 #include "backends/vulkan/api.hpp"
 
+#include <set>
+
 #include "support/error.hpp"
 
 namespace cc {
@@ -38,6 +40,31 @@ const Binding* pushed_block(const Interface& interface, const Settings& settings
   return block;
 }
 
+std::map<std::uint32_t, Descriptor> ported_descriptors(const Interface& interface) {
+  using Kind = Binding::Kind;
+  std::vector<const Binding*> claims;
+  for (const Binding& binding : interface.bindings) {
+    if (binding.element == 0 && binding.kind != Kind::push_constants) claims.push_back(&binding);
+  }
+  std::ranges::stable_sort(claims, {}, [](const Binding* binding) {
+    return std::pair(!binding->used, binding->kind == Kind::atomic_counter);
+  });
+  std::map<std::uint32_t, Descriptor> places;
+  std::set<Descriptor> taken;
+  for (const Binding* binding : claims) {
+    const Descriptor declared{.set = binding->declared_set, .binding = binding->declared_binding};
+    if (binding->kind != Kind::loose_uniforms && taken.insert(declared).second)
+      places[binding->slot] = declared;
+  }
+  for (const Binding* binding : claims) {
+    for (Descriptor place{.set = binding->declared_set}; !places.contains(binding->slot);
+         ++place.binding) {
+      if (taken.insert(place).second) places[binding->slot] = place;
+    }
+  }
+  return places;
+}
+
 }  // namespace vulkan
 
 const Api& vulkan_api() {
@@ -50,7 +77,7 @@ const Api& vulkan_api() {
                        .accuracy_bounds = {{"division", "2.5 ULP"},
                                            {"sqrt", "as 1 / inversesqrt, which has 2 ULP"},
                                            {"sin", "4.9e-04 absolute, within +-pi"},
-                                           {"exp", "3 + 2 |x| ULP, and |x| < 10 here"}}};
+                                           {"exp", "3 + 2 |x| ULP"}}};
   return api;
 }
 

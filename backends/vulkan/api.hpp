@@ -2,6 +2,7 @@
 
 #include "backends/api.hpp"
 #include "compiler/interface/interface.hpp"
+#include "compiler/spirv/rewrite.hpp"
 
 namespace cc {
 
@@ -17,6 +18,10 @@ const Axis& axis_of(Uniforms);
 /// The loose uniforms or the block that go in push constants; null if there is none.
 /// Throws Unsupported if the settings would make two.
 const Binding* pushed_block(const Interface& interface, const Settings& settings);
+
+/// Where a port puts each slot: where its author did, unless another has that place already. Loose
+/// uniforms, and whatever would clash, take the lowest binding that is free.
+std::map<std::uint32_t, Descriptor> ported_descriptors(const Interface& interface);
 
 }  // namespace vulkan
 }  // namespace cc

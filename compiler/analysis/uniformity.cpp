@@ -1,7 +1,6 @@
 #include "compiler/analysis/uniformity.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "compiler/analysis/usage.hpp"
 
@@ -9,36 +8,6 @@ namespace cc {
 namespace {
 
 using Graph = std::map<Id, std::vector<Id>>;
-
-/// The operands that are values, leaving out literals, which could be mistaken for IDs.
-std::span<const Id> inputs_of(const Instruction& instruction) {
-  const std::span<const Id> all = instruction.operands;
-  switch (instruction.op) {
-    case SpvOpVariable: return {};
-    case SpvOpLoad:
-    case SpvOpCompositeExtract:
-    case SpvOpArrayLength:
-    case SpvOpBranchConditional:
-    case SpvOpSwitch: return all.first(1);
-    case SpvOpStore:
-    case SpvOpCompositeInsert:
-    case SpvOpVectorShuffle:
-    case SpvOpImageRead:
-    case SpvOpImageFetch:
-    case SpvOpImageSampleExplicitLod: return all.first(2);
-    case SpvOpExtInst: return all.subspan(2);
-    default: return all;
-  }
-}
-
-std::vector<Id> targets_of(const Instruction& instruction) {
-  if (instruction.op == SpvOpBranch) return {instruction[0]};
-  if (instruction.op == SpvOpBranchConditional) return {instruction[1], instruction[2]};
-  std::vector<Id> targets;
-  for (std::size_t i = 1; instruction.op == SpvOpSwitch && i < instruction.operands.size(); i += 2)
-    targets.push_back(instruction[i]);
-  return targets;
-}
 
 /// The blocks that paths from `start` reach without passing `fence`, in breadth-first order.
 std::vector<Id> reachable(const Graph& graph, Id start, Id fence) {
@@ -65,7 +34,7 @@ public:
       if (instruction.op == SpvOpReturn) exits_.insert(block);
       if (block == 0) continue;
       body_.emplace_back(block, &instruction);
-      for (const Id target : targets_of(instruction)) graph_[block].push_back(target);
+      for (const Id target : instruction.targets()) graph_[block].push_back(target);
     }
   }
 
@@ -85,13 +54,13 @@ private:
   }
 
   void visit(Id block, const Instruction& instruction) {
-    const bool fed = std::ranges::any_of(inputs_of(instruction),
+    const bool fed = std::ranges::any_of(instruction.inputs(),
                                          [&](Id input) { return found_.values.contains(input); });
     if (instruction.op == SpvOpBranchConditional || instruction.op == SpvOpSwitch) {
       if (fed && forks_.insert(block).second) fork(block);
     } else if (instruction.op == SpvOpStore) {
       // Only an invocation's own variables can hold different values at one address.
-      const Id variable = root_of(*module_, instruction[0]);
+      const Id variable = module_->root_of(instruction[0]);
       const std::uint32_t storage = module_->type_of(variable)[0];
       if ((storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate) &&
           (fed || found_.blocks.contains(block)))
@@ -134,12 +103,6 @@ private:
 };
 
 }  // namespace
-
-Id root_of(const Module& module, Id pointer) {
-  while (module.def(pointer).is_access_chain() || module.def(pointer).op == SpvOpCopyObject)
-    pointer = module.def(pointer)[0];
-  return pointer;
-}
 
 Divergence find_divergence(const Module& module) { return Analysis(module).run(); }
 

@@ -15,7 +15,4 @@ struct Divergence {
 /// For a module that `flatten` has made one function.
 Divergence find_divergence(const Module& module);
 
-/// The variable that a pointer leads into.
-Id root_of(const Module& module, Id pointer);
-
 }  // namespace cc

@@ -1,6 +1,7 @@
 #include "compiler/analysis/usage.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "compiler/spirv/rewrite.hpp"
@@ -65,12 +66,15 @@ std::size_t resource_operands(const Instruction& instruction) {
   return memory || image || matrix || is_atomic(op) ? 1 : 0;
 }
 
-bool result_is_used(const Module& module, Id result) {
-  return std::ranges::any_of(module.instructions(), [&](const Instruction& other) {
-    const bool literal_operands = other.op == SpvOpLine || other.op == SpvOpConstant ||
-                                  other.op == SpvOpDecorate || other.op == SpvOpMemberDecorate;
-    return !literal_operands && std::ranges::count(other.operands, result) != 0;
-  });
+std::unordered_set<Id> used_values(const Module& module) {
+  std::unordered_set<Id> used;
+  const auto& code = module.instructions();
+  for (const Instruction& instruction :
+       std::span(std::ranges::find(code, SpvOpLabel, &Instruction::op), code.end())) {
+    if (instruction.op != SpvOpLine)
+      used.insert(instruction.inputs().begin(), instruction.inputs().end());
+  }
+  return used;
 }
 
 void note_chain(const Module& module, const Instruction& chain, Id root, Usage& usage) {
@@ -86,15 +90,14 @@ void note_chain(const Module& module, const Instruction& chain, Id root, Usage& 
 }
 
 void note_access(const Module& module, const Instruction& instruction, std::size_t operand,
-                 Usage& usage) {
+                 bool result_is_used, Usage& usage) {
   const SpvOp op = instruction.op;
   const bool size_query =
       op == SpvOpArrayLength || (op >= SpvOpImageQueryFormat && op <= SpvOpImageQuerySamples);
   if (size_query || op == SpvOpFunctionCall || passes_root_on(module, instruction)) return;
   if (is_atomic(op)) {
     usage.reads = usage.writes = usage.atomics = true;
-    usage.order_matters = usage.order_matters ||
-                          (instruction.result != 0 && result_is_used(module, instruction.result));
+    usage.order_matters = usage.order_matters || result_is_used;
   } else if (instruction.result == 0 && operand == 0) {
     usage.writes = true;
   } else {
@@ -111,6 +114,7 @@ bool is_atomic(SpvOp op) {
 
 std::map<Id, Usage> find_usage(const Module& module) {
   const Roots roots = find_roots(module);
+  const std::unordered_set<Id> used = used_values(module);
   std::map<Id, Usage> usages;
   for (const Instruction& instruction : module.instructions()) {
     const std::size_t operands = resource_operands(instruction);
@@ -123,7 +127,8 @@ std::map<Id, Usage> find_usage(const Module& module) {
           note_chain(module, instruction, root, usage);
         } else {
           usage.all_members = usage.all_members || instruction[i] == root;
-          note_access(module, instruction, i, usage);
+          note_access(module, instruction, i,
+                      instruction.result != 0 && used.contains(instruction.result), usage);
         }
       }
     }

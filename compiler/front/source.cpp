@@ -21,9 +21,17 @@ std::size_t line_comment_end(const std::string& text, std::size_t start) {
   return std::min(end, text.size());
 }
 
-/// Drivers differ on what a comment may hold, and directives inside comments must not count.
-std::string without_comments(std::string text, const Path& file) {
+/// GLSL ends a line with CR, LF or both.
+std::string with_line_feeds(std::string text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+  }
   std::erase(text, '\r');
+  return text;
+}
+
+/// Drivers differ on what a comment may hold, and directives inside comments must not count.
+std::string without_comments(const std::string& text, const Path& file) {
   std::string code;
   std::size_t line_start = 0;
   for (std::size_t i = 0; i < text.size();) {
@@ -52,6 +60,29 @@ std::string without_comments(std::string text, const Path& file) {
   return code;
 }
 
+bool is_directive(const std::string& line) {
+  const std::size_t first = line.find_first_not_of(" \t");
+  return first != std::string::npos && line[first] == '#' && line.size() <= max_directive_bytes;
+}
+
+bool is_pragma_once(const std::string& line) {
+  static const std::regex once(R"(\s*#\s*pragma\s+once\s*)");
+  return is_directive(line) && std::regex_match(line, once);
+}
+
+/// Some hosts keep several stages in a file, each under a marker of their own. This blanks the
+/// markers and the other stages.
+void keep_compute_section(std::vector<std::string>& lines) {
+  static const std::regex marker(R"(\s*#\s*(?:\[\s*(\w+)\s*\]|(?:type|shader|stage)\s+(\w+))\s*)");
+  bool wanted = true;
+  for (std::string& line : lines) {
+    std::smatch parts;
+    const bool marks = is_directive(line) && std::regex_match(line, parts, marker);
+    if (marks) wanted = lower_case(parts.str(1) + parts.str(2)).starts_with("comp");
+    if (marks || !wanted) line.clear();
+  }
+}
+
 class Expander {
 public:
   Expander(Source& source, const std::vector<Path>& include_dirs)
@@ -67,30 +98,34 @@ private:
   void expand(const Path& file) {
     const std::string text = read_text(file);
     if (text.find('\0') != std::string::npos) {
-      throw InputError("{}: this is not UTF-8 text: it holds a zero byte", file.string());
+      throw InputError(
+          "{}: this is not UTF-8 text: it holds a zero byte. If it is UTF-16, which some editors "
+          "call Unicode, save it as UTF-8",
+          file.string());
     }
     open_files_.push_back(file);
-    std::size_t number = 0;
-    bool guarded = false;
-    for (const std::string& line : split(without_comments(text, file), '\n')) {
+    std::vector<std::string> lines = split(without_comments(with_line_feeds(text), file), '\n');
+    keep_compute_section(lines);
+    // The pragma only defines the guard, since it may stand in a branch that is not taken.
+    const bool guarded = std::ranges::any_of(lines, is_pragma_once);
+    if (guarded) emit("#ifndef " + once_guard(), file.string());
+    for (std::size_t number = 0; const std::string& line : lines) {
       const std::string where = fmt::format("{}:{}", file.string(), ++number);
-      const std::size_t first = line.find_first_not_of(" \t");
-      if (first == std::string::npos || line[first] != '#' || line.size() > max_directive_bytes) {
-        emit(line, where);
-      } else {
-        directive(line, where, guarded);
-      }
+      is_directive(line) ? directive(line, where) : emit(line, where);
     }
     if (guarded) emit("#endif", file.string());
     open_files_.pop_back();
   }
 
-  void directive(const std::string& line, const std::string& where, bool& guarded) {
+  std::string once_guard() const {
+    return once_guard_prefix + stable_hash(open_files_.back().string());
+  }
+
+  void directive(const std::string& line, const std::string& where) {
     static const std::regex version(R"(\s*#\s*version\s+(\d{3})\s*(core|compatibility|es)?\s*)");
     static const std::regex include(R"(\s*#\s*include\s*["<]([^">]+)[">]\s*)");
-    static const std::regex once(R"(\s*#\s*pragma\s+once\s*)");
     static const std::regex ours(
-        R"(\s*#\s*(line\s|extension\s+GL_(GOOGLE_|ARB_shading_language_include)).*)");
+        R"(\s*#\s*(line\s|VERSION_DEFINES\b|extension\s+GL_(GOOGLE_|ARB_shading_language_include)).*)");
     std::smatch parts;
     if (std::regex_match(line, parts, version)) {
       if (open_files_.size() == 1) {
@@ -100,11 +135,8 @@ private:
       emit("", where);
     } else if (std::regex_match(line, parts, include)) {
       include_file(parts[1], where);
-    } else if (!guarded && std::regex_match(line, once)) {
-      const std::string guard = once_guard_prefix + stable_hash(open_files_.back().string());
-      emit("#ifndef " + guard, where);
-      emit("#define " + guard, where);
-      guarded = true;
+    } else if (is_pragma_once(line)) {
+      emit("#define " + once_guard(), where);
     } else {
       emit(std::regex_match(line, ours) ? "" : line, where);
     }

@@ -32,6 +32,36 @@ std::string Instruction::text(std::size_t index) const {
   return reinterpret_cast<const char*>(&operands.at(index));
 }
 
+std::span<const Id> Instruction::inputs() const {
+  const std::span<const Id> all = operands;
+  switch (op) {
+    case SpvOpVariable: return {};
+    case SpvOpLoad:
+    case SpvOpCompositeExtract:
+    case SpvOpArrayLength:
+    case SpvOpBranchConditional:
+    case SpvOpSwitch: return all.first(1);
+    case SpvOpStore:
+    case SpvOpCompositeInsert:
+    case SpvOpVectorShuffle:
+    case SpvOpImageRead:
+    case SpvOpImageFetch:
+    case SpvOpImageSampleExplicitLod: return all.first(2);
+    case SpvOpImageWrite: return all.first(3);
+    case SpvOpExtInst: return all.subspan(2);
+    default: return all;
+  }
+}
+
+std::vector<Id> Instruction::targets() const {
+  if (op == SpvOpBranch) return {operands[0]};
+  if (op == SpvOpBranchConditional) return {operands[1], operands[2]};
+  std::vector<Id> targets;
+  for (std::size_t i = 1; op == SpvOpSwitch && i < operands.size(); i += 2)
+    targets.push_back(operands[i]);
+  return targets;
+}
+
 std::vector<std::uint32_t> with_text(std::vector<std::uint32_t> words, std::string_view text) {
   const std::size_t start = words.size();
   words.resize(start + (text.size() / 4) + 1);
@@ -84,6 +114,12 @@ Spirv Module::assemble(const std::vector<Instruction>& instructions) const {
     spirv[3] = std::max(spirv[3], instruction.result + 1);
   }
   return spirv;
+}
+
+Id Module::root_of(Id pointer) const {
+  while (def(pointer).is_access_chain() || def(pointer).op == SpvOpCopyObject)
+    pointer = def(pointer)[0];
+  return pointer;
 }
 
 Id Module::part_type(Id type, std::uint32_t index) const {

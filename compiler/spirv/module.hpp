@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -27,6 +28,10 @@ struct Instruction {
   std::uint32_t operator[](std::size_t index) const { return operands.at(index); }
   /// The literal string that starts at an operand.
   std::string text(std::size_t index) const;
+  /// The operands that are values, leaving out literals, which could be mistaken for IDs.
+  std::span<const Id> inputs() const;
+  /// The labels that it may branch to.
+  std::vector<Id> targets() const;
   bool is_access_chain() const { return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain; }
 };
 
@@ -47,6 +52,8 @@ public:
   const Instruction& type_of(Id value) const { return def(def(value).type); }
   /// The type that a pointer value points to.
   const Instruction& pointee(Id pointer) const { return def(type_of(pointer)[1]); }
+  /// The variable that a pointer leads into.
+  Id root_of(Id pointer) const;
   /// The type of a composite type's member, element, column or component.
   Id part_type(Id type, std::uint32_t index) const;
   /// How many of those it has; 0 for scalars and unsized arrays.

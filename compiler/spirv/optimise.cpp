@@ -2,6 +2,7 @@
 
 #include <spirv-tools/optimizer.hpp>
 
+#include "compiler/spirv/linear_time.hpp"
 #include "support/error.hpp"
 
 namespace cc {
@@ -74,14 +75,28 @@ Spirv strip_debug_info(const Spirv& spirv) {
 }
 
 Spirv flatten(const Spirv& spirv) {
-  return run_passes(spirv, [](spvtools::Optimizer& optimizer) {
-    optimizer.RegisterPass(spvtools::CreateDeadBranchElimPass())
-        .RegisterPass(spvtools::CreateMergeReturnPass())
-        .RegisterPass(spvtools::CreateInlineExhaustivePass())
-        .RegisterPass(spvtools::CreateEliminateDeadFunctionsPass())
-        .RegisterPass(spvtools::CreateSSARewritePass())
+  const Spirv inlined =
+      run_passes(split_blocks_of_calls(spirv), [](spvtools::Optimizer& optimizer) {
+        optimizer.RegisterPass(spvtools::CreateDeadBranchElimPass())
+            .RegisterPass(spvtools::CreateMergeReturnPass())
+            .RegisterPass(spvtools::CreateInlineExhaustivePass())
+            .RegisterPass(spvtools::CreateEliminateDeadFunctionsPass());
+      });
+  return run_passes(spare_busy_variables(inlined), [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreateSSARewritePass())
         .RegisterPass(spvtools::CreateAggressiveDCEPass())
         .RegisterPass(spvtools::CreateLoopUnrollPass(true));
+  });
+}
+
+Spirv promote_variables(const Spirv& spirv) {
+  const Spirv whole = run_passes(spirv, [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreatePrivateToLocalPass())
+        .RegisterPass(spvtools::CreateLocalAccessChainConvertPass())
+        .RegisterPass(spvtools::CreateAggressiveDCEPass());
+  });
+  return run_passes(spare_busy_variables(whole), [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreateSSARewritePass());
   });
 }
 

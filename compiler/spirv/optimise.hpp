@@ -28,4 +28,8 @@ Spirv strip_debug_info(const Spirv& spirv);
 /// One function in SSA form, with `[[unroll]]` loops unrolled and no arithmetic folded or fused.
 Spirv flatten(const Spirv& spirv);
 
+/// Puts a flattened module's global variables, and those that are used by the part, in SSA form
+/// too.
+Spirv promote_variables(const Spirv& spirv);
+
 }  // namespace cc

@@ -130,16 +130,17 @@ std::vector<Id> resource_variables(const Module& module) {
   return variables;
 }
 
-Spirv rebind(const Spirv& spirv, const std::function<std::uint32_t(std::uint32_t)>& binding_of) {
+Spirv rebind(const Spirv& spirv, const std::function<Descriptor(std::uint32_t)>& place_of) {
   const Module module(spirv);
   std::vector<Instruction> decorations;
   std::uint32_t slot = 0;
   for (const Id variable : resource_variables(module)) {
     if (module.def(variable)[0] != SpvStorageClassPushConstant) {
       decorations.push_back(
-          {.op = SpvOpDecorate, .operands = {variable, SpvDecorationDescriptorSet, 0}});
-      decorations.push_back(
-          {.op = SpvOpDecorate, .operands = {variable, SpvDecorationBinding, binding_of(slot)}});
+          {.op = SpvOpDecorate,
+           .operands = {variable, SpvDecorationDescriptorSet, place_of(slot).set}});
+      decorations.push_back({.op = SpvOpDecorate,
+                             .operands = {variable, SpvDecorationBinding, place_of(slot).binding}});
     }
     ++slot;
   }

@@ -16,8 +16,14 @@ Spirv repair(const Spirv& spirv);
 /// A variable's place in this list is its slot.
 std::vector<Id> resource_variables(const Module& module);
 
-/// Puts every resource in set 0, at the binding that `binding_of` gives for its slot.
-Spirv rebind(const Spirv& spirv, const std::function<std::uint32_t(std::uint32_t)>& binding_of);
+struct Descriptor {
+  std::uint32_t set = 0;
+  std::uint32_t binding = 0;
+  auto operator<=>(const Descriptor&) const = default;
+};
+
+/// Puts every resource where `place_of` says for its slot.
+Spirv rebind(const Spirv& spirv, const std::function<Descriptor(std::uint32_t)>& place_of);
 
 /// Moves a block to another storage class. It keeps its slot and loses its binding.
 Spirv move_block(const Spirv& spirv, std::uint32_t slot, SpvStorageClass storage);

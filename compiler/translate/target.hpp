@@ -23,8 +23,13 @@ struct Idioms {
 /// What the OpenCL C may rely on.
 struct Target {
   std::set<std::string> extensions;
+  bool has_every_extension = false;  ///< For source that is to name what it needs.
   Idioms idioms;
   bool robust = false;  ///< Check every access against its buffer's size.
+
+  bool has(const std::string& extension) const {
+    return has_every_extension || extensions.contains(extension);
+  }
 };
 
 /// For the driver that lists these extensions.

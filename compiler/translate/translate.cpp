@@ -67,7 +67,7 @@ Translation translate_to_opencl(const Shader& shader, const Spirv& spirv,
       [](const Requirement& needed) { return needed.name == "GroupNonUniform"; });
   // GLSL lets a driver flush denormals and fuse a * b + c, and GPU drivers do both.
   std::string options = precise ? "-cl-denorms-are-zero" : "-cl-denorms-are-zero -cl-mad-enable";
-  if (subgroups && target.extensions.contains("cl_khr_subgroups")) options += " -cl-std=CL2.0";
+  if (subgroups && target.has("cl_khr_subgroups")) options += " -cl-std=CL2.0";
   const std::string pragmas = fmt::format(
       "// Translated by compute-compare. Build with: {}\n#pragma OPENCL FP_CONTRACT {}\n", options,
       precise ? "OFF" : "ON");

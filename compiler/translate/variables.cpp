@@ -100,15 +100,12 @@ std::string built_in(Writer& out, std::uint32_t which, const Size3& local_size) 
 std::map<Id, Id> constant_tables(const Module& module) {
   std::map<Id, Id> tables;
   std::set<Id> changed;
-  const auto root_of = [&](Id pointer) {
-    while (module.def(pointer).is_access_chain()) pointer = module.def(pointer)[0];
-    return pointer;
-  };
   for (const Instruction& instruction : module.instructions()) {
+    // modf and frexp write through their last operand.
     if (instruction.op == SpvOpExtInst && module.def(instruction.operands.back()).is_access_chain())
-      changed.insert(root_of(instruction.operands.back()));
+      changed.insert(module.root_of(instruction.operands.back()));
     if (instruction.op != SpvOpStore) continue;
-    const Id root = root_of(instruction[0]);
+    const Id root = module.root_of(instruction[0]);
     const bool whole_table = root == instruction[0] &&
                              module.def(instruction[1]).op == SpvOpConstantComposite &&
                              module.pointee(root).op == SpvOpTypeArray;
@@ -116,18 +113,20 @@ std::map<Id, Id> constant_tables(const Module& module) {
       changed.insert(root);
   }
   std::erase_if(tables, [&](const auto& table) {
-    return changed.contains(table.first) || module.def(table.first).operands.size() > 1;
+    return changed.contains(table.first) || module.def(table.first).operands.size() > 1 ||
+           module.def(table.first)[0] == SpvStorageClassWorkgroup;
   });
   return tables;
 }
 
 /// So that an unsupported type or built-in is reported where the code meets it.
-const Instruction& first_use(const Module& module, const Instruction& variable) {
-  const auto use = std::ranges::find_if(module.instructions(), [&](const Instruction& other) {
-    return (other.op == SpvOpLoad || other.op == SpvOpStore || other.is_access_chain()) &&
-           other[0] == variable.result;
-  });
-  return use == module.instructions().end() ? variable : *use;
+std::map<Id, const Instruction*> first_uses(const Module& module) {
+  std::map<Id, const Instruction*> uses;
+  for (const Instruction& use : module.instructions()) {
+    if (use.op == SpvOpLoad || use.op == SpvOpStore || use.is_access_chain())
+      uses.try_emplace(use[0], &use);
+  }
+  return uses;
 }
 
 void declare_variable(Writer& out, const Instruction& variable, const Interface& interface) {
@@ -136,7 +135,6 @@ void declare_variable(Writer& out, const Instruction& variable, const Interface&
   const std::string name = fmt::format("variable{}", variable.result);
   const AddressSpace space =
       variable[0] == SpvStorageClassWorkgroup ? AddressSpace::group : AddressSpace::invocation;
-  out.visit(first_use(module, variable));
   std::string initial;
   if (const auto which = module.decoration(variable.result, SpvDecorationBuiltIn)) {
     initial = " = " + built_in(out, *which, interface.local_size);
@@ -177,10 +175,11 @@ Texts declare_variables(Writer& out, const Interface& interface,
   constexpr std::array<std::uint32_t, 4> own = {SpvStorageClassFunction, SpvStorageClassPrivate,
                                                 SpvStorageClassWorkgroup, SpvStorageClassInput};
   const auto tables = constant_tables(module);
+  const auto uses = first_uses(module);
   for (const Instruction& variable : module.instructions()) {
     if (variable.op != SpvOpVariable || std::ranges::count(own, variable[0]) == 0) continue;
+    out.visit(uses.contains(variable.result) ? *uses.at(variable.result) : variable);
     if (const auto table = tables.find(variable.result); table != tables.end()) {
-      out.visit(first_use(module, variable));
       out.set_pointer(variable.result, {.type = module.def(table->second).type,
                                         .space = AddressSpace::constant,
                                         .lvalue = out.value(table->second)});

@@ -24,11 +24,13 @@ std::string Pointer::qualifiers() const {
 }
 
 void Writer::unsupported(std::string_view construct) const {
-  throw Unsupported("{}: {} cannot run on this OpenCL device", source_.locate(line_), construct);
+  throw Unsupported("{}: {} {}", source_.locate(line_), construct,
+                    target_.has_every_extension ? "has no translation to OpenCL C"
+                                                : "cannot run on this OpenCL device");
 }
 
 void Writer::require(const std::string& extension, std::string_view construct) {
-  if (!target_.extensions.contains(extension))
+  if (!target_.has(extension))
     unsupported(fmt::format("{} (which needs {})", construct, extension));
   extensions_.insert(extension);
 }
@@ -63,22 +65,37 @@ std::string Writer::type(Id id) {
     case SpvOpTypeSampledImage: include("images.cl"); return "Image";
     default:
       if (!is_aggregate(declared)) unsupported(op_name(declared.op));
-      return declare_aggregate(declared);
+      return declare_aggregate(declared, false);
   }
 }
 
-std::string Writer::declare_aggregate(const Instruction& type) {
-  std::string name = fmt::format("type{}", type.result);
-  if (!declared_.insert(type.result).second) return name;
+bool Writer::holds_3_vectors(Id type) const {
+  const Instruction& declared = module_.def(type);
+  if (declared.op == SpvOpTypeVector) return declared[1] == 3;
+  if (declared.op != SpvOpTypeStruct) return is_aggregate(declared) && holds_3_vectors(declared[0]);
+  return std::ranges::any_of(declared.operands, [&](Id member) { return holds_3_vectors(member); });
+}
+
+std::string Writer::widened_type(Id id) {
+  if (!holds_3_vectors(id)) return type(id);
+  const Instruction& declared = module_.def(id);
+  return declared.op == SpvOpTypeVector ? type(declared[0]) + "4"
+                                        : declare_aggregate(declared, true);
+}
+
+std::string Writer::declare_aggregate(const Instruction& type, bool widened) {
+  std::string name = fmt::format("{}type{}", widened ? "wide_" : "", type.result);
+  if (!aggregates_.insert(name).second) return name;
+  const auto part_type = [&](Id id) { return widened ? widened_type(id) : this->type(id); };
   const std::uint32_t count = module_.part_count(type.result);
   const std::string members =
       type.op == SpvOpTypeStruct
           ? join(generate(count,
                           [&](std::uint32_t i) {
-                            return fmt::format("{} m{};", this->type(type[i]), i);
+                            return fmt::format("{} m{};", part_type(type[i]), i);
                           }),
                  " ")
-          : fmt::format("{} e[{}];", this->type(type[0]), count);
+          : fmt::format("{} e[{}];", part_type(type[0]), count);
   declare_global(fmt::format("typedef struct {{ {} }} {}", members, name));
   return name;
 }
@@ -103,7 +120,12 @@ std::string Writer::literal(std::uint64_t bits, Scalar scalar) {
 std::string Writer::initialiser(Id constant) {
   const Instruction& definition = module_.def(constant);
   const Instruction& declared = module_.def(definition.type);
-  if (!is_aggregate(declared)) return value(constant);
+  if (!is_aggregate(declared)) {
+    return holds_3_vectors(definition.type)
+               ? fmt::format("({})({}, ({})0)", widened_type(definition.type), value(constant),
+                             type(declared[0]))
+               : value(constant);
+  }
   if (definition.operands.empty()) return "{0}";
   const std::string parts =
       join(generate(module_.part_count(definition.type),
@@ -112,19 +134,25 @@ std::string Writer::initialiser(Id constant) {
   return declared.op == SpvOpTypeStruct ? "{" + parts + "}" : "{{" + parts + "}}";
 }
 
+/// NVIDIA's compiler packs a constant's 3-vectors into 12 bytes and indexes them by 16, so they are
+/// stored as 4-vectors.
+std::string Writer::declare_constant(Id id) {
+  const Id type_id = module_.def(id).type;
+  if (declared_.insert(id).second) {
+    const std::string type_name = widened_type(type_id);
+    declare_global(fmt::format("__constant {} constant{} = {}", type_name, id, initialiser(id)));
+  }
+  return holds_3_vectors(type_id) ? fmt::format("(*(__constant {}*)&constant{})", type(type_id), id)
+                                  : fmt::format("constant{}", id);
+}
+
 std::string Writer::value(Id id) {
   const Instruction& definition = module_.def(id);
   const SpvOp op = definition.op;
   const bool listed = op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite;
   const auto bits = module_.constant(id);
   if (!bits && !listed && op != SpvOpUndef) return fmt::format("v{}", id);
-  if (is_aggregate(module_.def(definition.type))) {
-    if (declared_.insert(id).second) {
-      const std::string type_name = type(definition.type);
-      declare_global(fmt::format("__constant {} constant{} = {}", type_name, id, initialiser(id)));
-    }
-    return fmt::format("constant{}", id);
-  }
+  if (is_aggregate(module_.def(definition.type))) return declare_constant(id);
   if (module_.part_count(definition.type) == 0) return literal(bits.value_or(0), scalar_of(id));
   const std::string parts = listed ? join(components(id), ", ") : "0";
   return fmt::format("(({})({}))", type(definition.type), parts);

@@ -106,7 +106,11 @@ public:
   std::string finish(const std::string& pragmas, const std::string& heading) const;
 
 private:
-  std::string declare_aggregate(const Instruction& type);
+  /// With `widened`, its 3-vectors are 4-vectors, which have the same size.
+  std::string declare_aggregate(const Instruction& type, bool widened);
+  std::string widened_type(Id id);
+  bool holds_3_vectors(Id type) const;
+  std::string declare_constant(Id id);
   std::string literal(std::uint64_t bits, Scalar scalar);
   std::string initialiser(Id constant);
 
@@ -116,6 +120,7 @@ private:
   std::uint32_t line_ = 0;
   std::size_t temporaries_ = 0;
   std::set<Id> declared_;
+  std::set<std::string> aggregates_;
   std::map<Id, Pointer> pointers_;
   std::set<std::string> extensions_;
   std::set<std::string> includes_;

@@ -32,7 +32,15 @@ void require_known_parameters(const std::vector<Workload>& workloads, const Over
 
 }  // namespace
 
-DeviceInventory Context::inventory() const {
+DeviceInventory Context::inventory() {
+  // Drivers crash, or drop out, when they cannot write what they compile.
+  const Path cache = user_folder("XDG_CACHE_HOME", ".cache").parent_path();
+  if (const std::string reason = why_unusable(cache, std::uintmax_t{64} << 20U); !reason.empty()) {
+    terminal.complain("warning", fmt::format("the cache folder {} cannot be used ({}), so drivers "
+                                             "get a temporary one; XDG_CACHE_HOME names another",
+                                             cache.string(), reason));
+    options.run.device.caches.folder = spare_cache.emplace().path();
+  }
   const PeakModel model = model_for(options);
   terminal.show_progress("looking for devices");
   DeviceInventory inventory = take_inventory(isolation, options.backends, options.run.device, model,
@@ -60,6 +68,7 @@ std::vector<Workload> Context::workloads() {
       workload.assumptions.erase(workload.assumptions.begin());
     workloads.push_back(std::move(workload));
   }
+  for (Workload& workload : workloads) workload.set_as_real = options.set_as_real;
   require_known_parameters(workloads, options.overrides);
   for (const Workload& workload : workloads) {
     if (workload.reference != nullptr) continue;
@@ -74,6 +83,22 @@ std::string Context::format(const std::vector<std::string>& formats) const {
   const auto named = std::ranges::find_if(
       formats, [&](const std::string& format) { return options.out.extension() == "." + format; });
   return named == formats.end() ? "table" : *named;
+}
+
+void Context::warn_of_misleading_name(const std::string& format) const {
+  const bool is_text = format == "table" || format == "console";
+  const std::string extension = lower_case(options.out.extension().string());
+  if (extension.empty() || extension == (is_text ? ".txt" : "." + format) ||
+      (is_text && extension == ".log"))
+    return;
+  std::string name = is_text ? "plain text" : format;
+  if (!is_text)
+    std::ranges::transform(name, name.begin(),
+                           [](unsigned char letter) { return std::toupper(letter); });
+  terminal.complain(
+      "warning",
+      fmt::format("{} is written as {}, in spite of its name; see --help for the other formats",
+                  options.out.string(), format == "md" ? "Markdown" : name));
 }
 
 }  // namespace cc

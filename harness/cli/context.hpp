@@ -8,21 +8,26 @@ namespace cc {
 
 /// What the entry point gives a command.
 struct Context {
-  const Options& options;
+  Options options;
   Terminal& terminal;
   ShaderCache shaders;
   Isolation isolation;
   /// From now on an interrupt does not end the program, but shows in `isolation`.
   std::function<void()> catch_interrupts;
+  std::optional<TemporaryFolder> spare_cache;
 
   /// Finds the devices and warns of each API that is absent. Throws Error if there is no device.
-  DeviceInventory inventory() const;
+  /// If the user's cache folder cannot be used, drivers get a temporary one from here on.
+  DeviceInventory inventory();
 
   /// The files' workloads, checked at every point, or the built-in ones. Throws InputError.
   std::vector<Workload> workloads();
 
   /// `--format`, or else the one that the extension of `--out` names, or else "table".
   std::string format(const std::vector<std::string>& formats) const;
+
+  /// Warns if the extension of `--out` promises another format than the one that it is given.
+  void warn_of_misleading_name(const std::string& format) const;
 };
 
 }  // namespace cc

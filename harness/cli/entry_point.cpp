@@ -18,8 +18,11 @@ std::string_view crash_line;
 
 void catch_interrupts() {
   std::signal(SIGPIPE, SIG_IGN);
-  for (const int number : {SIGINT, SIGTERM})
-    std::signal(number, [](int caught) { caught_signal = caught; });
+  const auto note = [](int caught) { caught_signal = caught; };
+  std::signal(SIGINT, note);
+  std::signal(SIGTERM, note);
+  // Under nohup the run is meant to go on.
+  if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
 }
 
 /// While one lives, a segmentation fault prints its line and exits with the status of bad input.

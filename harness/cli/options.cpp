@@ -103,7 +103,9 @@ public:
     }
     if (options_.quick) options_.run.tuning = Tuning::none;
     options_.run.device.window = options_.show;
-    options_.run.device.validate = environment("COMPARE_VALIDATE").has_value();
+    const std::set<std::string> off = {"0", "false", "no", "off"};
+    options_.run.device.validate =
+        !off.contains(lower_case(environment("COMPARE_VALIDATE").value_or("0")));
     return options_;
   }
 
@@ -201,6 +203,9 @@ private:
               throw InputError("--set {}: commas separate values, so write numbers without them",
                                text);
             values.push_back(number_in(value, "--set " + text));
+            // A count may well be written as 1e6.
+            if (value.find('.') != std::string::npos && is_real({.text = value}, {}))
+              options_.set_as_real.insert(text.substr(0, equals));
           }
         });
   }
@@ -248,9 +253,17 @@ private:
           options_.run.samples =
               evaluate_count({.text = text, .where = "--benchmark_repetitions"}, {}, "it", 1, 1000);
         });
-    add(app_, "--benchmark_min_time", "SECONDS",
-        "Time each case, or each repetition, for this long", [this](const std::string& text) {
-          options_.run.sample_time = seconds_in(text, "--benchmark_min_time");
+    add(app_, "--benchmark_min_time", "SECONDS|Nx",
+        "Time each case, or each repetition, for this long; or put N iterations in each sample",
+        [this](const std::string& text) {
+          const std::string option = "--benchmark_min_time";
+          if (text.ends_with('x')) {
+            options_.run.iterations =
+                evaluate_count({.text = text.substr(0, text.size() - 1), .where = option}, {}, "it",
+                               1, 1'000'000'000);
+          } else {
+            options_.run.sample_time = seconds_in(text, option);
+          }
         });
     add_choice(app_, "--benchmark_format", formats, "The format of standard output",
                into(options_.format));
@@ -308,7 +321,8 @@ private:
     CLI::App& diff = command("diff", "Compare two results files");
     add_files(diff, "FILES", "OLD and NEW", 2, 2);
     add(diff, "--fail-above", "PERCENT",
-        "Exit 1 for a slowdown above this, or a case that is no longer ok",
+        "Exit 1 for a slowdown above this, a case that is no longer ok, or one that cannot be "
+        "judged",
         [this](const std::string& text) {
           options_.fail_above = number_in(
               text.ends_with('%') ? text.substr(0, text.size() - 1) : text, "--fail-above");

@@ -14,6 +14,7 @@ struct Options {
   std::string device;
   std::string filter;
   Overrides overrides;
+  std::set<std::string> set_as_real;  ///< Those of them that were written with a decimal point.
   AxisChoices axes;
   RunOptions run;
   Path out;

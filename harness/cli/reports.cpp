@@ -1,7 +1,7 @@
 // The commands that read results files and need no device.
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/diff.hpp"
+#include "harness/report/diff_document.hpp"
 #include "harness/report/html.hpp"
 #include "harness/report/tables.hpp"
 #include "support/error.hpp"
@@ -18,6 +18,7 @@ int report_command(Context& context) {
                        options.out.string());
   }
   const std::string format = context.format({"md", "csv", "html"});
+  context.warn_of_misleading_name(format);
   if (format == "html" || format == "csv") {
     context.terminal.deliver(options.out, format == "html" ? html_report(all) : tidy_csv(all));
   } else if (format == "table" && options.out.empty()) {
@@ -34,13 +35,15 @@ int diff_command(Context& context) {
   const auto open = [&](std::size_t i) {
     return parse_results(read_text(options.files.at(i)), options.files.at(i));
   };
-  const Comparison comparison = compare_results(open(0), open(1), options.fail_above.value_or(0));
-  context.terminal.print(comparison.document);
-  if (comparison.paired == 0)
+  const Results before = open(0);
+  const Results after = open(1);
+  const Diff diff = diff_results(before, after, options.fail_above.value_or(0));
+  context.terminal.print(diff_document(diff));
+  if (diff.paired() == 0)
     throw Error(
         "the two files have no case in common: the workload, API, device name and requested "
         "parameters must all match");
-  return options.fail_above && comparison.regressions != 0 ? 1 : 0;
+  return options.fail_above && diff.regressions() + diff.unjudged() != 0 ? 1 : 0;
 }
 
 }  // namespace cc

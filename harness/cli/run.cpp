@@ -15,6 +15,18 @@
 namespace cc {
 namespace {
 
+/// What a guessed size came to, if that is less than was assumed.
+std::string grown_size(const Workload& workload, const Rows& rows) {
+  if (!workload.growth) return "";
+  const std::string& name = workload.growth->param;
+  const Row& row = rows.front();
+  if (row.requested.params.contains(name) || !row.params.contains(name) ||
+      row.params.at(name) == params_at(workload, {}, {}).at(name))
+    return "";
+  return fmt::format("{} was cut to {}, since more would take too long; --set overrides that", name,
+                     format_number(row.params.at(name)));
+}
+
 /// Prints each workload's table as soon as its last trial ends.
 class Printer {
 public:
@@ -42,6 +54,8 @@ public:
       document.heading(fmt::format("Assumed for {} ('compare init' prints this as a file to edit)",
                                    workload.name));
     for (const std::string& assumption : workload.assumptions) document.item(assumption);
+    if (const std::string size = grown_size(workload, pending_.front()); !size.empty())
+      document.item(size);
     add_trials(document, std::exchange(pending_, {}), workload.about);
     const std::string gap = previous == nullptr ? "" : "\n";
     transcript_ += gap + document.to_terminal(false);
@@ -127,23 +141,27 @@ int run_command(Context& context) {
   context.catch_interrupts();
   if (options.show) return show(context, trials);
 
+  context.warn_of_misleading_name(options.out_format.empty() ? "json" : options.out_format);
   Printer printer(context.terminal, trials, options.format.empty() || options.format == "console");
   TrialListener listener = context.terminal.progress_listener();
   // If standard output closes, as under `| head`, the results file is still written.
   std::exception_ptr unprinted;
-  listener.finished = [&](const Trial& trial, const Rows& rows) {
+  const auto try_printing = [&](const std::function<void()>& print) {
     try {
-      printer.take(trial, rows);
+      print();
     } catch (const Error&) {
       if (options.out.empty()) throw;
       unprinted = std::current_exception();
     }
   };
+  listener.finished = [&](const Trial& trial, const Rows& rows) {
+    try_printing([&] { printer.take(trial, rows); });
+  };
   const Results results{.tool_version = COMPARE_VERSION,
                         .command = options.command_line,
                         .devices = inventory.devices,
                         .rows = run_trials(context.isolation, request, listener)};
-  if (!unprinted) printer.flush();
+  try_printing([&] { printer.flush(); });
   if (context.isolation.interrupted())
     context.terminal.complain(
         "warning", fmt::format("interrupted, with {} cases finished", results.rows.size()));

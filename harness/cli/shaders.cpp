@@ -50,9 +50,13 @@ int emit_command(Context& context) {
   const Options& options = context.options;
   require_other_file(options);
   const Workload workload = context.workloads().front();
-  const Job job = resolve(
-      workload, params_at(workload, points_of(workload, options.overrides, false, {}).front(), {}),
-      context.shaders);
+  const std::vector<Point> points = points_of(workload, options.overrides, false, {});
+  if (points.size() > 1)
+    context.terminal.complain(
+        "warning",
+        fmt::format("emit takes one point of a sweep, and took {}; --set chooses another",
+                    format_params(points.front().requested)));
+  const Job job = resolve(workload, params_at(workload, points.front(), {}), context.shaders);
   const Kernel& kernel = chosen_kernel(job, options.pass);
   Settings settings;
   for (const auto& [axis, values] : options.axes) {

@@ -58,6 +58,7 @@ int port_command(Context& context) {
                                       .options = options.run},
                                      context.shaders, context.terminal.progress_listener());
   const std::string format = context.format({"md", "json"});
+  context.warn_of_misleading_name(format);
   const PortFindings findings = port_findings(study);
   const Document document = port_document(study, findings);
   if (format == "table" || !options.out.empty()) context.terminal.print(document);

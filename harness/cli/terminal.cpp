@@ -11,6 +11,9 @@ namespace {
 
 bool is_capable(std::FILE* stream) { return is_terminal(stream) && environment("TERM") != "dumb"; }
 
+/// A terminal that has hung up must not cost the results, so a failure here is ignored.
+void write_aside(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
 }  // namespace
 
 void Terminal::print(std::string_view text) {
@@ -26,13 +29,13 @@ void Terminal::print(const Document& document) {
 
 void Terminal::complain(std::string_view kind, const std::string& text) {
   show_progress("");
-  fmt::print(stderr, "{}: {}\n", kind, printable(text));
+  write_aside(fmt::format("{}: {}\n", kind, printable(text)));
 }
 
 void Terminal::show_progress(const std::string& text) {
   if (!is_capable(stderr) || text == status_) return;
   status_ = text;
-  fmt::print(stderr, "\r\033[K{:.78}", printable(text));
+  write_aside(fmt::format("\r\033[K{:.78}", printable(text)));
 }
 
 TrialListener Terminal::progress_listener() {

@@ -19,10 +19,7 @@ BatchScheduler::BatchScheduler(LoadedJob& loaded)
     : loaded_(&loaded),
       count_(loaded.command_count()),
       // A transfer is measured from being issued until it is known to be done.
-      most_commands_(loaded.job().only_transfers() ? 1 : most_dispatches),
-      resets_(std::ranges::any_of(loaded.job().resources, [](const Resource& resource) {
-        return resource.declared.reset;
-      })) {}
+      most_commands_(loaded.job().only_transfers() ? 1 : most_dispatches) {}
 
 Elapsed BatchScheduler::iterate() {
   Elapsed total;
@@ -50,14 +47,14 @@ Elapsed BatchScheduler::iterate() {
 }
 
 std::size_t BatchScheduler::together() const {
-  if (resets_ || loaded_->job().wait_each || slices_.size() > 1) return 1;
+  if (loaded_->resets() || loaded_->job().wait_each || slices_.size() > 1) return 1;
   return std::clamp<std::size_t>(most_commands_ / count_, 1, fitting(iteration_time_));
 }
 
 Elapsed BatchScheduler::run(std::size_t iterations) {
   Elapsed total;
   for (std::size_t done = 0; done < iterations; done += together()) {
-    if (resets_) loaded_->reset();
+    loaded_->reset();
     for (Batch batch : slices_) {
       batch.repeats = std::min(together(), iterations - done);
       total += loaded_->run(batch);
@@ -70,13 +67,13 @@ Elapsed BatchScheduler::run(std::size_t iterations) {
 void BatchScheduler::calibrate(Seconds target) {
   // A first run may include the driver's compiler, so it is a poor guide to the slices.
   if (slices_.size() != 1) {
-    if (resets_) loaded_->reset();
+    loaded_->reset();
     iterate();
   }
   for (iterations_ = 1;; iterations_ *= 2) {
     const Stopwatch stopwatch;
     const Seconds measured = run(iterations_).host;
-    const Seconds spent = resets_ ? std::max(measured, stopwatch.elapsed()) : measured;
+    const Seconds spent = loaded_->resets() ? std::max(measured, stopwatch.elapsed()) : measured;
     if (spent < target / 2 && iterations_ < 1'000'000) continue;
     iterations_ = static_cast<std::size_t>(std::clamp(target / spent, 0.0, 2.0) *
                                            static_cast<double>(iterations_));

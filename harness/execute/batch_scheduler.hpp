@@ -16,6 +16,9 @@ public:
   /// Warms up, doubling the iterations in a sample until one takes about `target`.
   void calibrate(Seconds target);
 
+  /// Puts that many in a sample, however long they take.
+  void set_iterations(std::size_t iterations) { iterations_ = iterations; }
+
   /// The times of one iteration, averaged over a sample.
   Elapsed sample();
 
@@ -33,7 +36,6 @@ private:
   LoadedJob* loaded_;
   std::size_t count_;
   std::size_t most_commands_;  ///< In one batch.
-  bool resets_;
   std::vector<Batch> slices_;  ///< One iteration.
   Seconds iteration_time_{};
   std::size_t iterations_ = 1;

@@ -155,9 +155,21 @@ void LoadedJob::fill() {
 
 void LoadedJob::reset() {
   for (const Resource& resource : job_.resources) {
-    if (resource.declared.reset)
+    if (resource.declared.reset || restored.contains(resource.name))
       slots_.at(resource.name).storage->write(contents_->initial(resource));
   }
+}
+
+bool LoadedJob::resets() const {
+  return !restored.empty() || std::ranges::any_of(job_.resources, [](const Resource& resource) {
+    return resource.declared.reset;
+  });
+}
+
+Bytes LoadedJob::read_storage(const Resource& resource) {
+  Bytes bytes = zeroed_bytes(resource.size_bytes);
+  slots_.at(resource.name).storage->read(bytes);
+  return bytes;
 }
 
 Elapsed LoadedJob::run(const Batch& batch) {

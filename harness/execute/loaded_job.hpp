@@ -35,8 +35,12 @@ public:
   /// Does so for those that are new, which is enough for timing.
   void fill();
 
-  /// Does so for those with `reset = true`.
+  /// Does so for those with `reset = true`, and those in `restored`.
   void reset();
+  bool resets() const;
+
+  /// Storage that is reset though the workload does not ask for that. It outlasts load().
+  std::set<std::string> restored;
 
   Elapsed run(const Batch& batch);
 
@@ -46,6 +50,9 @@ public:
   Storage& storage(const Resource& resource) {
     return *slots_.at(storage_name(job_.final_names, resource.name)).storage;
   }
+
+  /// What the resource's own storage holds, whichever name swaps have given that.
+  Bytes read_storage(const Resource& resource);
 
   /// Records the plan again with other barriers.
   void set_barriers(Barriers barriers);

@@ -34,8 +34,8 @@ struct RunOptions {
   Path dump;
   std::optional<std::size_t> samples;
   std::optional<Seconds> sample_time;
-  bool time_passes = false;    ///< Also time each pass alone, and the whole without barriers.
-  bool cold_compiles = false;  ///< Keep the drivers from their caches of compiled shaders.
+  std::optional<std::size_t> iterations;  ///< In each sample, in place of a time.
+  bool time_passes = false;  ///< Also time each pass alone, and the whole without barriers.
 };
 
 /// Every distinct combination of the choices, on each API that offers the device.

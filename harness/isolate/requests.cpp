@@ -7,7 +7,7 @@
 namespace cc {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, values)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceOptions, settings, window, robust, validate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Growth, param, first, factor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, requested, quick, in_sweep)
 
 namespace {
@@ -20,6 +20,24 @@ std::string exact_text(const Json& json) {
   return {bytes.begin(), bytes.end()};
 }
 
+Json options_json(const DeviceOptions& options) {
+  return {{"settings", options.settings},
+          {"cache_folder", exact(options.caches.folder)},
+          {"caches_disabled", options.caches.disabled},
+          {"window", options.window},
+          {"robust", options.robust},
+          {"validate", options.validate}};
+}
+
+DeviceOptions read_options(const Json& json) {
+  return {.settings = json.at("settings"),
+          .caches = {.folder = exact_text(json.at("cache_folder")),
+                     .disabled = json.at("caches_disabled")},
+          .window = json.at("window"),
+          .robust = json.at("robust"),
+          .validate = json.at("validate")};
+}
+
 class RequestWriter {
 public:
   std::string write(const Request& request) {
@@ -28,7 +46,9 @@ public:
       json["workloads"].push_back({{"file", exact(workload->file)},
                                    {"text", workload->text},
                                    {"hash", workload->hash},
-                                   {"built_in", workload->reference != nullptr}});
+                                   {"built_in", workload->reference != nullptr},
+                                   {"set_as_real", workload->set_as_real}});
+      if (workload->growth) json["workloads"].back()["growth"] = *workload->growth;
     }
     for (const PhysicalDevice* device : devices_) {
       Json& entry = json["devices"].emplace_back(*device);
@@ -58,19 +78,19 @@ private:
   static Json body(const ListDevices& request) {
     return {{"do", "list"},
             {"api", request.backend == nullptr ? "" : request.backend->name()},
-            {"options", request.options}};
+            {"options", options_json(request.options)}};
   }
 
   Json body(const RunTrials& request) {
     const RunOptions& run = request.options;
     Json json = {{"do", "run"},
-                 {"options", run.device},
+                 {"options", options_json(run.device)},
                  {"tuning", run.tuning},
                  {"timeout", run.timeout.count()},
                  {"dump", exact(run.dump)},
                  {"time_passes", run.time_passes},
-                 {"cold_compiles", run.cold_compiles},
                  {"trials", Json::array()}};
+    if (run.iterations) json["iterations"] = *run.iterations;
     if (run.samples) json["samples"] = *run.samples;
     if (run.sample_time) json["sample_time"] = run.sample_time->count();
     for (const Trial& trial : request.trials) json["trials"].push_back(trial_json(trial));
@@ -81,14 +101,14 @@ private:
     return {{"do", "test"},
             {"api", request.backend->name()},
             {"device", request.device},
-            {"options", request.options},
+            {"options", options_json(request.options)},
             {"test", request.test}};
   }
 
   Json body(const ShowOutputs& request) {
     return {{"do", "show"},
             {"trial", trial_json(request.trial)},
-            {"options", request.options},
+            {"options", options_json(request.options)},
             {"titles", request.titles}};
   }
 
@@ -105,6 +125,8 @@ public:
       Workload& workload = received_.workloads.emplace_back(
           parse_workload(entry.at("text"), exact_text(entry.at("file"))));
       workload.hash = entry.at("hash");
+      entry.at("set_as_real").get_to(workload.set_as_real);
+      if (entry.contains("growth")) workload.growth = entry.at("growth").get<Growth>();
       if (entry.at("built_in")) workload.reference = references().at(workload.name);
     }
     for (const Json& entry : json.value("devices", Json::array())) {
@@ -132,7 +154,7 @@ private:
 
   Request body(const Json& json) const {
     const std::string kind = json.at("do");
-    const DeviceOptions options = json.at("options");
+    const DeviceOptions options = read_options(json.at("options"));
     if (kind == "list") return ListDevices{.backend = backend(json), .options = options};
     if (kind == "test")
       return RunSelfTest{.backend = backend(json),
@@ -146,8 +168,9 @@ private:
                                   .tuning = json.at("tuning"),
                                   .timeout = Seconds(json.at("timeout").get<double>()),
                                   .dump = exact_text(json.at("dump")),
-                                  .time_passes = json.at("time_passes"),
-                                  .cold_compiles = json.at("cold_compiles")}};
+                                  .time_passes = json.at("time_passes")}};
+    if (json.contains("iterations"))
+      request.options.iterations = json.at("iterations").get<std::size_t>();
     if (json.contains("samples")) request.options.samples = json.at("samples").get<std::size_t>();
     if (json.contains("sample_time"))
       request.options.sample_time = Seconds(json.at("sample_time").get<double>());

@@ -62,6 +62,10 @@ private:
     Row row = blank(place);
     row.status = Status::failed;
     row.reason = reason;
+    if (!trials_[place.first].workload->assumptions.empty())
+      row.reason +=
+          ". Its sizes, inputs and uniforms were guessed, and a guess may be the cause: 'compare "
+          "init' prints them as a file to edit";
     record(place, row);
   }
 

@@ -13,6 +13,7 @@ namespace {
 using Send = std::function<void(const Message&)>;
 
 void serve(const ListDevices& request, const Send& send) {
+  configure(request.options.caches);
   if (request.backend != nullptr) {
     std::ranges::for_each(request.backend->enumerate(request.options), send);
     return;
@@ -22,7 +23,7 @@ void serve(const ListDevices& request, const Send& send) {
 }
 
 void serve(const RunTrials& request, const Send& send) {
-  if (request.options.cold_compiles) disable_driver_caches();
+  configure(request.options.device.caches);
   SessionPool pool(request.options.device);
   for (std::size_t trial = 0; trial < request.trials.size(); ++trial) {
     run_trial(pool, request.trials[trial], request.options,
@@ -38,6 +39,7 @@ void serve(const RunTrials& request, const Send& send) {
 }
 
 void serve(const RunSelfTest& request, const Send& send) {
+  configure(request.options.caches);
   const SelfTest& test = self_tests()[request.test];
   try {
     ShaderCache shaders;
@@ -55,6 +57,7 @@ void serve(const RunSelfTest& request, const Send& send) {
 }
 
 void serve(const ShowOutputs& request, const Send& send) {
+  configure(request.options.caches);
   SessionPool pool(request.options);
   show_side_by_side(pool, request.trial, request.titles,
                     [&](const std::string& text, bool is_open) {

@@ -8,6 +8,7 @@
 #include "harness/results/statistics.hpp"
 #include "harness/tune/tuner.hpp"
 #include "harness/tune/tuning_cache.hpp"
+#include "harness/verify/activity.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -64,35 +65,41 @@ CaseRun::CaseRun(const Trial& trial, const Case& which, DeviceSession& session, 
       row_(blank_row(trial, which)),
       loaded_(session, settings_for(trial, which, session), contents) {}
 
-Job CaseRun::job_at(const DeviceScale& scale, const Params& tuned) const {
-  return resolve(*trial_->workload, params_at(*trial_->workload, trial_->point, scale, tuned),
+Job CaseRun::job_at(const Sizing& sizing, Params tuned) const {
+  tuned.insert(sizing.grown.begin(), sizing.grown.end());
+  return resolve(*trial_->workload,
+                 params_at(*trial_->workload, trial_->point, sizing.scale, tuned),
                  loaded_.session().shaders());
 }
 
-void CaseRun::grow(DeviceScale& scale) {
-  for (int step = 0; step < 10; ++step, scale.gflops *= 4) {
-    loaded_.load(job_at(scale, {}));
+Seconds CaseRun::try_size(const Sizing& sizing) {
+  loaded_.load(job_at(sizing, {}));
+  // The first run may include the driver's compiler.
+  Seconds least = Seconds::max();
+  for (int run = 0; run < 2; ++run) {
     loaded_.restore();
-    BatchScheduler scheduler(loaded_);
-    if (std::min(scheduler.iterate().host, scheduler.iterate().host) > Seconds(3e-3)) return;
+    least = std::min(least, BatchScheduler(loaded_).iterate().host);
   }
+  return least;
 }
 
-void CaseRun::tune(const DeviceScale& scale, Tuning tuning) {
+void CaseRun::tune(const Sizing& sizing, Tuning tuning) {
   std::vector<Tunable> tunables = trial_->workload->tune;
   std::erase_if(tunables, [&](const Tunable& tunable) {
     return trial_->point.requested.contains(tunable.name);
   });
   if (tunables.empty() || tuning == Tuning::none) return;
   const DeviceInfo& info = loaded_.session().info();
-  const std::string key = fmt::format("{} {} on {}, {} units, {} {}", row_.name, row_.workload_hash,
-                                      info.name, scale.units, info.driver, info.version);
+  // The number goes up when the tuner becomes stricter about what it keeps.
+  const std::string key =
+      fmt::format("2 {} {} on {}, {} units, {} {}", row_.name, row_.workload_hash, info.name,
+                  sizing.scale.units, info.driver, info.version);
   if (const auto cached = tuning == Tuning::cached ? load_tuning(key, tunables) : std::nullopt) {
     row_.tuned = *cached;
     return;
   }
   const Tuned tuned = cc::tune(
-      loaded_, tunables, [&](const Params& candidate) { return job_at(scale, candidate); },
+      loaded_, tunables, [&](const Params& candidate) { return job_at(sizing, candidate); },
       Seconds(trial_->workload->tune_seconds));
   row_.warnings = tuned.warnings;
   if (!tuned.usable) return;
@@ -130,10 +137,10 @@ void CaseRun::describe_programs() {
   }
 }
 
-void CaseRun::verify(const DeviceScale& scale, const Path& dump) {
+void CaseRun::verify(const Sizing& sizing, const Path& dump) {
   // Testing the timer first also keeps the start of the driver's compiler out of compile_time.
   timer_fault(loaded_.session());
-  Job job = job_at(scale, row_.tuned);
+  Job job = job_at(sizing, row_.tuned);
   row_.params = job.params;
   std::erase_if(row_.params, [](const auto& param) { return is_device_variable(param.first); });
   loaded_.load(std::move(job));
@@ -149,9 +156,35 @@ void CaseRun::verify(const DeviceScale& scale, const Path& dump) {
   row_.phases.read_back = nanoseconds(verdict_.read_time);
   non_finite_ = count_non_finite(loaded_);
   for (const std::string& warning : loaded_.warnings()) row_.warnings.push_back(warning);
+  if (verdict_.complaint.empty()) observe_activity();
 }
 
-void CaseRun::warm_up(Seconds sample_time) {
+void CaseRun::observe_activity() {
+  const Job& job = loaded_.job();
+  loaded_.restored = unsteady_state(loaded_);
+  const std::set<std::string> empty = passes_with_no_groups(loaded_);
+  if (!empty.empty() && std::ranges::all_of(job.kernels, [&](const Kernel& kernel) {
+        return empty.contains(kernel.pass->label);
+      }))
+    throw Error("no group ran: the indirect group counts are zero");
+  for (const std::string& label : empty)
+    row_.warnings.push_back(fmt::format(
+        "No group of {} ran, because its indirect group counts are zero; so there is no rate.",
+        label));
+
+  const std::set<std::string> names = unwritten(loaded_, verdict_.unchanged);
+  const auto outputs = std::ranges::count_if(job.resources, &Resource::written);
+  verdict_.wrote_nothing = std::ssize(names) == outputs;
+  row_.idle = verdict_.wrote_nothing || !empty.empty();
+  if (outputs == 0) row_.warnings.emplace_back("Nothing is written, so there is no rate.");
+  if (!names.empty())
+    row_.warnings.push_back(
+        fmt::format("'{}' {} unchanged after an iteration; see to the uniforms and inputs.",
+                    fmt::join(names, "', '"), names.size() == 1 ? "is" : "are"));
+}
+
+void CaseRun::warm_up(Seconds sample_time, std::optional<std::size_t> iterations) {
+  row_.restored.assign(loaded_.restored.begin(), loaded_.restored.end());
   row_.timer = Clock::host;
   if (!loaded_.job().only_transfers() && !loaded_.job().wait_each) {
     const std::string& fault = timer_fault(loaded_.session());
@@ -166,6 +199,7 @@ void CaseRun::warm_up(Seconds sample_time) {
         "proves nothing.");
   raise_clock(loaded_.session());
   scheduler_->calibrate(sample_time);
+  if (iterations) scheduler_->set_iterations(*iterations);
 }
 
 Elapsed CaseRun::sample() {
@@ -174,7 +208,7 @@ Elapsed CaseRun::sample() {
   return elapsed;
 }
 
-void CaseRun::conclude(const std::vector<Elapsed>& samples) {
+void CaseRun::take(const std::vector<Elapsed>& samples) {
   row_.iterations = scheduler_->iterations();
   row_.wall_time = median(column(samples, &Elapsed::host));
   if (!loaded_.job().only_transfers()) row_.issue_time = median(column(samples, &Elapsed::issue));
@@ -193,6 +227,9 @@ void CaseRun::conclude(const std::vector<Elapsed>& samples) {
         format_time(median(column(samples, &Elapsed::device))), format_time(*row_.wall_time)));
   }
   row_.samples = column(samples, is_device_timed() ? &Elapsed::device : &Elapsed::host);
+}
+
+void CaseRun::conclude() {
   if (is_device_timed()) {
     row_.timer_period = loaded_.session().traits().timer.period_ns;
     row_.timer_bits = loaded_.session().traits().timer.valid_bits;
@@ -207,7 +244,8 @@ void CaseRun::conclude(const std::vector<Elapsed>& samples) {
     row_.warnings.emplace_back(
         "Outputs drifted to NaN or infinity while being timed, which can change the speed; use "
         "reset = true.");
-  hold_against_peak(row_, loaded_.job().work, trial_->workload->cost, *trial_->device);
+  if (!row_.idle)
+    hold_against_peak(row_, loaded_.job().work, trial_->workload->cost, *trial_->device);
 }
 
 }  // namespace cc

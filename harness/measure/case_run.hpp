@@ -9,20 +9,30 @@ namespace cc {
 /// The row's name and what else is known before anything runs.
 Row blank_row(const Trial& trial, const Case& which);
 
+/// What a trial settles of the size of its work, for all of its cases.
+struct Sizing {
+  DeviceScale scale;
+  Params grown;
+};
+
 /// One case on its way through a trial. Its steps are called in order, and any may throw.
 class CaseRun {
 public:
   CaseRun(const Trial& trial, const Case& which, DeviceSession& session, Contents& contents);
 
-  /// Raises the guess at a device whose peak is unknown, until the work can be timed well.
-  void grow(DeviceScale& scale);
-  void tune(const DeviceScale& scale, Tuning tuning);
-  /// Builds the tuned job and runs one iteration from its initial contents.
-  void verify(const DeviceScale& scale, const Path& dump);
-  void warm_up(Seconds sample_time);
+  /// The host's time for one iteration of the untuned job.
+  Seconds try_size(const Sizing& sizing);
+  void tune(const Sizing& sizing, Tuning tuning);
+  /// Builds the tuned job, runs one iteration from its initial contents, and sees what that did.
+  /// Throws Error if it did nothing.
+  void verify(const Sizing& sizing, const Path& dump);
+  /// With `iterations`, a sample has that many rather than lasting `sample_time`.
+  void warm_up(Seconds sample_time, std::optional<std::size_t> iterations);
   Elapsed sample();
-  /// Gives the row its times and rates.
-  void conclude(const std::vector<Elapsed>& samples);
+  /// Chooses the row's timer and gives it these samples, which are all that have been taken.
+  void take(const std::vector<Elapsed>& samples);
+  /// Gives the row its rates.
+  void conclude();
 
   /// Whether the device's timer or the host's gives the times.
   bool is_device_timed() const { return row_.timer == Clock::device; }
@@ -31,7 +41,8 @@ public:
   Verification& verdict() { return verdict_; }
 
 private:
-  Job job_at(const DeviceScale& scale, const Params& tuned) const;
+  Job job_at(const Sizing& sizing, Params tuned) const;
+  void observe_activity();
   void describe_programs();
 
   const Trial* trial_;

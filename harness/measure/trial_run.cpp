@@ -1,6 +1,8 @@
 #include "harness/measure/trial_run.hpp"
 
+#include "harness/measure/fixtures.hpp"
 #include "harness/measure/time_passes.hpp"
+#include "harness/results/comparison.hpp"
 #include "harness/verify/cross_check.hpp"
 #include "harness/verify/mismatch_hints.hpp"
 #include "support/error.hpp"
@@ -11,12 +13,16 @@ namespace {
 struct Effort {
   std::size_t samples;
   Seconds sample_time;
+  Seconds patience;  ///< For more samples, while they leave a verdict open.
 };
 
 Effort effort_for(const Trial& trial, const RunOptions& options) {
-  Effort effort{.samples = 15, .sample_time = Seconds(0.02)};
-  if (trial.point.in_sweep) effort = {.samples = 7, .sample_time = Seconds(0.008)};
-  if (trial.point.quick) effort = {.samples = 5, .sample_time = Seconds(0.005)};
+  Effort effort{.samples = 15, .sample_time = Seconds(0.02), .patience = Seconds(3)};
+  if (trial.point.in_sweep)
+    effort = {.samples = 7, .sample_time = Seconds(0.008), .patience = Seconds(0.3)};
+  if (trial.point.quick)
+    effort = {.samples = 5, .sample_time = Seconds(0.005), .patience = Seconds(0.15)};
+  if (options.samples) effort.patience = {};
   effort.samples = options.samples.value_or(effort.samples);
   if (options.sample_time)
     effort.sample_time =
@@ -56,29 +62,56 @@ public:
             *trial_, which, pool_->session(*trial_, *which.backend), pool_->contents());
       });
     }
-    DeviceScale scale = scale_for(*trial_->workload, *trial_->device);
-    bool grown = !needs_growing(*trial_);
-    each(Stage::sizing, [&](CaseRun& run) {
-      if (!grown) run.grow(scale);
-      grown = true;
-    });
-    each(Stage::tuning, [&](CaseRun& run) { run.tune(scale, options_->tuning); });
-    each(Stage::verifying, [&](CaseRun& run) { run.verify(scale, options_->dump); });
+    Sizing sizing{.scale = scale_for(*trial_->workload, *trial_->device)};
+    if (needs_growing(*trial_)) find_speed(sizing);
+    if (const auto& growth = trial_->workload->growth) grow(*growth, sizing);
+    each(Stage::tuning, [&](CaseRun& run) { run.tune(sizing, options_->tuning); });
+    each(Stage::verifying, [&](CaseRun& run) { run.verify(sizing, options_->dump); });
     judge();
-    each(Stage::warming_up, [&](CaseRun& run) { run.warm_up(effort_.sample_time); });
+    // What one case must restore, all do, so that their times can be compared.
+    std::set<std::string> restored;
+    for (const auto& [index, run] : running_) restored.merge(run->loaded().restored);
+    each(Stage::warming_up, [&](CaseRun& run) {
+      run.loaded().restored = restored;
+      run.warm_up(effort_.sample_time, options_->iterations);
+    });
     measure();
     if (options_->time_passes) measure_parts();
     for (const auto& [index, run] : running_) listener_->deliver(index, run->row());
   }
 
 private:
+  /// Raises the guess at a device whose peak is unknown, until the work can be timed well.
+  void find_speed(Sizing& sizing) {
+    bool found = false;
+    each(Stage::sizing, [&](CaseRun& run) {
+      for (int step = 0; !found && step < 10 && run.try_size(sizing) < Seconds(3e-3); ++step)
+        sizing.scale.gflops *= 4;
+      found = true;
+    });
+  }
+
+  /// Stops where the next size might keep the slowest case too long, were its work to go up as the
+  /// square of the size.
+  void grow(const Growth& growth, Sizing& sizing) {
+    if (trial_->point.requested.contains(growth.param)) return;
+    const double full = params_at(*trial_->workload, trial_->point, sizing.scale).at(growth.param);
+    double& size = sizing.grown[growth.param] = full;
+    while (size / growth.factor >= growth.first) size /= growth.factor;
+    for (bool brief = true; brief && size < full;) {
+      each(Stage::sizing,
+           [&](CaseRun& run) { brief = run.try_size(sizing) < Seconds(0.04) && brief; });
+      if (brief) size *= growth.factor;
+    }
+  }
+
   void retire(std::size_t index, Status status, const std::string& reason) {
     Row row = blank_row(*trial_, trial_->cases[index]);
     if (running_[index]) {
       const Row& known = running_[index]->row();
-      std::tie(row.params, row.axes, row.tuned, row.route, row.warnings, row.checked_against) =
-          std::tie(known.params, known.axes, known.tuned, known.route, known.warnings,
-                   known.checked_against);
+      std::tie(row.params, row.axes, row.tuned, row.route, row.warnings, row.checked_against,
+               row.disputed) = std::tie(known.params, known.axes, known.tuned, known.route,
+                                        known.warnings, known.checked_against, known.disputed);
     }
     row.status = status;
     row.reason = reason;
@@ -119,20 +152,35 @@ private:
 
   void judge() {
     if (running_.empty()) return;
-    std::vector<Ballot> ballots;
-    ballots.reserve(running_.size());
-    for (const auto& [index, run] : running_)
-      ballots.push_back({.api = run->row().api, .verdict = &run->verdict()});
-    cross_check(running_.begin()->second->loaded().job().resources, ballots);
-    for (const std::size_t index : remaining()) {
-      const Verification verdict = std::move(running_[index]->verdict());
-      Row& row = running_[index]->row();
-      row.checked_against = verdict.against;
-      row.warnings.insert(row.warnings.end(), verdict.warnings.begin(), verdict.warnings.end());
-      if (verdict.complaint.empty()) continue;
-      for (const std::string& hint : mismatch_hints(running_[index]->loaded(), verdict))
-        row.warnings.push_back(hint);
+    std::vector<Witness> witnesses;
+    witnesses.reserve(running_.size());
+    for (const auto& [index, run] : running_) {
+      witnesses.push_back({.api = run->row().api,
+                           .compiler = compiler_of(run->loaded().session().info()),
+                           .ported = run->row().route.value_or(Routes{}).ported,
+                           .verdict = &run->verdict()});
+    }
+    cross_check(running_.begin()->second->loaded().job().resources, witnesses);
+    for (const std::size_t index : remaining())
+      attempt(index, Stage::verifying, [&] { record_verdict(index); });
+  }
+
+  /// Writes the verification into the case's row, and retires it unless it may be timed.
+  void record_verdict(std::size_t index) {
+    CaseRun& run = *running_.at(index);
+    const Verification verdict = std::move(run.verdict());
+    Row& row = run.row();
+    row.checked_against = verdict.against;
+    row.unchecked.assign(verdict.unchecked.begin(), verdict.unchecked.end());
+    row.disputed = verdict.disputed;
+    std::ranges::copy(verdict.warnings, std::back_inserter(row.warnings));
+    if (!verdict.complaint.empty()) {
+      std::ranges::copy(mismatch_hints(run.loaded(), verdict), std::back_inserter(row.warnings));
       retire(index, Status::wrong, verdict.complaint);
+    } else if (verdict.wrote_nothing && !verdict.unchanged.empty() &&
+               verdict.against != CheckedAgainst::expect) {
+      row.checked_against = CheckedAgainst::nothing;
+      throw Error("no output changed, so there is nothing to check or to time");
     }
   }
 
@@ -150,12 +198,27 @@ private:
     samplers.reserve(indices.size());
     for (const std::size_t index : indices)
       samplers.push_back(sampler(index, [=, this] { return running_.at(index)->sample(); }));
-    const auto samples = take_samples(samplers, effort_.samples);
-    for (std::size_t i = 0; i < indices.size(); ++i) {
-      if (running_.contains(indices[i]))
-        attempt(indices[i], Stage::timing, [&] { running_.at(indices[i])->conclude(samples[i]); });
+    std::vector<std::vector<Elapsed>> samples(indices.size());
+    const Stopwatch stopwatch;
+    // Each look at the samples is another chance to mistake noise, so they double between looks.
+    for (std::size_t taken = 0, more = effort_.samples; more != 0;) {
+      const auto latest = take_samples(samplers, more);
+      if (lost_) std::rethrow_exception(lost_);
+      taken += more;
+      Rows rows;
+      for (std::size_t i = 0; i < indices.size(); ++i) {
+        if (!running_.contains(indices[i])) continue;
+        std::ranges::copy(latest[i], std::back_inserter(samples[i]));
+        running_.at(indices[i])->take(samples[i]);
+        rows.push_back(running_.at(indices[i])->row());
+      }
+      const bool open = std::ranges::any_of(rank(rows).others, [](const auto& other) {
+        return other.second.kind == Change::Kind::too_noisy;
+      });
+      more =
+          open && taken < 8 * effort_.samples && stopwatch.elapsed() < effort_.patience ? taken : 0;
     }
-    remaining();
+    each(Stage::timing, [](CaseRun& run) { run.conclude(); });
   }
 
   void measure_parts() {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "harness/execute/batch_scheduler.hpp"
+#include "harness/execute/loop_test.hpp"
 #include "harness/execute/timer_test.hpp"
 #include "harness/results/statistics.hpp"
 #include "support/text.hpp"
@@ -161,9 +162,8 @@ std::vector<Finding> push_constants(DeviceSession& session) {
 }
 
 std::vector<Finding> loops(DeviceSession& session) {
-  constexpr double asked = 200'000;
-  const double made = std::ranges::min(
-      Probe(session, "spin", {{"steps", asked}, {"n", 64}}).read<std::uint32_t>("counts"));
+  constexpr double asked = tested_turns;
+  const double made = loop_cap(session).value_or(asked);
   return {{.test = "loops",
            .status = made == asked ? Finding::Status::ok : Finding::Status::beware,
            .verdict = made == asked
@@ -202,8 +202,9 @@ std::vector<Finding> arithmetic(DeviceSession& session) {
   Finding accuracy{
       .test = "accuracy",
       .status = within ? Finding::Status::ok : Finding::Status::beware,
-      .verdict = fmt::format("Over {} values, fp32 errors are {} the bounds that Vulkan sets.",
-                             all.size(), within ? "within" : "beyond"),
+      .verdict = fmt::format(
+          "Over {} values (|x| < 10 for exp), fp32 errors are {} the bounds that Vulkan sets.",
+          all.size(), within ? "within" : "beyond"),
       .figures = worst,
       .columns = {"", "largest error", "this API promises"}};
   for (const auto& [name, error] : worst) {

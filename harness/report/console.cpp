@@ -14,8 +14,54 @@ std::string share_or_unknown(std::optional<double> rate, std::optional<double> p
   return rate && !peak ? "?" : format_share(rate, peak);
 }
 
+std::string check_cell(const Row& row) {
+  if (row.checked_against == CheckedAgainst::nothing) return "unchecked";
+  return (row.unchecked.empty() ? "ok, " : "part, ") + name_of(row.checked_against);
+}
+
+/// The API, and the values that tell the row from that API's others. The rest go in the notes.
+std::string brief_label(const Row& row, const Rows& rows, std::vector<std::string>& notes) {
+  std::string label = api_title(row.api);
+  for (const auto& axis : row.requested.axes) {
+    std::vector<std::string> values;
+    for (const Row& other : rows) {
+      if (other.api == row.api && other.axes.contains(axis.first))
+        add_once(values, other.axes.at(axis.first));
+    }
+    if (values.size() > 1) label += " " + axis.second;
+    add_once(notes, fmt::format("{} has --{}={}.", api_title(row.api), axis.first,
+                                fmt::join(values, ",")));
+  }
+  return label;
+}
+
+/// "Vulkan, OpenGL: text", once for each text that is not empty.
+void add_notes(Document& document, const Rows& rows,
+               const std::function<std::string(const Row&)>& text_of) {
+  std::map<std::string, std::vector<std::string>> labels;
+  for (const Row& row : rows) {
+    if (row.ok()) add_once(labels[text_of(row)], case_label(row));
+  }
+  labels.erase("");
+  for (const auto& [text, names] : labels)
+    document.item(fmt::format("{}: {}", fmt::join(names, ", "), text));
+}
+
+void add_caveats(Document& document, const Rows& rows) {
+  add_notes(document, rows,
+            [](const Row& row) { return row.unchecked.empty() ? "" : unchecked_note(row); });
+  add_notes(document, rows, [](const Row& row) {
+    return row.restored.empty() ? ""
+                                : fmt::format(
+                                      "'{}' restored before each iteration, outside the timed "
+                                      "span, because the work depends on it.",
+                                      fmt::join(row.restored, "', '"));
+  });
+  add_reasons(document, rows);
+}
+
 Line line_of(const Row& row, const std::string& label) {
-  if (!row.ok()) return {label, "", "", "", "", "", "", "", "", name_of(row.status)};
+  if (!row.ok()) return {label, "", "", "", "", "", "", "", "", status_word(row)};
   const Estimate time = estimate_median(row.samples);
   std::string memory_share = share_or_unknown(row.gbps, row.peak_gbps);
   if (row.memory == MemoryLevel::cache) memory_share = "cached";
@@ -29,8 +75,7 @@ Line line_of(const Row& row, const std::string& label) {
           format_rate(row.gbps),
           memory_share,
           name_of(row.bound),
-          row.checked_against == CheckedAgainst::nothing ? "unchecked"
-                                                         : "ok, " + name_of(row.checked_against)};
+          check_cell(row)};
 }
 
 /// A note for each axis on which the device's preference stood in for the default.
@@ -54,14 +99,7 @@ void add_trial(Document& document, const Rows& rows, const std::string& about) {
               .alignment = "lrrrrrrr"};
   std::vector<std::string> notes;
   for (const Row& row : rows) {
-    // A long label would push the table past 100 columns.
-    std::string label = case_label(row);
-    if (label.size() > 8) {
-      const std::string brief = fmt::format("{} {}", api_title(row.api), table.lines.size() + 1);
-      notes.push_back(brief + ":" + label.substr(api_title(row.api).size()));
-      label = brief;
-    }
-    table.lines.push_back(line_of(row, label));
+    table.lines.push_back(line_of(row, brief_label(row, rows, notes)));
     if (row.precision) table.header[4] = rate_unit(*row.precision);
     if (row.steps) table.header[3] = "a " + row.step;
     note_preferences(row, notes);
@@ -69,8 +107,11 @@ void add_trial(Document& document, const Rows& rows, const std::string& about) {
   document.table(table);
   if (const std::string verdict = verdict_on(rows); !verdict.empty())
     document.text("Verdict: " + verdict + ".");
+  if (const auto timed = std::ranges::find_if(rows, &Row::ok); timed != rows.end())
+    document.item(fmt::format("Spreads are of {} intervals, from {} samples.",
+                              format_coverage(*timed), timed->samples.size()));
   for (const std::string& note : notes) document.item(note);
-  add_reasons(document, rows);
+  add_caveats(document, rows);
 }
 
 void add_plateaus(Document& document, const std::vector<Rows>& trials, const std::string& label) {
@@ -109,19 +150,23 @@ void add_sweep(Document& document, const std::vector<Rows>& trials, const std::s
   for (const std::string& label : table.header) add_plateaus(document, trials, label);
   Rows all;
   for (const Rows& rows : trials) all.insert(all.end(), rows.begin(), rows.end());
-  add_reasons(document, all);
+  add_caveats(document, all);
 }
 
 }  // namespace
 
 void add_reasons(Document& document, const Rows& rows) {
-  std::vector<std::string> reasons;
+  std::vector<std::pair<std::string, std::vector<std::string>>> reasons;
   for (const Row& row : rows) {
-    if (!row.ok())
-      add_once(reasons,
-               fmt::format("{}, {}: {}", case_label(row), name_of(row.status), row.reason));
+    if (row.ok()) continue;
+    const std::string text = status_word(row) + ": " + row.reason;
+    if (reasons.empty() || reasons.back().first != text) reasons.emplace_back(text, Line{});
+    add_once(reasons.back().second, case_label(row));
   }
-  for (const std::string& reason : reasons) document.item(reason);
+  std::vector<std::string> lines;
+  for (const auto& [text, labels] : reasons)
+    add_once(lines, fmt::format("{}, {}", fmt::join(labels, ", "), text));
+  for (const std::string& line : lines) document.item(line);
 }
 
 void add_device_heading(Document& document, const PhysicalDevice& device) {

@@ -52,8 +52,8 @@ std::string terminal_table(const Table& table, bool colour) {
     for (std::size_t i = 0; i < widths.size(); ++i) {
       const std::string cell = one_line(line[i]);
       const std::string padding(widths[i] - width_of(cell), ' ');
-      const std::string shown =
-          styled(cell, "1;31", colour && (cell == "wrong" || cell == "failed"));
+      const std::string shown = styled(
+          cell, "1;31", colour && (cell == "wrong" || cell == "differs" || cell == "failed"));
       text += "  " + (table.alignment[i] == 'r' ? padding + shown : shown + padding);
     }
     return text.substr(0, text.find_last_not_of(' ') + 1);

@@ -23,8 +23,8 @@ Json row_data(const Row& row, std::size_t device, const WorkLabels& labels) {
                labels.workload(row),
                WorkLabels::variant(row),
                api_title(row.api),
-               name_of(row.status),
-               row.reason,
+               status_word(row),
+               row.ok() ? unchecked_note(row) : row.reason,
                case_label(row) + (row.requested.quick ? " quick" : "")};
   if (!row.ok()) return data;
   const Headline figure = headline(row);
@@ -37,7 +37,8 @@ Json row_data(const Row& row, std::size_t device, const WorkLabels& labels) {
        row.bound == Roof::memory ? name_of(row.memory) : name_of(row.bound), name_of(row.timer),
        swept(row),
        on_roofline ? Json{row.flops.value_or(0) / row.bytes.value_or(1), known(row.gflops)}
-                   : Json()});
+                   : Json(),
+       format_coverage(row)});
   return data;
 }
 

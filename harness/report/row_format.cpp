@@ -41,10 +41,7 @@ std::string point_label(const Row& row) {
 
 std::string format_rate(std::optional<double> rate) {
   if (!rate) return "";
-  if (*rate < 99.95) return fmt::format("{:#.3g}", *rate);
-  std::string digits = fmt::format("{:.0f}", *rate);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(digits.begin() + at, ',');
-  return digits;
+  return *rate < 99.95 ? fmt::format("{:#.3g}", *rate) : with_commas(*rate);
 }
 
 std::string format_share(std::optional<double> rate, std::optional<double> peak) {
@@ -65,19 +62,30 @@ Headline headline(const Row& row) {
 
 std::string host_mark(const Row& row) { return row.timer == Clock::host ? " host" : ""; }
 
-std::string summary_of(const Row& row) {
-  if (!row.ok()) return name_of(row.status);
-  std::string text = headline(row).text();
-  if (row.percent_of_peak) return text + " " + format_share(row.percent_of_peak);
-  if (row.bound == Roof::memory && row.memory == MemoryLevel::cache) return text + " cached";
-  return !row.bound || row.memory == MemoryLevel::host ? text : text + " ?%";
+std::string status_word(const Row& row) { return row.disputed ? "differs" : name_of(row.status); }
+
+std::string unchecked_note(const Row& row) {
+  if (!row.unchecked.empty()) return fmt::format("unchecked: {}", fmt::join(row.unchecked, ", "));
+  return row.ok() && row.checked_against == CheckedAgainst::nothing ? "unchecked" : "";
 }
 
-std::vector<double> samples_per_work(const Row& row) {
-  std::vector<double> samples = row.samples;
-  for (double& sample : samples)
-    sample /= row.flops.value_or(row.bytes.value_or(row.steps.value_or(1)));
-  return samples;
+std::string summary_of(const Row& row) {
+  if (!row.ok()) return status_word(row);
+  std::string text = headline(row).text();
+  if (row.percent_of_peak) {
+    text += " " + format_share(row.percent_of_peak);
+  } else if (row.bound == Roof::memory && row.memory == MemoryLevel::cache) {
+    text += " cached";
+  } else if (row.bound && row.memory != MemoryLevel::host) {
+    text += " ?%";
+  }
+  if (row.idle) text += " idle";
+  const std::string note = unchecked_note(row);
+  return note.empty() ? text : fmt::format("{} ({})", text, note);
+}
+
+std::string format_coverage(const Row& row) {
+  return fmt::format("{:.4g}%", 100 * median_coverage(row.samples.size()));
 }
 
 std::string format_ratio(const Estimate& ratio) {
@@ -92,41 +100,46 @@ std::string format_ratio(const Estimate& ratio) {
                      std::max(ratio.half_width(), 0.001), places);
 }
 
+std::string format_change(const Change& change) {
+  if (change.kind == Change::Kind::faster) return format_ratio(change.speedup) + " faster";
+  if (change.kind == Change::Kind::slower) return format_ratio(change.slowdown) + " slower";
+  if (change.kind != Change::Kind::level && change.kind != Change::Kind::too_noisy)
+    return name_of(change.kind);
+  return fmt::format("{} ({:.3f}x to {:.3f}x)", name_of(change.kind), change.speedup.low,
+                     change.speedup.high);
+}
+
 std::string verdict_on(const std::vector<Row>& rows) {
-  std::vector<const Row*> timed;
-  for (const Row& row : rows) {
-    if (row.ok()) timed.push_back(&row);
-  }
-  if (timed.size() < 2) return "";
-  // Device-timed rows come first, so that as many as possible are compared.
-  std::ranges::sort(timed, {}, [](const Row* row) {
-    return std::pair(row->timer, median(samples_per_work(*row)));
-  });
-  const Row& best = *timed.front();
+  const auto [best, others] = rank(rows);
   std::vector<std::string> slower;
-  std::vector<std::string> level;
-  std::vector<std::string> apart;
-  for (const Row* row : std::span(timed).subspan(1)) {
-    if (row->timer != best.timer) {
-      apart.push_back(case_label(*row));
-    } else if (is_beyond_noise(samples_per_work(*row), samples_per_work(best))) {
-      slower.push_back(
-          fmt::format("{} faster than {}{}",
-                      format_ratio(estimate_ratio(samples_per_work(*row), samples_per_work(best))),
-                      case_label(*row), row->tuned == best.tuned ? "" : " (tuned differently)"));
+  std::map<Change::Kind, std::vector<std::string>> rest;
+  for (const auto& [row, change] : others) {
+    if (change.kind == Change::Kind::faster) {
+      slower.push_back(fmt::format("{} faster than {}{}", format_ratio(change.speedup),
+                                   case_label(*row),
+                                   row->tuned == best->tuned ? "" : " (tuned differently)"));
     } else {
-      level.push_back(case_label(*row));
+      // The medians may be in one order and the ratio's interval in the other.
+      rest[change.kind == Change::Kind::slower ? Change::Kind::too_noisy : change.kind].push_back(
+          case_label(*row));
     }
   }
   std::vector<std::string> clauses;
   if (!slower.empty())
-    clauses.push_back(fmt::format("{} {}", case_label(best), fmt::join(slower, ", ")));
-  if (!level.empty())
-    clauses.push_back(slower.empty() ? "no difference beyond noise"
-                                     : fmt::format("level with {}", fmt::join(level, " and ")));
-  if (!apart.empty())
-    clauses.push_back(
-        fmt::format("{} not compared, being timed by the host", fmt::join(apart, " and ")));
+    clauses.push_back(fmt::format("{} {}", case_label(*best), fmt::join(slower, ", ")));
+  for (const auto& [kind, labels] : rest) {
+    const std::string names = fmt::format("{}", fmt::join(labels, " and "));
+    if (kind == Change::Kind::timers_differ) {
+      clauses.push_back(names + " not compared, being timed by the host");
+    } else if (kind != Change::Kind::level) {
+      clauses.push_back(fmt::format("{} {} from {}", name_of(kind), case_label(*best), names));
+    } else if (labels.size() == others.size()) {
+      clauses.push_back(
+          fmt::format("level within {:.0f}%, with no difference beyond noise", 100 * level_margin));
+    } else {
+      clauses.push_back(fmt::format("{} level with {}", case_label(*best), names));
+    }
+  }
   return fmt::format("{}", fmt::join(clauses, "; "));
 }
 

@@ -2,8 +2,8 @@
 
 // How every report words a row's figures.
 
+#include "harness/results/comparison.hpp"
 #include "harness/results/results.hpp"
-#include "harness/results/statistics.hpp"
 
 namespace cc {
 
@@ -39,14 +39,23 @@ Headline headline(const Row& row);
 /// " host" for a row that the host timed, else nothing.
 std::string host_mark(const Row& row);
 
-/// The headline with its share of the peak, or the status.
+/// The status, or "differs" where no case is blamed.
+std::string status_word(const Row& row);
+
+/// "unchecked: a, b", or "unchecked" alone from a file that names none; empty if all was checked.
+std::string unchecked_note(const Row& row);
+
+/// The headline with its share of the peak and what is unchecked, or the status.
 std::string summary_of(const Row& row);
 
-/// The samples for each unit of work, which can be compared even if tuning changed the work.
-std::vector<double> samples_per_work(const Row& row);
+/// "93.75%", for the interval of a row's median.
+std::string format_coverage(const Row& row);
 
 /// "1.19x +- 0.01", or "1.19x (1.04 to 1.60)".
 std::string format_ratio(const Estimate& ratio);
+
+/// "1.19x +- 0.01 faster", "level (0.995x to 1.008x)".
+std::string format_change(const Change& change);
 
 /// A sentence on which of one trial's rows is fastest; empty if fewer than two were timed.
 std::string verdict_on(const std::vector<Row>& rows);

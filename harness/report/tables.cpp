@@ -127,7 +127,7 @@ std::string tidy_csv(const std::vector<Results>& all) {
   std::string text =
       "name,iterations,real_time,cpu_time,time_unit,workload,workload_hash,requested,api,device,"
       "device_name,device_type,driver,status,reason,checked_against,timer,gflops,gbps,peak_gflops,"
-      "peak_gbps,bound,percent_of_peak,date,file\n";
+      "peak_gbps,bound,percent_of_peak,date,file,unchecked\n";
   for (const ReportedDevice& subject : reported_devices(all)) {
     for (const Row* row : subject.rows) {
       const DeviceInfo* info = subject.device->info_for(row->api);
@@ -150,9 +150,10 @@ std::string tidy_csv(const std::vector<Results>& all) {
       for (const std::string& word : words) text += "," + csv_text(word);
       for (const auto number : {row->gflops, row->gbps, row->peak_gflops, row->peak_gbps})
         text += "," + csv_number(number);
-      text += fmt::format(",{},{},{},{}\n", csv_text(name_of(row->bound)),
+      text += fmt::format(",{},{},{},{},{}\n", csv_text(name_of(row->bound)),
                           csv_number(row->percent_of_peak), csv_text(subject.results->date),
-                          csv_text(subject.results->file.string()));
+                          csv_text(subject.results->file.string()),
+                          csv_text(fmt::format("{}", fmt::join(row->unchecked, ", "))));
     }
   }
   return text;

@@ -19,6 +19,10 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(tuned);
   MEMBER(reason);
   MEMBER(checked_against);
+  MEMBER(unchecked);
+  MEMBER(disputed);
+  MEMBER(idle);
+  MEMBER(restored);
   MEMBER(route);
   MEMBER(warnings);
   MEMBER(timer);

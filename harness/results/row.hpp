@@ -73,6 +73,10 @@ struct Row {
   Status status = Status::ok;
   std::string reason;
   CheckedAgainst checked_against = CheckedAgainst::nothing;
+  std::vector<std::string> unchecked;  ///< Written resources.
+  bool disputed = false;               ///< It is `wrong` only in that the cases differ.
+  bool idle = false;                   ///< Work was not seen to be done, so it has no rate.
+  std::vector<std::string> restored;   ///< Before each iteration, though the workload did not ask.
   std::optional<Routes> route;
   std::vector<std::string> warnings;
 

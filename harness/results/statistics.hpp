@@ -16,10 +16,18 @@ struct Estimate {
 
 double median(std::vector<double> samples);
 
-/// The median with its 95% confidence interval, from order statistics.
+/// The median, between the nearest two samples that enclose it with a chance of 95% or more. Fewer
+/// than six samples cannot, and give their least and their greatest.
 Estimate estimate_median(std::vector<double> samples);
 
-/// How many times larger `a` is than `b` (Hodges-Lehmann), with a 99% confidence interval.
+/// The true chance for that many samples.
+double median_coverage(std::size_t samples);
+
+/// With fewer, even samples that do not overlap are too likely to be chance.
+inline constexpr std::size_t fewest_samples = 5;
+
+/// How many times larger `a` is than `b` (Hodges-Lehmann), with a confidence interval that is 99%
+/// from `fewest_samples` each.
 Estimate estimate_ratio(const std::vector<double>& a, const std::vector<double>& b);
 
 /// Whether the interval excludes 1, and the ratio is further from 1 than runs repeat (1%).

@@ -39,16 +39,16 @@ std::string opencl_arguments(const Binding& binding) {
                                                : "a pointer, then a ulong size in bytes";
 }
 
-Json binding_json(const Binding& binding, bool pushed, Flavour flavour) {
+Json binding_json(const Binding& binding, std::optional<Descriptor> place, Flavour flavour) {
   Json json = {{"name", binding.name()},
                {"kind", name_of(binding.kind)},
                {"used", binding.used},
                {"reads", binding.reads},
                {"writes", binding.writes}};
-  json["vulkan"] = pushed ? Json{{"type", "PUSH_CONSTANTS"}}
+  json["vulkan"] = !place ? Json{{"type", "PUSH_CONSTANTS"}}
                           : Json{{"type", vulkan_type(binding)},
-                                 {"set", 0},
-                                 {"binding", binding.slot},
+                                 {"set", place->set},
+                                 {"binding", place->binding},
                                  {"element", binding.element}};
   if (flavour == Flavour::vulkan && binding.kind != Kind::push_constants)
     json["declared"] = {{"set", binding.declared_set}, {"binding", binding.declared_binding}};
@@ -74,8 +74,11 @@ std::string layout_json(const Shader& shader, const Binding* pushed) {
                {"shared_bytes", interface.shared_bytes},
                {"resources", Json::array()},
                {"required_features", Json::array()}};
-  for (const Binding& binding : interface.bindings)
-    json["resources"].push_back(binding_json(binding, &binding == pushed, shader.flavour));
+  auto places = vulkan::ported_descriptors(interface);
+  for (const Binding& binding : interface.bindings) {
+    const auto place = &binding == pushed ? std::nullopt : std::optional(places[binding.slot]);
+    json["resources"].push_back(binding_json(binding, place, shader.flavour));
+  }
   for (const Requirement& needed : interface.requirements)
     json["required_features"].push_back({{"capability", needed.name}, {"where", needed.where}});
   return dump(json, 2) + "\n";
@@ -84,9 +87,7 @@ std::string layout_json(const Shader& shader, const Binding* pushed) {
 std::string opencl_source(const Job& job, const Kernel& kernel, SpirvOpt level) {
   const Shader& shader = *kernel.main.shader;
   // The source names the extensions that it uses, and the driver that builds it will judge.
-  const Target target{.extensions = {"cl_khr_fp64", "cl_khr_fp16", "cl_khr_int64_base_atomics",
-                                     "cl_khr_int64_extended_atomics", "cl_khr_subgroups",
-                                     "cl_khr_integer_dot_product"}};
+  const Target target{.has_every_extension = true};
   return translate_to_opencl(shader, optimise(shader.spirv, level),
                              bound_images(job, kernel, shader.interface), target)
       .source;
@@ -107,8 +108,15 @@ std::string emit(const Job& job, const Kernel& kernel, EmitTarget target,
   const Binding* pushed = vulkan::pushed_block(shader.interface, settings);
   if (target == EmitTarget::layout) return layout_json(shader, pushed);
   const bool moves = pushed != nullptr && pushed->kind == Kind::loose_uniforms;
+  auto places = vulkan::ported_descriptors(shader.interface);
   const Spirv spirv = optimise(
-      moves ? move_block(shader.spirv, pushed->slot, SpvStorageClassPushConstant) : shader.spirv,
+      rebind(moves ? move_block(shader.spirv, pushed->slot, SpvStorageClassPushConstant)
+                   : shader.spirv,
+             [&](std::uint32_t slot) {
+               // A resource that no API could be given is unused, and only needs a place of its
+               // own.
+               return places.try_emplace(slot, Descriptor{.binding = 1000 + slot}).first->second;
+             }),
       settings.get<SpirvOpt>());
   if (target == EmitTarget::vulkan_glsl) return decompile(spirv, Flavour::vulkan);
   return {reinterpret_cast<const char*>(spirv.data()), spirv.size() * sizeof(std::uint32_t)};

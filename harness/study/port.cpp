@@ -69,9 +69,6 @@ PortStudy study_port(const Isolation& isolation, const PortRequest& request, Sha
   const DeviceScale scale = scale_for(workload, *request.device);
   Point point = points_of(workload, request.overrides, request.quick, scale).back();
   point.in_sweep = false;
-  PortStudy study{.device = request.device,
-                  .job = resolve(workload, params_at(workload, point, scale), shaders)};
-  study.hazards = find_hazards(study.job);
   const auto trial = [&](const Point& at, const std::vector<const Backend*>& backends,
                          const AxisChoices& axes) {
     return Trial{.workload = &workload,
@@ -81,10 +78,20 @@ PortStudy study_port(const Isolation& isolation, const PortRequest& request, Sha
   };
   RunOptions options = request.options;
   options.tuning = Tuning::none;
-  options.cold_compiles = true;
+  const TemporaryFolder empty_caches;
+  options.device.caches = {.folder = empty_caches.path(), .disabled = true};
   const auto run = [&](std::vector<Trial> trials, const TrialListener& hearer) {
     return run_trials(isolation, {.trials = std::move(trials), .options = options}, hearer);
   };
+  if (const auto& growth = workload.growth; growth && !point.requested.contains(growth->param)) {
+    // Every trial must have the one size, and none may have compiled while looking for it.
+    for (const Row& row : run({trial(point, request.backends, {})}, listener)) {
+      if (row.ok()) point.requested[growth->param] = row.params.at(growth->param);
+    }
+  }
+  PortStudy study{.device = request.device,
+                  .job = resolve(workload, params_at(workload, point, scale), shaders)};
+  study.hazards = find_hazards(study.job);
   options.time_passes = true;
   study.main = run({trial(point, request.backends, usual(study.job))}, listener);
   options.time_passes = false;

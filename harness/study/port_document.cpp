@@ -77,6 +77,9 @@ void add_phases(Document& document, const Rows& rows,
   add_line(table, rows, "each: all, by the host",
            [](const Row& row) { return format_time(row.wall_time.value_or(0)); });
   document.table(table);
+  document.item(
+      "Compiles are cold on every API: each ran in a new process, with the drivers' disk caches "
+      "off and empty. A driver that compiles on first use does so in the first iteration.");
 }
 
 void add_sweep(Document& document, const PortStudy& study, const PortFindings& findings) {
@@ -87,7 +90,7 @@ void add_sweep(Document& document, const PortStudy& study, const PortFindings& f
   for (const Rows& rows : study.sweep) {
     Line& line = table.lines.emplace_back(1, format_number(rows.front().params.at(study.swept)));
     for (const Row& row : rows)
-      line.push_back(row.ok() ? format_time(row.time()) : name_of(row.status));
+      line.push_back(row.ok() ? format_time(row.time()) : status_word(row));
     line.push_back(cell_of(findings.over_sizes.at(table.lines.size() - 1)));
   }
   document.table(table);
@@ -109,7 +112,7 @@ void add_choices(Document& document, const PortStudy& study, const PortFindings&
            choice.axis->name + "=" + row.requested.axes.at(choice.axis->name),
            compiles ? format_rate(row.spirv_bytes) : "",
            compiles ? format_time(row.compile_time.value_or(0)) : "",
-           row.ok() ? format_time(row.time()) : name_of(row.status),
+           row.ok() ? format_time(row.time()) : status_word(row),
            findings.choices.contains(&row) ? format_change(findings.choices.at(&row)) : ""});
     }
   }
@@ -135,7 +138,7 @@ void add_barriers(Document& document, const Row* from, const Row* to) {
 
 void add_bindings(Document& document, const std::vector<BindingMove>& moves) {
   document.heading("Bindings");
-  Table table{.header = {"shader", "name", "kind", "declared binding", "Vulkan, set 0"}};
+  Table table{.header = {"shader", "name", "kind", "declared binding", "on Vulkan"}};
   std::ranges::transform(moves, std::back_inserter(table.lines), binding_line);
   document.table(table);
 }

@@ -13,21 +13,6 @@ const Row* timed_row(const Rows& rows, const Api& api) {
   return found == rows.end() ? nullptr : &*found;
 }
 
-Change change_of(const std::vector<double>& before, const std::vector<double>& after) {
-  if (std::min(std::ranges::min(before), std::ranges::min(after)) <= 0)
-    return {.kind = Change::Kind::too_brief};
-  Change change{.speedup = estimate_ratio(before, after),
-                .slowdown = estimate_ratio(after, before)};
-  if (is_beyond_noise(before, after))
-    change.kind = median(after) < median(before) ? Change::Kind::faster : Change::Kind::slower;
-  return change;
-}
-
-Change change_of(const Row& before, const Row& after) {
-  return before.timer == after.timer ? change_of(before.samples, after.samples)
-                                     : Change{.kind = Change::Kind::timers_differ};
-}
-
 std::optional<Change> change_by_porting(const Rows& rows) {
   const Row* from = timed_row(rows, opengl_api());
   const Row* to = timed_row(rows, vulkan_api());
@@ -59,7 +44,8 @@ void add_passes(const PortStudy& study, PortFindings& findings) {
     for (const Row& row : study.main) {
       if (has_it(&row)) times.by_api[row.api] = median(row.parts.passes.at(label));
     }
-    if (has_it(findings.from) && has_it(findings.to) && findings.from->timer == findings.to->timer)
+    if (has_it(findings.from) && has_it(findings.to) && findings.overall &&
+        findings.overall->was_compared())
       times.change =
           change_of(findings.from->parts.passes.at(label), findings.to->parts.passes.at(label));
     if (!times.by_api.empty()) findings.passes.push_back(times);
@@ -70,7 +56,7 @@ void add_sizes(const PortStudy& study, PortFindings& findings) {
   for (const Rows& rows : study.sweep) {
     const std::optional<Change> change = findings.over_sizes.emplace_back(change_by_porting(rows));
     if (!change) continue;
-    const Change::Kind kind = change->is_difference() ? change->kind : Change::Kind::level;
+    const Change::Kind kind = change->is_decided() ? change->kind : Change::Kind::too_noisy;
     if (findings.leads.empty() || findings.leads.back().kind != kind)
       findings.leads.push_back({.size = rows.front().params.at(study.swept), .kind = kind});
   }
@@ -88,6 +74,7 @@ std::vector<BindingMove> binding_moves(const Job& job) {
   std::vector<BindingMove> moves;
   for (const Kernel& kernel : job.kernels) {
     const Interface& interface = kernel.main.shader->interface;
+    auto places = vulkan::ported_descriptors(interface);
     for (const Binding& binding : interface.bindings) {
       if (!binding.used) continue;
       BindingMove move{.shader = kernel.pass->shader.front().filename().string(),
@@ -96,7 +83,7 @@ std::vector<BindingMove> binding_moves(const Job& job) {
       if (!loose) move.name = binding.name();
       if (!loose && binding.kind != Binding::Kind::push_constants)
         move.declared = binding.declared_binding;
-      if (&binding != vulkan::pushed_block(interface, {})) move.vulkan = binding.slot;
+      if (&binding != vulkan::pushed_block(interface, {})) move.vulkan = places[binding.slot];
       add_once(moves, move);
     }
   }
@@ -111,7 +98,9 @@ PortFindings port_findings(const PortStudy& study) {
                         .overall = change_by_porting(study.main),
                         .bindings = binding_moves(study.job)};
   for (const Row& row : study.main) {
-    if (row.status == Status::wrong) findings.wrong.push_back(row.api);
+    if (row.status == Status::wrong && !row.disputed) findings.wrong.push_back(row.api);
+    findings.disputed = findings.disputed || row.disputed;
+    for (const std::string& name : row.unchecked) add_once(findings.unchecked, name);
     if (!row.ok()) continue;
     if (row.checked_against != CheckedAgainst::nothing) findings.agreeing.push_back(row.api);
     if (!row.parts.without_barriers.empty()) findings.barrier_costs[row.api] = barrier_cost(row);

@@ -2,21 +2,11 @@
 
 // What the rows of a porting study show, in no words.
 
-#include "harness/results/statistics.hpp"
+#include "compiler/spirv/rewrite.hpp"
+#include "harness/results/comparison.hpp"
 #include "harness/study/port.hpp"
 
 namespace cc {
-
-/// How one time compares with an earlier one.
-struct Change {
-  enum class Kind : std::uint8_t { faster, slower, level, too_brief, timers_differ };
-
-  Kind kind = Kind::level;
-  Estimate speedup;
-  Estimate slowdown;
-
-  bool is_difference() const { return kind == Kind::faster || kind == Kind::slower; }
-};
 
 /// A choice on the slower API that closes most of the gap.
 struct Remedy {
@@ -28,7 +18,7 @@ struct Remedy {
 /// From this size on, the two APIs compare like this.
 struct Lead {
   double size = 0;
-  Change::Kind kind = Change::Kind::level;
+  Change::Kind kind = Change::Kind::too_noisy;
 };
 
 struct PassTimes {
@@ -49,7 +39,7 @@ struct BindingMove {
   std::string name;  ///< Empty for the loose uniforms.
   Binding::Kind kind = Binding::Kind::storage_buffer;
   std::optional<std::uint32_t> declared;
-  std::optional<std::uint32_t> vulkan;  ///< Absent for push constants.
+  std::optional<Descriptor> vulkan;  ///< Absent for push constants.
   bool operator==(const BindingMove&) const = default;
 };
 
@@ -59,6 +49,8 @@ struct PortFindings {
   const Row* to = nullptr;
   std::vector<std::string> agreeing;  ///< APIs.
   std::vector<std::string> wrong;
+  bool disputed = false;               ///< Outputs differ, and nothing says which are right.
+  std::vector<std::string> unchecked;  ///< Resources.
   std::optional<Change> overall;
   std::optional<Remedy> remedy;
   std::vector<PassTimes> passes;

@@ -8,16 +8,17 @@ std::string port_json(const PortStudy& study, const PortFindings& findings) {
                {"device", *study.device},
                {"conclusions", port_conclusions(study, findings)},
                {"cases", study.main},
+               {"driver_caches", "cold"},
                {"sweep", study.sweep},
                {"choices", Json::array()},
                {"bindings", Json::array()},
                {"hazards", Json::array()}};
-  if (const auto& change = findings.overall;
-      change && change->kind != Change::Kind::timers_differ) {
+  if (const auto& change = findings.overall; change && change->was_compared()) {
     json["vulkan_speedup"] = {{"value", change->speedup.value},
                               {"low", change->speedup.low},
                               {"high", change->speedup.high},
-                              {"beyond_noise", change->is_difference()}};
+                              {"beyond_noise", change->is_difference()},
+                              {"verdict", name_of(change->kind)}};
   }
   for (const Choice& choice : study.choices)
     json["choices"].push_back({{"axis", choice.axis->name}, {"cases", choice.rows}});

@@ -13,9 +13,6 @@ std::string port_json(const PortStudy& study, const PortFindings& findings);
 
 // The words that the formats share.
 
-/// "1.19x +- 0.01 faster".
-std::string format_change(const Change& change);
-
 /// The answers, a sentence each: whether outputs agree, which is faster, and why.
 std::vector<std::string> port_conclusions(const PortStudy& study, const PortFindings& findings);
 

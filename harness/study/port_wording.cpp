@@ -15,9 +15,13 @@ std::string titles_of(std::vector<std::string> apis, std::string_view separator)
 std::string agreement(const PortFindings& findings) {
   if (!findings.wrong.empty())
     return fmt::format("The outputs disagree: see {} below.", titles_of(findings.wrong, " and "));
-  return findings.agreeing.size() < 2
-             ? "The outputs could not be compared between APIs."
-             : fmt::format("The outputs agree on {}.", titles_of(findings.agreeing, ", "));
+  if (findings.disputed)
+    return "The outputs disagree, and nothing says which are right: see below.";
+  if (findings.agreeing.size() < 2) return "The outputs could not be compared between APIs.";
+  return fmt::format("The outputs agree on {}{}.", titles_of(findings.agreeing, ", "),
+                     findings.unchecked.empty()
+                         ? ""
+                         : fmt::format("; unchecked: {}", fmt::join(findings.unchecked, ", ")));
 }
 
 std::string cause_of_gap(const Remedy& remedy) {
@@ -32,25 +36,15 @@ std::string cause_of_gap(const Remedy& remedy) {
 std::string crossover(const std::string& swept, const std::vector<Lead>& leads) {
   std::vector<std::string> spans;
   for (const auto& [size, kind] : leads) {
-    const char* leader = kind == Change::Kind::faster ? "Vulkan leads" : "OpenGL leads";
-    spans.push_back(fmt::format("from {} = {}, {}", swept, format_number(size),
-                                kind == Change::Kind::level ? "level" : leader));
+    std::string lead = kind == Change::Kind::faster ? "Vulkan leads" : "OpenGL leads";
+    if (kind == Change::Kind::level) lead = "level";
+    if (kind == Change::Kind::too_noisy) lead = "too noisy to tell";
+    spans.push_back(fmt::format("from {} = {}, {}", swept, format_number(size), lead));
   }
   return fmt::format("Over the sizes: {}.", fmt::join(spans, "; "));
 }
 
 }  // namespace
-
-std::string format_change(const Change& change) {
-  switch (change.kind) {
-    case Change::Kind::faster: return format_ratio(change.speedup) + " faster";
-    case Change::Kind::slower: return format_ratio(change.slowdown) + " slower";
-    case Change::Kind::too_brief: return "too brief to time";
-    case Change::Kind::timers_differ: return "not comparable: the timers differ";
-    default:
-      return fmt::format("level ({:.3f}x to {:.3f}x)", change.speedup.low, change.speedup.high);
-  }
-}
 
 std::vector<std::string> port_conclusions(const PortStudy& study, const PortFindings& findings) {
   std::vector<std::string> conclusions;
@@ -70,9 +64,11 @@ std::vector<std::string> port_conclusions(const PortStudy& study, const PortFind
 }
 
 Line binding_line(const BindingMove& move) {
+  std::string place = "push constants";
+  if (move.vulkan) place = fmt::format("binding {}", move.vulkan->binding);
+  if (move.vulkan && move.vulkan->set != 0) place += fmt::format(" of set {}", move.vulkan->set);
   return {move.shader, move.name, name_of(move.kind),
-          move.declared ? std::to_string(*move.declared) : "",
-          move.vulkan ? fmt::format("binding {}", *move.vulkan) : "push constants"};
+          move.declared ? std::to_string(*move.declared) : "", place};
 }
 
 }  // namespace cc

@@ -113,7 +113,7 @@ private:
       }
       if (!instruction.is_access_chain() || !divergence.values.contains(instruction.result))
         continue;
-      if (const auto pushed = pushable.find(root_of(module, instruction.result));
+      if (const auto pushed = pushable.find(module.root_of(instruction.result));
           pushed != pushable.end()) {
         report(Hazard::Rule::push_index, shader_->source.locate(instruction.line),
                fmt::format(

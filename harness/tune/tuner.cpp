@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "harness/execute/batch_scheduler.hpp"
 #include "harness/execute/gpu_clock.hpp"
 #include "harness/execute/timer_test.hpp"
-#include "harness/verify/difference.hpp"
+#include "harness/verify/activity.hpp"
 #include "harness/verify/verify.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -26,6 +28,11 @@ public:
     if (!tried_.insert(candidate).second) return false;
     try {
       loaded_->load((*job_at_)(candidate));
+      if (!std::exchange(has_settled_, true)) {
+        loaded_->restore();
+        BatchScheduler(*loaded_).iterate();
+        loaded_->restored = unsteady_state(*loaded_);
+      }
       const double score = time_per_work();
       if (score >= best_score_ * worthwhile) return false;
       if (const std::string complaint = check(); !complaint.empty()) {
@@ -72,14 +79,24 @@ private:
     BatchScheduler(*loaded_).iterate();
     Verification verdict = verify(*loaded_);
     if (!verdict.complaint.empty()) return verdict.complaint;
-    if (!result_.usable) baseline_ = std::move(verdict.outputs);
-    for (const auto& [name, found] : result_.usable ? verdict.outputs : Outputs{}) {
+    if (!result_.usable) {
+      baseline_ = std::move(verdict.outputs);
+      return "";
+    }
+    bool has_evidence = verdict.against != CheckedAgainst::nothing;
+    for (const auto& [name, found] : verdict.outputs) {
+      if (baseline_[name].size() != found.size())
+        return fmt::format(
+            "'{}' has another size than the first candidate's, so they cannot be compared; if it "
+            "is only scratch, give it check = \"none\"",
+            name);
       const Resource& resource = loaded_->job().resource(name);
-      if (baseline_[name].size() != found.size()) continue;
       if (const auto difference = find_difference(resource, baseline_[name], found))
         return describe(resource, *difference, "the first candidate's");
+      has_evidence =
+          has_evidence || (!verdict.vacuous.contains(name) && !verdict.unchanged.contains(name));
     }
-    return "";
+    return has_evidence ? "" : "it has no output that could be compared with the first candidate's";
   }
 
   using Outputs = std::map<std::string, Bytes>;
@@ -87,6 +104,7 @@ private:
   LoadedJob* loaded_;
   const std::function<Job(const Params&)>* job_at_;
   std::set<Params> tried_;
+  bool has_settled_ = false;  ///< What must be restored between iterations is known.
   Outputs baseline_;
   double best_score_ = HUGE_VAL;
   Tuned result_;

@@ -2,84 +2,109 @@
 
 #include <fmt/format.h>
 
-#include "harness/verify/difference.hpp"
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
 
-struct Entry {
-  Ballot ballot;
-  std::string voter;
+/// One witness's contents of one resource.
+struct Testimony {
+  const Witness* witness;
+  std::string name;
   const Bytes* contents;
-  std::set<std::string> backers;
+  std::set<std::string> compilers;  ///< Those that agree with it, its own included.
+  std::vector<std::pair<const Testimony*, Difference>> dissent;
 };
 
-std::string values_at(const Cell& cell, const std::vector<Entry>& entries) {
+std::string values_at(const Cell& cell, const std::vector<Testimony>& all) {
   std::vector<std::string> values;
-  for (const Entry& entry : entries)
-    add_once(values, entry.voter + " " +
-                         format_value(load_value(&(*entry.contents)[cell.offset], cell.scalar),
+  for (const Testimony& each : all)
+    add_once(values, each.name + " " +
+                         format_value(load_value(&(*each.contents)[cell.offset], cell.scalar),
                                       cell.scalar));
   return fmt::format("{}", fmt::join(values, ", "));
 }
 
-void complain(const Resource& resource, const Entry& entry, const std::vector<Entry>& entries,
-              std::size_t voters) {
-  std::vector<const Entry*> others;
-  others.reserve(entries.size());
-  for (const Entry& other : entries) others.push_back(&other);
-  std::ranges::stable_sort(others, std::greater{},
-                           [](const Entry* other) { return other->backers.size(); });
-  for (const Entry* other : others) {
-    const auto difference = find_difference(resource, *other->contents, *entry.contents);
-    if (!difference) continue;
-    const bool majority = 2 * other->backers.size() > voters;
-    entry.ballot.verdict->complaint = fmt::format(
-        "{}: {}{}", describe(resource, *difference, majority ? "the majority" : other->voter),
-        values_at(difference->first, entries),
-        majority ? "" : "; there is no majority to say which is right");
-    return;
-  }
+bool outvotes(const Testimony& one, const Testimony& other, const Difference& difference) {
+  // GLSL leaves open what becomes of a NaN, so there no driver is wrong.
+  const bool same_code = !one.witness->ported && !other.witness->ported;
+  return one.compilers.size() >= 2 && one.compilers.size() > other.compilers.size() &&
+         !(same_code && difference.all_like_nan);
 }
 
-void vote_on(const Resource& resource, const std::vector<Ballot>& ballots) {
-  std::vector<Entry> entries;
+std::string why_undecided(const std::vector<Testimony>& all) {
+  for (const Testimony& one : all) {
+    for (const Testimony& other : all) {
+      if (one.witness->compiler == other.witness->compiler && one.witness->api < other.witness->api)
+        return fmt::format(" ({} and {} share a compiler, and count once)", one.witness->api,
+                           other.witness->api);
+    }
+  }
+  return "";
+}
+
+void judge(const Resource& resource, const Testimony& own, const std::vector<Testimony>& all) {
+  Verification& verdict = *own.witness->verdict;
+  auto against = std::ranges::find_if(
+      own.dissent, [&](const auto& other) { return outvotes(*other.first, own, other.second); });
+  const bool blamed = against != own.dissent.end();
+  if (!blamed)
+    against = std::ranges::find_if(
+        own.dissent, [&](const auto& other) { return !outvotes(own, *other.first, other.second); });
+  if (against == own.dissent.end() || (!verdict.complaint.empty() && !(blamed && verdict.disputed)))
+    return;
+  const auto& [other, difference] = *against;
+  const std::string source = blamed ? "the majority" : other->name;
+  // Elements in no order have no place at which all the cases could be read.
+  verdict.complaint = resource.declared.check.unordered
+                          ? describe_with_values(resource, difference, source)
+                          : fmt::format("{}: {}", describe(resource, difference, source),
+                                        values_at(difference.first, all));
+  if (!blamed)
+    verdict.complaint += "; there is no majority to say which is right" + why_undecided(all);
+  verdict.disputed = !blamed;
+  verdict.mismatch = examine_mismatch(resource, *other->contents, *own.contents, difference);
+}
+
+void cross_check(const Resource& resource, const std::vector<Witness>& witnesses) {
+  std::vector<Testimony> all;
   std::set<std::string> apis;
-  for (const Ballot& ballot : ballots) {
-    const auto output = ballot.verdict->outputs.find(resource.name);
-    // A tuned value may change a buffer's size, and then it cannot be compared.
-    if (output == ballot.verdict->outputs.end()) continue;
-    if (output->second.size() != resource.size_bytes) {
-      ballot.verdict->warnings.push_back(fmt::format(
-          "'{}' was not compared, because its size depends on the tuning.", resource.name));
+  for (const Witness& witness : witnesses) {
+    const auto output = witness.verdict->outputs.find(resource.name);
+    if (output == witness.verdict->outputs.end() || output->second.size() != resource.size_bytes)
       continue;
-    }
-    entries.push_back({.ballot = ballot, .voter = ballot.api, .contents = &output->second});
-    apis.insert(ballot.api);
+    all.push_back({.witness = &witness,
+                   .name = witness.api,
+                   .contents = &output->second,
+                   .compilers = {witness.compiler}});
+    apis.insert(witness.api);
   }
-  for (std::size_t i = 0; i < entries.size() && apis.size() == 1; ++i)
-    entries[i].voter += fmt::format(" case {}", i + 1);
-  const std::size_t voters = apis.size() == 1 ? entries.size() : apis.size();
-  for (Entry& entry : entries) {
-    for (const Entry& other : entries) {
-      if (&other == &entry || !find_difference(resource, *other.contents, *entry.contents))
-        entry.backers.insert(other.voter);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (apis.size() == 1) all[i].name += fmt::format(" case {}", i + 1);
+    for (std::size_t j = 0; j < all.size(); ++j) {
+      if (const auto difference =
+              i == j ? std::nullopt
+                     : find_difference(resource, *all[j].contents, *all[i].contents)) {
+        all[i].dissent.emplace_back(&all[j], *difference);
+      } else {
+        all[i].compilers.insert(all[j].witness->compiler);
+      }
     }
   }
-  for (const Entry& entry : entries) {
-    Verification& verdict = *entry.ballot.verdict;
-    if (apis.size() > 1 && verdict.against == CheckedAgainst::nothing)
-      verdict.against = CheckedAgainst::other_apis;
-    if (2 * entry.backers.size() <= voters && verdict.complaint.empty())
-      complain(resource, entry, entries, voters);
+  for (const Testimony& each : all) {
+    Verification& verdict = *each.witness->verdict;
+    if (apis.size() > 1 && (!each.dissent.empty() || !verdict.vacuous.contains(resource.name))) {
+      verdict.unchecked.erase(resource.name);
+      if (verdict.against == CheckedAgainst::nothing) verdict.against = CheckedAgainst::other_apis;
+    }
+    judge(resource, each, all);
   }
 }
 
 }  // namespace
 
-void cross_check(const std::vector<Resource>& resources, const std::vector<Ballot>& ballots) {
-  for (const Resource& resource : resources) vote_on(resource, ballots);
+void cross_check(const std::vector<Resource>& resources, const std::vector<Witness>& witnesses) {
+  for (const Resource& resource : resources) cross_check(resource, witnesses);
 }
 
 }  // namespace cc

@@ -4,13 +4,16 @@
 
 namespace cc {
 
-struct Ballot {
+/// One case's outputs, and who made them.
+struct Witness {
   std::string api;
+  std::string compiler;  ///< As compiler_of gives it.
+  bool ported = false;   ///< It ran the user's own version of a pass.
   Verification* verdict = nullptr;
 };
 
-/// Judges the cases' outputs by each other. A case is right if it agrees with most of the APIs, or
-/// where there is only one API, with most of its cases. Without a majority none is right.
-void cross_check(const std::vector<Resource>& resources, const std::vector<Ballot>& ballots);
+/// Judges the cases' outputs by each other. Where they differ, one side is right only if two or
+/// more compilers agree on it, and more than on the other. Otherwise neither is right or blamed.
+void cross_check(const std::vector<Resource>& resources, const std::vector<Witness>& witnesses);
 
 }  // namespace cc

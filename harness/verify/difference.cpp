@@ -2,64 +2,77 @@
 
 #include <fmt/core.h>
 
-#include <mutex>
-#include <numeric>
 #include <utility>
 
-#include "support/parallel.hpp"
+#include "harness/verify/scan_cells.hpp"
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
 
-/// Room for a few dozen roundings, or for the one step by which the APIs may round a texel.
-Tolerance default_tolerance(Scalar scalar) {
-  if (scalar.is_normalised()) return {.absolute = 1.001 / highest_code(scalar)};
-  if (scalar.is_packed()) return {.relative = 0x1p-5, .absolute = 0x1p-14};
-  if (scalar.bits == 16) return {.relative = 0x1p-9, .absolute = 0x1p-14};
-  return {.relative = 1e-4, .absolute = 1e-5};
+/// The gap to the next value of the type.
+double step_at(double value, Scalar scalar) {
+  if (scalar.is_normalised()) return 1 / highest_code(scalar);
+  const std::uint64_t bits = encode(std::abs(value), scalar);
+  return bits == 0 ? decode(1, scalar) : decode(bits, scalar) - decode(bits - 1, scalar);
 }
 
-/// The error, if it is beyond the tolerance.
-std::optional<double> excess(const std::byte* expected, const std::byte* found, Scalar scalar,
-                             const Check& check) {
-  if (load_bits(expected, scalar) == load_bits(found, scalar)) return std::nullopt;
-  const double wanted = load_value(expected, scalar);
-  const double got = load_value(found, scalar);
-  if (scalar.is_integer()) return std::max(1.0, std::abs(got - wanted));
-  if (std::isnan(wanted) && std::isnan(got)) return std::nullopt;
-  if (!std::isfinite(wanted) || !std::isfinite(got)) return HUGE_VAL;
-  const Tolerance tolerance = check.tolerance.value_or(default_tolerance(scalar));
-  const double error = std::abs(got - wanted);
-  return error <= tolerance.absolute + (tolerance.relative * std::abs(wanted))
-             ? std::nullopt
-             : std::optional(error);
+/// A difference in one scalar.
+Difference difference_at(const Cell& cell, double wanted, double got, double error, double scale) {
+  Difference one{.largest_error = error,
+                 .first = cell,
+                 .first_expected = wanted,
+                 .first_found = got,
+                 .has_integers = cell.scalar.is_integer()};
+  const auto is_extreme = [](double value) { return value == 0 || std::abs(value) == 1; };
+  one.all_like_nan = cell.scalar.is_normalised() ? is_extreme(wanted) && is_extreme(got)
+                                                 : std::isnan(wanted) || std::isnan(got);
+  if (one.has_integers || !std::isfinite(error)) return one;
+  const double larger = std::max(std::abs(wanted), std::abs(got));
+  one.largest_real_error = error;
+  one.largest_ulps = error / step_at(larger, cell.scalar);
+  one.largest_share = error / std::max(larger, scale);
+  return one;
 }
 
-/// Calls `visit(tally, element, cell)` on every core. Returns a tally for each run of elements, in
-/// their order.
-template <typename Part, typename Visit>
-std::map<std::size_t, Part> tally_cells(const Resource& resource, std::size_t size_bytes,
-                                        const Visit& visit) {
-  const Cells cells = cells_of(resource.final_layout, resource.size_bytes);
-  const std::size_t head = cells.head.size();
-  const std::size_t elements =
-      cells.elements == 0 ? 0 : std::min(cells.elements, divide_up(size_bytes, cells.stride));
-  std::map<std::size_t, Part> tallies;
-  std::mutex mutex;
-  parallel_for(head + elements, 1U << 16U, [&](std::size_t begin, std::size_t end) {
-    Part tally{};
-    for (std::size_t element = begin; element < end; ++element) {
-      const bool in_head = element < head;
-      for (Cell cell : in_head ? std::span(&cells.head[element], 1) : std::span(cells.element)) {
-        if (!in_head) cell.offset += (element - head) * cells.stride;
-        if (cell.offset + cell.scalar.size_bytes() <= size_bytes) visit(tally, element, cell);
-      }
-    }
-    const std::scoped_lock lock(mutex);
-    tallies[begin] = tally;
-  });
-  return tallies;
+/// `later` is of elements that come after.
+void extend(Difference& difference, const Difference& later) {
+  if (difference.count == 0) {
+    difference.first = later.first;
+    difference.first_expected = later.first_expected;
+    difference.first_found = later.first_found;
+  }
+  difference.count += later.count;
+  difference.total = std::max(difference.total, later.total);
+  for (const auto largest : {&Difference::largest_error, &Difference::largest_real_error,
+                             &Difference::largest_ulps, &Difference::largest_share})
+    difference.*largest = std::max(difference.*largest, later.*largest);
+  difference.has_integers = difference.has_integers || later.has_integers;
+  difference.all_like_nan = difference.all_like_nan && later.all_like_nan;
+}
+
+std::optional<Difference> compare_in_place(const Resource& resource, const Tolerances& tolerances,
+                                           ByteView expected, ByteView found) {
+  struct Part {
+    Difference difference;
+    std::size_t last_counted = SIZE_MAX;
+  };
+  const auto parts = scan_cells(
+      resource, found.size(), Part{}, [&](Part& part, std::size_t element, const Cell& cell) {
+        part.difference.total = element + 1;
+        const std::byte* wanted = &expected[cell.offset];
+        const std::byte* got = &found[cell.offset];
+        const auto error = tolerances.excess(cell, wanted, got);
+        if (!error) return;
+        Difference one =
+            difference_at(cell, load_value(wanted, cell.scalar), load_value(got, cell.scalar),
+                          *error, tolerances.scale(cell));
+        one.count = std::exchange(part.last_counted, element) == element ? 0 : 1;
+        extend(part.difference, one);
+      });
+  Difference difference;
+  for (const auto& [begin, part] : parts) extend(difference, part.difference);
+  return difference.count == 0 ? std::nullopt : std::optional(difference);
 }
 
 std::string place_of(const Resource& resource, const Cell& cell) {
@@ -82,54 +95,11 @@ std::string place_of(const Resource& resource, const Cell& cell) {
 std::optional<Difference> find_difference(const Resource& resource, ByteView expected,
                                           ByteView found) {
   if (std::memcmp(expected.data(), found.data(), found.size()) == 0) return std::nullopt;
-  struct Part {
-    Difference difference;
-    std::size_t last_counted = SIZE_MAX;
-  };
-  const auto parts = tally_cells<Part>(
-      resource, found.size(), [&](Part& part, std::size_t element, const Cell& cell) {
-        Difference& so_far = part.difference;
-        so_far.total = element + 1;
-        const auto error = excess(&expected[cell.offset], &found[cell.offset], cell.scalar,
-                                  resource.declared.check);
-        if (!error) return;
-        if (so_far.count == 0) so_far.first = cell;
-        if (std::exchange(part.last_counted, element) != element) ++so_far.count;
-        so_far.largest_error = std::max(so_far.largest_error, *error);
-      });
-  Difference difference;
-  for (const auto& [begin, part] : parts) {
-    if (difference.count == 0) difference.first = part.difference.first;
-    difference.count += part.difference.count;
-    difference.total = std::max(difference.total, part.difference.total);
-    difference.largest_error = std::max(difference.largest_error, part.difference.largest_error);
-  }
-  return difference.count == 0 ? std::nullopt : std::optional(difference);
-}
-
-void put_in_order(const Resource& resource, Bytes& contents) {
-  if (!resource.declared.check.unordered) return;
-  const Cells cells = cells_of(resource.final_layout, contents.size());
-  std::vector<std::size_t> order(cells.elements);
-  std::iota(order.begin(), order.end(), 0);
-  const auto key = [&](std::size_t element, const Cell& cell) {
-    const std::byte* at = &contents[cell.offset + (element * cells.stride)];
-    const double value = load_value(at, cell.scalar);
-    // The bits tell apart 64-bit integers that one double stands for.
-    return std::pair(std::isnan(value) ? HUGE_VAL : value,
-                     cell.scalar.is_integer() ? load_bits(at, cell.scalar) : 0);
-  };
-  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
-    for (const Cell& cell : cells.element) {
-      if (key(a, cell) != key(b, cell)) return key(a, cell) < key(b, cell);
-    }
-    return false;
-  });
-  const Bytes unsorted = contents;
-  const std::size_t head = resource.final_layout.head_bytes;
-  for (std::size_t i = 0; i < order.size(); ++i)
-    std::memcpy(&contents[head + (i * cells.stride)], &unsorted[head + (order[i] * cells.stride)],
-                cells.stride);
+  const Tolerances tolerances(resource, expected);
+  const auto difference = compare_in_place(resource, tolerances, expected, found);
+  if (!difference || !resource.declared.check.unordered) return difference;
+  return compare_in_place(resource, tolerances, expected,
+                          matched_to(resource, tolerances, expected, found));
 }
 
 std::string format_value(double value, Scalar scalar) {
@@ -146,21 +116,31 @@ std::string describe(const Resource& resource, const Difference& difference,
       place_of(resource, difference.first));
 }
 
-std::size_t count_non_finite(const Resource& resource, ByteView contents) {
-  const auto parts = tally_cells<std::size_t>(
-      resource, contents.size(), [&](std::size_t& part, std::size_t, const Cell& cell) {
+std::string describe_with_values(const Resource& resource, const Difference& difference,
+                                 std::string_view source) {
+  const Scalar scalar = difference.first.scalar;
+  return fmt::format("{}: {}, not {}", describe(resource, difference, source),
+                     format_value(difference.first_found, scalar),
+                     format_value(difference.first_expected, scalar));
+}
+
+NonFinite count_non_finite(const Resource& resource, ByteView contents) {
+  const auto parts = scan_cells(
+      resource, contents.size(), NonFinite{}, [&](NonFinite& part, std::size_t, const Cell& cell) {
+        ++part.total;
         if (cell.scalar.kind == Scalar::Kind::real &&
             !std::isfinite(load_value(&contents[cell.offset], cell.scalar)))
-          ++part;
+          ++part.count;
       });
-  std::size_t count = 0;
-  for (const auto& [begin, part] : parts) count += part;
-  return count;
+  NonFinite all;
+  for (const auto& [begin, part] : parts)
+    all = {.count = all.count + part.count, .total = all.total + part.total};
+  return all;
 }
 
 void remove_poison(const Resource& resource, Bytes& contents) {
   if (resource.declared.fill != Fill::poison) return;
-  tally_cells<bool>(resource, contents.size(), [&](bool&, std::size_t, const Cell& cell) {
+  scan_cells(resource, contents.size(), false, [&](bool&, std::size_t, const Cell& cell) {
     if (load_bits(&contents[cell.offset], cell.scalar) == poison_bits >> (64U - cell.scalar.bits))
       store_bits(&contents[cell.offset], cell.scalar, 0);
   });

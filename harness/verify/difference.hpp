@@ -2,8 +2,7 @@
 
 // Comparing two contents of one resource.
 
-#include "harness/workload/resource.hpp"
-#include "support/bytes.hpp"
+#include "harness/verify/unordered.hpp"
 
 namespace cc {
 
@@ -12,23 +11,40 @@ struct Difference {
   std::size_t total = 0;
   double largest_error = 0;
   Cell first;
+  double first_expected = 0;
+  double first_found = 0;
+
+  // Of the scalars that differ:
+  bool has_integers = false;
+  double largest_real_error = 0;  ///< Among finite values, as the next two are.
+  double largest_ulps = 0;        ///< In steps of the stored type.
+  double largest_share = 0;       ///< Of the value, or of its column's scale if that is more.
+  /// Each is a NaN on one side, or normalised and on both sides what a driver may store for one.
+  bool all_like_nan = true;
 };
 
-/// By the resource's `check`, ignoring padding. Nothing if they agree.
+/// By the resource's `check`, ignoring padding. Nothing if they agree. Under `unordered` it is
+/// quickest if both have been put in order.
 std::optional<Difference> find_difference(const Resource& resource, ByteView expected,
                                           ByteView found);
-
-/// Sorts the elements if the check is `unordered`.
-void put_in_order(const Resource& resource, Bytes& contents);
 
 /// "'y' differs from SOURCE in 3 of 100 elements (largest error 0.5); the first is y[7]".
 std::string describe(const Resource& resource, const Difference& difference,
                      std::string_view source);
 
+/// That, and ": 3, not 2".
+std::string describe_with_values(const Resource& resource, const Difference& difference,
+                                 std::string_view source);
+
 std::string format_value(double value, Scalar scalar);
 
-/// How many scalars are NaN or infinite. The contents may be only the start of the resource.
-std::size_t count_non_finite(const Resource& resource, ByteView contents);
+struct NonFinite {
+  std::size_t count = 0;  ///< Of the scalars that are NaN or infinite.
+  std::size_t total = 0;
+};
+
+/// The contents may be only the start of the resource.
+NonFinite count_non_finite(const Resource& resource, ByteView contents);
 
 /// Zeroes the scalars that still hold poison.
 void remove_poison(const Resource& resource, Bytes& contents);

@@ -1,42 +1,145 @@
 #include "harness/verify/mismatch_hints.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
+#include <spirv/unified1/GLSL.std.450.h>
 
+#include "compiler/analysis/input_roles.hpp"
 #include "compiler/spirv/module.hpp"
+#include "harness/execute/batch_scheduler.hpp"
+#include "harness/execute/loop_test.hpp"
 #include "support/text.hpp"
 
 namespace cc {
+namespace {
 
-std::vector<std::string> mismatch_hints(const LoadedJob& loaded, const Verification& verdict) {
-  const DeviceInfo& driver = loaded.session().info();
-  const bool caps_loops = driver.is_cpu && driver.driver.find("Mesa") != std::string::npos;
-  std::vector<std::string> causes;
-  for (const Kernel& kernel : loaded.job().kernels) {
-    const Shader& shader = *kernel.code_for(driver.api).shader;
-    const Module module(shader.spirv);
+/// What a job's shaders hold that leaves drivers room to differ.
+struct Latitude {
+  std::set<std::string> inexact;  ///< Keys of Api::accuracy_bounds.
+  bool relaxed = false;
+  bool samples = false;
+};
+
+const char* inexact_kind(const Instruction& instruction) {
+  if (instruction.op == SpvOpFDiv || instruction.op == SpvOpFMod) return "division";
+  if (instruction.op != SpvOpExtInst) return nullptr;
+  const std::uint32_t function = instruction[1];
+  if (function >= GLSLstd450Sin && function <= GLSLstd450Atan2) return "sin";
+  if (function >= GLSLstd450Pow && function <= GLSLstd450Log2) return "exp";
+  constexpr std::array<std::uint32_t, 6> roots = {GLSLstd450Sqrt,      GLSLstd450InverseSqrt,
+                                                  GLSLstd450Length,    GLSLstd450Distance,
+                                                  GLSLstd450Normalize, GLSLstd450Refract};
+  return std::ranges::count(roots, function) != 0 ? "sqrt" : nullptr;
+}
+
+Latitude latitude_of(const Job& job, const std::string& api) {
+  Latitude latitude;
+  for (const Kernel& kernel : job.kernels) {
+    const Module module(kernel.code_for(api).shader->spirv);
     for (const Instruction& instruction : module.instructions()) {
-      if (instruction.op == SpvOpLoopMerge && caps_loops)
-        add_once(causes,
-                 "Mesa's CPU drivers silently end an invocation's loops after 65,535 turns in all; "
-                 "'compare doctor' tests for it.");
+      if (const char* kind = inexact_kind(instruction)) latitude.inexact.insert(kind);
       if (instruction.op == SpvOpDecorate && instruction[1] == SpvDecorationRelaxedPrecision)
-        add_once(causes,
-                 "The shader has mediump or lowp values, which a driver may hold in 16 bits.");
+        latitude.relaxed = true;
     }
-    if (std::ranges::any_of(shader.interface.bindings, &Binding::order_matters))
-      add_once(causes,
-               "If an atomic operation decides where elements go, use check = \"unordered\".");
   }
-  const bool has_reals = std::ranges::any_of(loaded.job().resources, [](const Resource& resource) {
-    return resource.written &&
-           std::ranges::any_of(resource.final_layout.fields,
-                               [](const Field& field) { return !field.scalar.is_integer(); });
+  latitude.samples = std::ranges::any_of(job.resources, [](const Resource& resource) {
+    return resource.image && resource.image->sampled &&
+           resource.image->sampler.filter == Filter::linear;
   });
-  if (has_reals && verdict.against == CheckedAgainst::other_apis)
-    causes.emplace_back(
-        "The APIs may round and filter differently; if the error is of that size, set check = { "
-        "rel, abs } in a workload file.");
-  return causes;
+  return latitude;
+}
+
+std::string error_beside_bounds(const Difference& difference, const Latitude& latitude,
+                                const Api& api) {
+  std::vector<std::string> bounds = {"sums and products, 0.5 ULP"};
+  for (const auto& [kind, bound] : api.accuracy_bounds) {
+    if (latitude.inexact.contains(kind)) bounds.push_back(fmt::format("{}, {}", kind, bound));
+  }
+  return fmt::format(
+      "The largest errors in reals are {:.3g} absolute and {:.3g} ULP. What {} permits, by what it "
+      "promises of one operation: {}.",
+      difference.largest_real_error, difference.largest_ulps, api.title, fmt::join(bounds, "; "));
+}
+
+/// The product of the bounds that a dispatch's loops have, as far as they are known beforehand.
+double most_turns(const LoadedJob& loaded) {
+  const Job& job = loaded.job();
+  std::map<std::size_t, InputRoles> by_kernel;
+  double most = 0;
+  for (const Launch& launch : job.all<Launch>()) {
+    const Shader& shader = *job.kernels[launch.kernel].main.shader;
+    if (!by_kernel.contains(launch.kernel)) by_kernel[launch.kernel] = find_input_roles(shader);
+    const InputRoles& roles = by_kernel[launch.kernel];
+    double turns = 1;
+    for (const double bound : roles.loop_constants) turns *= std::max(bound, 1.0);
+    for (const Binding& block : shader.interface.bindings) {
+      if (!block.used || !block.holds_uniforms()) continue;
+      const Bytes values = pack_uniforms(block, launch.uniforms, shader.interface);
+      for (const Cell& cell : cells_of(block.layout, values.size()).head) {
+        const auto role = roles.uniforms.find({block.slot, cell.offset});
+        if (role != roles.uniforms.end() && role->second.bounds_loop)
+          turns *= std::max(std::abs(load_value(&values[cell.offset], cell.scalar)), 1.0);
+      }
+    }
+    most = std::max(most, turns);
+  }
+  return most;
+}
+
+/// The first output that a second run from the same contents does not repeat.
+std::optional<std::string> unrepeatable_output(LoadedJob& loaded, const Verification& first) {
+  if (first.outputs.empty()) return std::nullopt;
+  loaded.restore();
+  BatchScheduler(loaded).iterate();
+  for (const auto& [name, found] : verify(loaded).outputs) {
+    if (find_difference(loaded.job().resource(name), first.outputs.at(name), found)) return name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& verdict) {
+  if (!verdict.mismatch) return {};
+  if (verdict.mismatch->only_order)
+    return {
+        "The elements are the same, in another order. If an atomic operation decides where they "
+        "go, use check = \"unordered\"."};
+  const Difference& difference = verdict.mismatch->difference;
+  const Api& api = loaded.session().backend().api;
+  const Latitude latitude = latitude_of(loaded.job(), api.name);
+  std::vector<std::string> hints;
+  if (difference.all_like_nan && !difference.first.scalar.is_normalised())
+    hints.emplace_back(
+        "Each value that differs is a NaN on one side. GLSL leaves open when a NaN arises and how "
+        "it spreads.");
+  if (difference.all_like_nan && difference.first.scalar.is_normalised() &&
+      !latitude.inexact.empty())
+    hints.emplace_back(
+        "Each value that differs is 0 or an end of the format's range, and the shader can make a "
+        "NaN. Drivers differ in just that way when they store a NaN, and GLSL leaves it open.");
+  if (difference.largest_real_error > 0)
+    hints.push_back(error_beside_bounds(difference, latitude, api));
+  if (!difference.has_integers && std::isfinite(difference.largest_error) &&
+      difference.largest_share < 0x1p-6) {
+    hints.push_back(
+        fmt::format("The errors are under {:.2g} of the values, which rounding{}{} may explain. If "
+                    "that is good enough, set check = {{ rel, abs }} in a workload file.",
+                    1.05 * difference.largest_share, latitude.samples ? " or linear filtering" : "",
+                    latitude.relaxed ? " or mediump values in 16 bits" : ""));
+  }
+  if (const auto name = unrepeatable_output(loaded, verdict))
+    hints.push_back(
+        fmt::format("Two runs on this API gave different contents of '{}': threads race, or read "
+                    "memory that was never set.",
+                    *name));
+  if (const double turns = most_turns(loaded); turns > 1000) {
+    if (const auto cap = loop_cap(loaded.session()); cap && turns >= *cap)
+      hints.push_back(
+          fmt::format("This driver silently ends an invocation's loops after {} turns in all, and "
+                      "the shader's bounds allow {}.",
+                      with_commas(*cap), with_commas(turns)));
+  }
+  return hints;
 }
 
 }  // namespace cc

@@ -4,7 +4,8 @@
 
 namespace cc {
 
-/// A sentence for each thing in the job that is known to make outputs differ.
-std::vector<std::string> mismatch_hints(const LoadedJob& loaded, const Verification& verdict);
+/// For a case with a mismatch: the size of an error in reals beside what its API permits, and a
+/// sentence for each cause that something seen supports. It runs the job again.
+std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& verdict);
 
 }  // namespace cc

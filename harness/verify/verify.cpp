@@ -1,6 +1,5 @@
 #include "harness/verify/verify.hpp"
 
-#include "harness/verify/difference.hpp"
 #include "harness/workload/data_file.hpp"
 #include "support/error.hpp"
 
@@ -35,16 +34,17 @@ protected:
 
   void report(const std::string& name, const Tally& tally) override {
     checked_ += tally.checked;
+    if (tally.checked != 0) verdict_->unchecked.erase(name);
     if (tally.wrong == 0 || !verdict_->complaint.empty()) return;
     const Resource& resource = loaded_->job().resource(name);
     const Scalar scalar = resource.final_layout.fields.back().scalar;
     const Difference difference{.count = tally.wrong,
                                 .total = tally.checked,
                                 .largest_error = tally.largest_error,
-                                .first = {.offset = tally.first_offset, .scalar = scalar}};
-    verdict_->complaint = fmt::format(
-        "{}: {}, not {}", describe(resource, difference, "the CPU reference"),
-        format_value(tally.first_found, scalar), format_value(tally.first_expected, scalar));
+                                .first = {.offset = tally.first_offset, .scalar = scalar},
+                                .first_expected = tally.first_expected,
+                                .first_found = tally.first_found};
+    verdict_->complaint = describe_with_values(resource, difference, "the CPU reference");
   }
 
 private:
@@ -54,59 +54,88 @@ private:
   std::size_t checked_ = 0;
 };
 
+/// Whether a check against these contents could not fail, which earns a warning.
+bool is_vacuous(const Resource& resource, const Bytes& contents, Verification& verdict) {
+  const auto [count, total] = count_non_finite(resource, contents);
+  if (count == total) {
+    verdict.warnings.push_back(fmt::format(
+        "All of '{}' is NaN or infinite, so comparing it proves nothing.", resource.name));
+    return true;
+  }
+  const std::optional<Tolerance>& given = resource.declared.check.tolerance;
+  if (!given || given == Tolerance{}) return false;
+  Resource in_place = resource;
+  in_place.declared.check.unordered = false;
+  const Bytes zeros(contents.size());
+  if (contents == zeros || find_difference(in_place, contents, zeros)) return false;
+  verdict.warnings.push_back(
+      fmt::format("Zeros would pass the check of '{}', whose tolerance is wider than its values.",
+                  resource.name));
+  return true;
+}
+
 void hold_to_file(const Resource& resource, const Bytes& found, Verification& verdict) {
   Bytes expected = read_contents(resource.declared.expect, resource, resource.final_layout);
   put_in_order(resource, expected);
-  verdict.against = CheckedAgainst::expect;
   const auto difference = find_difference(resource, expected, found);
+  if (!difference && is_vacuous(resource, expected, verdict)) return;
+  verdict.against = CheckedAgainst::expect;
+  verdict.unchecked.erase(resource.name);
   if (!difference || !verdict.complaint.empty()) return;
-  const auto value = [cell = difference->first](const Bytes& bytes) {
-    return format_value(load_value(&bytes[cell.offset], cell.scalar), cell.scalar);
-  };
   verdict.complaint =
-      fmt::format("{}: {}, not {}",
-                  describe(resource, *difference, resource.declared.expect.filename().string()),
-                  value(found), value(expected));
+      describe_with_values(resource, *difference, resource.declared.expect.filename().string());
+  verdict.mismatch = examine_mismatch(resource, expected, found, *difference);
 }
 
-void collect_outputs(LoadedJob& loaded, Verification& verdict) {
-  bool changed = false;
-  bool any_checked = false;
-  for (const Resource& resource : loaded.job().resources) {
-    const Declaration& declared = resource.declared;
-    if (!declared.check.enabled || (!resource.written && declared.expect.empty())) continue;
-    const Stopwatch stopwatch;
-    Bytes found = loaded.read(resource);
-    verdict.read_time += stopwatch.elapsed();
-    any_checked = true;
-    changed = changed || !declared.expect.empty() || found != loaded.contents().initial(resource);
-    put_in_order(resource, found);
-    if (!declared.expect.empty()) {
-      hold_to_file(resource, found, verdict);
-      continue;
-    }
-    if (const std::size_t count = count_non_finite(resource, found); count != 0)
-      verdict.warnings.push_back(
-          fmt::format("'{}' holds {} values that are NaN or infinite.", resource.name, count));
-    verdict.outputs[resource.name] = std::move(found);
+void collect_output(LoadedJob& loaded, const Resource& resource, Verification& verdict) {
+  const Declaration& declared = resource.declared;
+  const Stopwatch stopwatch;
+  Bytes found = loaded.read(resource);
+  verdict.read_time += stopwatch.elapsed();
+  if (resource.written && found == loaded.contents().initial(loaded.job().resource(
+                                       storage_name(loaded.job().final_names, resource.name))))
+    verdict.unchanged.insert(resource.name);
+  if (!declared.check.enabled) return;
+  put_in_order(resource, found);
+  if (!declared.expect.empty()) {
+    hold_to_file(resource, found, verdict);
+    return;
   }
-  if (any_checked && !changed)
-    verdict.warnings.emplace_back(
-        "No output changed, so the check proves little; see to the uniforms and inputs.");
+  if (is_vacuous(resource, found, verdict)) {
+    verdict.vacuous.insert(resource.name);
+  } else if (const std::size_t count = count_non_finite(resource, found).count; count != 0) {
+    verdict.warnings.push_back(
+        fmt::format("'{}' holds {} values that are NaN or infinite.", resource.name, count));
+  }
+  verdict.outputs[resource.name] = std::move(found);
 }
 
 }  // namespace
 
+Mismatch examine_mismatch(const Resource& resource, ByteView expected, ByteView found,
+                          const Difference& difference) {
+  if (!resource.after_atomics || resource.declared.check.unordered)
+    return {.difference = difference};
+  Resource any_order = resource;
+  any_order.declared.check.unordered = true;
+  return {.difference = difference, .only_order = !find_difference(any_order, expected, found)};
+}
+
 Verification verify(LoadedJob& loaded) {
   Verification verdict;
-  if (const Reference reference = loaded.job().workload->reference) {
-    DeviceAudit audit(loaded, verdict);
-    reference(audit);
-    if (audit.checked() == 0) throw Error("the reference checked nothing");
-    verdict.against = CheckedAgainst::reference;
-  } else {
-    collect_outputs(loaded, verdict);
+  const Reference reference = loaded.job().workload->reference;
+  for (const Resource& resource : loaded.job().resources) {
+    // A reference checks a workload's own scratch through the outputs that are made from it.
+    if (resource.written && (reference == nullptr || !resource.read))
+      verdict.unchecked.insert(resource.name);
+    if (reference == nullptr && (resource.written || !resource.declared.expect.empty()))
+      collect_output(loaded, resource, verdict);
   }
+  if (reference == nullptr) return verdict;
+  DeviceAudit audit(loaded, verdict);
+  reference(audit);
+  if (audit.checked() == 0) throw Error("the reference checked nothing");
+  verdict.against = CheckedAgainst::reference;
   return verdict;
 }
 
@@ -124,7 +153,7 @@ std::size_t count_non_finite(LoadedJob& loaded) {
   std::size_t count = 0;
   for (const Resource& resource : loaded.job().resources) {
     if (resource.written)
-      count += count_non_finite(resource, loaded.read(resource, inspected_bytes));
+      count += count_non_finite(resource, loaded.read(resource, inspected_bytes)).count;
   }
   return count;
 }

@@ -2,15 +2,32 @@
 
 #include "harness/execute/loaded_job.hpp"
 #include "harness/results/row.hpp"
+#include "harness/verify/difference.hpp"
 
 namespace cc {
 
+/// How an output fails to be a file's or another case's.
+struct Mismatch {
+  Difference difference;
+  bool only_order = false;  ///< It has the same elements, after atomics that may have placed them.
+};
+
+Mismatch examine_mismatch(const Resource& resource, ByteView expected, ByteView found,
+                          const Difference& difference);
+
 struct Verification {
   std::string complaint;  ///< Empty if nothing was found wrong.
+  bool disputed = false;  ///< The complaint is only that the cases differ.
+  std::optional<Mismatch> mismatch;
   CheckedAgainst against = CheckedAgainst::nothing;
+  std::set<std::string> unchecked;  ///< The written resources that nothing has checked so far.
+  std::set<std::string> unchanged;  ///< Those that still have their initial contents.
+  bool wrote_nothing = false;
   std::vector<std::string> warnings;
   /// The outputs that only other cases can judge, by resource.
   std::map<std::string, Bytes> outputs;
+  /// Those of them that wrong results would agree with too.
+  std::set<std::string> vacuous;
   Seconds read_time{};
 };
 

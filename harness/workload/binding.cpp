@@ -30,6 +30,7 @@ public:
     for (const Transfer& transfer : job_.all<Transfer>()) {
       views_[named(transfer.from, *transfer.pass).name].copied = true;
       views_[named(transfer.to, *transfer.pass).name].copied = true;
+      named(transfer.from, *transfer.pass).read = true;
       named(transfer.to, *transfer.pass).written = true;
     }
     collect_swaps(job_.workload->passes);
@@ -78,6 +79,7 @@ private:
       views.last_writer = &binding;
     }
     resource.written = resource.written || binding.writes;
+    resource.read = resource.read || binding.reads;
   }
 
   void bind_storage(const Kernel& kernel) {
@@ -136,7 +138,15 @@ private:
                          did_you_mean(name, declared));
       }
     }
-    if (!pass.indirect.empty()) views_[named(pass.indirect, pass).name].indirect = true;
+    if (!pass.indirect.empty())
+      views_[pass.indirect].indirect = named(pass.indirect, pass).read = true;
+    const std::vector<Binding>& bindings = kernel.main.shader->interface.bindings;
+    for (const Binding& binding : bindings) {
+      const Resource* resource = bound_resource(resources_, pass, binding);
+      if (resource != nullptr && binding.writes &&
+          std::ranges::any_of(bindings, &Binding::order_matters))
+        named(resource->name, pass).after_atomics = true;
+    }
   }
 
   void bind_port(const Pass& pass, const std::string& api, const Binding& binding) {
@@ -170,7 +180,7 @@ private:
       Views& views = views_[to->name];
       for (const Binding* binding : views_[from->name].bindings) add_once(views.bindings, binding);
       if (views.last_writer == nullptr) views.last_writer = views_[from->name].last_writer;
-      to->written = true;
+      to->written = to->read = true;
       if (to->declared.format == nullptr) to->declared.format = from->declared.format;
       SamplerSpec& sampler = to->declared.sampler;
       if (sampler.filter == Filter::nearest) sampler.filter = from->declared.sampler.filter;

@@ -42,6 +42,7 @@ Workload open_workload(const Path& file, ShaderCache& shaders) {
   const Guess guess = guess_workload(*shaders.get({.files = {file}}), file.filename());
   Workload workload = hashed_workload(guess.text, file.string() + " (assumed)");
   workload.assumptions = guess.assumptions;
+  workload.growth = guess.growth;
   return workload;
 }
 

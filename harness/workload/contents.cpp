@@ -65,7 +65,8 @@ void generate(const Resource& resource, Bytes& bytes) {
          [](std::size_t, Scalar scalar) { return poison_bits >> (64U - scalar.bits); });
   } else if (resource.declared.fill == Fill::random) {
     const std::uint64_t seed = std::stoull(stable_hash(resource.name), nullptr, 16);
-    const std::uint64_t bound = std::max<std::size_t>(cells.elements, 2);
+    const std::uint64_t bound =
+        resource.random_bound.value_or(std::max<std::size_t>(cells.elements, 2));
     fill(bytes, cells, [&](std::size_t number, Scalar scalar) {
       return random_bits(scramble(seed + number), scalar, bound);
     });

@@ -112,6 +112,69 @@ std::string npy_header(const std::string& type, const std::vector<std::size_t>& 
          header;
 }
 
+/// Such a file would be read without complaint, as numbers that its author never meant.
+void refuse_unless_raw(const Path& file, std::string_view bytes) {
+  const std::string extension = lower_case(file.extension().string());
+  const auto is_named = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, extension) != 0;
+  };
+  const auto refuse = [&](const char* kind, const char* way) {
+    throw InputError(
+        "{}: this is {}, which is not read as raw bytes; convert it to .npy, as with {}",
+        file.string(), kind, way);
+  };
+  if (is_named({".npz", ".zip", ".gz", ".xz", ".bz2", ".zst", ".7z", ".tar", ".h5", ".hdf5", ".mat",
+                ".pt", ".pkl", ".xlsx", ".parquet", ".safetensors"}) ||
+      bytes.starts_with("PK\3\4") || bytes.starts_with("\x1F\x8B\x08"))
+    refuse("an archive", "numpy.save(NEW, numpy.load(OLD)[NAME]) for one array of a .npz");
+  if (is_named({".bmp", ".tga", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pfm", ".hdr",
+                ".exr", ".dds", ".ktx", ".ktx2"}))
+    refuse("a picture", "numpy.save(NEW, imageio.imread(OLD))");
+  const bool lists_numbers =
+      bytes.find_first_not_of("0123456789+-.eE,; \t\r\n[]") == std::string_view::npos &&
+      bytes.find_first_of("0123456789") != std::string_view::npos &&
+      bytes.find_first_of(",; \t\n") != std::string_view::npos;
+  const bool has_lines = extension != ".bin" && bytes.find('\n') != std::string_view::npos &&
+                         std::ranges::all_of(bytes, [](unsigned char byte) {
+                           return std::isprint(byte) != 0 || std::isspace(byte) != 0;
+                         });
+  if (is_named(
+          {".csv", ".tsv", ".txt", ".json", ".toml", ".yaml", ".yml", ".xml", ".obj", ".ply"}) ||
+      lists_numbers || has_lines)
+    refuse("text", "numpy.save(NEW, numpy.loadtxt(OLD, numpy.float32, delimiter=','))");
+}
+
+/// Whether the values that would fall into the elements' padding look like data.
+bool seems_packed(const Array& array, const Layout& layout) {
+  const bool typed = !array.type.empty() && array.type != "u1";
+  if (typed && array.shape.size() > 1) {
+    std::size_t row_bytes = std::stoul(array.type.substr(1));
+    for (auto side = array.shape.rbegin();
+         side + 1 != array.shape.rend() && row_bytes < layout.tail.stride; ++side)
+      row_bytes *= *side;
+    return row_bytes != layout.tail.stride;
+  }
+  const ByteView tail = ByteView(array.bytes).subspan(layout.head_bytes);
+  if (tail.size() % packed_element_bytes(layout) != 0) return false;
+  const Cells cells = cells_of(layout, array.bytes.size());
+  std::vector<bool> is_padding(cells.stride, true);
+  for (const Cell& cell : cells.element)
+    std::fill_n(is_padding.begin() + static_cast<std::ptrdiff_t>(cell.offset - layout.head_bytes),
+                cell.scalar.size_bytes(), false);
+  // Real padding is the same in every element.
+  bool all_alike = true;
+  for (std::size_t at = 0; at < tail.size(); ++at) {
+    if (is_padding[at % cells.stride] && tail[at] != tail[at % cells.stride]) return true;
+    all_alike = all_alike && tail[at] == tail[at % 4];
+  }
+  return typed && all_alike;
+}
+
+std::string stride_note(const Layout& layout) {
+  return fmt::format("its array has a stride of {} bytes, so each element must be padded to that",
+                     layout.tail.stride);
+}
+
 }  // namespace
 
 bool is_picture(const Path& file) {
@@ -162,7 +225,28 @@ Array read_array(const Path& file) {
   if (is_picture(file)) return read_picture(bytes, file.string());
   if (lower_case(file.extension().string()) == ".npy" || bytes.starts_with(npy_magic))
     return parse_npy(bytes, file.string());
+  refuse_unless_raw(file, bytes);
   return {.bytes = to_bytes(bytes)};
+}
+
+std::size_t count_elements(const Path& file, const Resource& resource) {
+  const Layout& layout = resource.layout;
+  const Array array = read_array(file);
+  const std::size_t bytes = array.bytes.size();
+  const bool padded = has_padded_elements(layout);
+  if (bytes <= layout.head_bytes || (bytes - layout.head_bytes) % layout.tail.stride != 0) {
+    throw InputError(
+        "{}: {} holds {} bytes, but '{}' takes {} and then a whole number of {}-byte elements{}",
+        resource.declared.where, file.string(), bytes, resource.name, layout.head_bytes,
+        layout.tail.stride, padded ? ": " + stride_note(layout) : "");
+  }
+  if (padded && seems_packed(array, layout)) {
+    throw InputError(
+        "{}: the values in {} seem to be packed, but '{}' is not: {}. If they are padded already, "
+        "give its count",
+        resource.declared.where, file.string(), resource.name, stride_note(layout));
+  }
+  return (bytes - layout.head_bytes) / layout.tail.stride;
 }
 
 Bytes read_contents(const Path& file, const Resource& resource, const Layout& layout) {
@@ -189,13 +273,16 @@ Bytes read_contents(const Path& file, const Resource& resource, const Layout& la
       throw refuse(fmt::format("the shape ({})", fmt::join(array.shape, ", ")),
                    fmt::format("({})", fmt::join(shape, ", ")));
   }
+  // A host's struct, and the driver's size of a block, go on to the next 16 bytes.
+  if (!resource.image && !layout.is_unsized() && array.bytes.size() > resource.size_bytes &&
+      array.bytes.size() <= round_up(resource.size_bytes, 16) && (as_bytes || !sole_type(layout)))
+    array.bytes.resize(resource.size_bytes);
   if (array.bytes.size() != resource.size_bytes) {
-    const bool padded = !resource.image && layout.tail.stride != 0 && !sole_type(layout);
-    throw refuse(fmt::format("{} bytes", array.bytes.size()),
-                 fmt::format("{}{}", resource.size_bytes,
-                             padded ? fmt::format(" (each element takes {} with its padding)",
-                                                  layout.tail.stride)
-                                    : ""));
+    throw refuse(
+        fmt::format("{} bytes", array.bytes.size()),
+        fmt::format(
+            "{}{}", resource.size_bytes,
+            !resource.image && has_padded_elements(layout) ? ": " + stride_note(layout) : ""));
   }
   return std::move(array.bytes);
 }

@@ -21,6 +21,10 @@ Array read_array(const Path& file);
 /// The bytes of a .npy file. Throws InputError, citing `name`.
 Array parse_npy(std::string_view file, const std::string& name);
 
+/// How many elements of the resource's unsized array the file holds. Throws InputError if that is
+/// no whole number, or if its values seem packed where the array has padding.
+std::size_t count_elements(const Path& file, const Resource& resource);
+
 /// Throws InputError unless the file has the resource's size and the layout's type.
 Bytes read_contents(const Path& file, const Resource& resource, const Layout& layout);
 

@@ -96,6 +96,28 @@ std::size_t evaluate_count(const Expr& expr, const Params& params, std::string_v
   return static_cast<std::size_t>(value);
 }
 
+bool is_real(const Expr& expr, const std::set<std::string>& reals) {
+  int rounded_depth = 0;  // The open brackets, counted from those of a floor or a ceil.
+  std::string word;
+  for (const char letter : expr.text + " ") {
+    if (is_word_letter(letter) || letter == '.') {
+      word += letter;
+      continue;
+    }
+    if (word == "floor" || word == "ceil") {
+      if (letter != '(') continue;
+      ++rounded_depth;
+    } else if (rounded_depth > 0) {
+      rounded_depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
+    } else if (is_identifier(word) ? reals.contains(word)
+                                   : word.find_first_of(".eE") != std::string::npos) {
+      return true;
+    }
+    word.clear();
+  }
+  return false;
+}
+
 bool is_identifier(std::string_view name) {
   return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
          std::ranges::all_of(name, is_word_letter);

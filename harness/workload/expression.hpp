@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -35,6 +36,10 @@ double evaluate(const Expr& expr, const Params& params);
 /// Also throws unless the result is a whole number from `least` to `most`.
 std::size_t evaluate_count(const Expr& expr, const Params& params, std::string_view what,
                            std::size_t least = 1, std::size_t most = largest_count);
+
+/// Whether it holds a real number, such as 2.0, or one of the names `reals`, outside floor and
+/// ceil.
+bool is_real(const Expr& expr, const std::set<std::string>& reals);
 
 bool is_identifier(std::string_view name);
 

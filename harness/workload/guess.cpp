@@ -3,87 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
-#include "harness/workload/workload.hpp"
+#include "harness/workload/guess_values.hpp"
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
-
-/// The threads of the dispatch, in terms of one parameter.
-struct Grid {
-  std::size_t dimensions = 1;
-  std::string param = "n";
-  std::size_t value = 0;
-  std::string count = "n";
-};
-
-Grid choose_grid(const Interface& interface) {
-  std::size_t dimensions = 1;
-  if (interface.local_size[1] > 1) dimensions = 2;
-  if (interface.local_size[2] > 1) dimensions = 3;
-  // An image that is written gives the grid its shape; one that is read may be only a table.
-  const bool writes_image = std::ranges::any_of(interface.bindings, [](const Binding& binding) {
-    return binding.is_image() && binding.writes;
-  });
-  std::size_t widest = 16;
-  for (const Binding& binding : interface.bindings) {
-    if (binding.used && binding.is_image() && binding.writes == writes_image)
-      dimensions = std::max(dimensions, binding.shape.coordinates());
-    widest = std::max(widest, binding.layout.tail.stride);
-  }
-  // No buffer should pass 64 MiB.
-  const std::size_t elements =
-      std::clamp<std::size_t>((std::size_t{1} << 26U) / widest, 1, 1U << 20U);
-  if (dimensions == 1) {
-    std::size_t n = std::bit_floor(elements);
-    // A fixed array that threads index must not be overrun.
-    const bool any_unsized = std::ranges::any_of(interface.bindings, [](const Binding& binding) {
-      return binding.used && (binding.is_image() || binding.layout.is_unsized());
-    });
-    for (const Binding& binding : interface.bindings) {
-      if (binding.used && binding.is_image()) n = std::min<std::size_t>(n, 4096);
-      if (!any_unsized && binding.is_buffer() && binding.writes && binding.layout.tail.count != 0)
-        n = std::min(n, binding.layout.tail.count);
-    }
-    return {.value = n};
-  }
-  std::size_t side = dimensions == 2 ? 1024 : 64;
-  while (side * side * (dimensions == 2 ? 1 : side) > elements) side /= 2;
-  return {.dimensions = dimensions,
-          .param = "side",
-          .value = side,
-          .count = fmt::format("side^{}", dimensions)};
-}
-
-Expr guess_scalar(const Field& field, const Grid& grid) {
-  const auto named = [name = lower_case(plain_name(field))](const char* pattern) {
-    return std::regex_search(name, std::regex(pattern));
-  };
-  const bool vector = field.rows.count > 1;
-  if (!field.arrays.empty()) return literal(field.scalar.is_integer() ? "1" : "0.5");
-  if (named("texel|inv|rcp"))
-    return field.scalar.is_integer() ? literal("1") : Expr{.text = "1 / " + grid.param};
-  if (field.scalar.bits >= 32 && (named("width|height|depth|resolution|dim|side|rows|cols|columns|"
-                                        "stride|pitch|^(u_?)?n[xyz]$") ||
-                                  (field.scalar.is_integer() && named("^(u_?)?[whmk]$")) ||
-                                  named(vector || grid.dimensions > 1 ? "size|extent|^n$" : "^n$")))
-    return {.text = grid.param};
-  if (!field.scalar.is_integer()) return literal(named("^(u_?)?dt$|delta|step") ? "0.01" : "0.5");
-  if (named("iter|step|sample|bounce|octave|radius|light|bin")) return literal("4");
-  if (field.scalar.bits >= 32 && named("count|num|size|len|total|elements"))
-    return {.text = grid.count};
-  return literal(named("offset|base|first|start|level|lod") ? "0" : "1");
-}
-
-std::vector<Expr> guess_uniform(const Field& field, const Grid& grid) {
-  std::vector<Expr> values(scalar_offsets(field).size(), guess_scalar(field, grid));
-  for (std::size_t i = 0; i < values.size() && field.columns.count > 1; ++i)
-    values[i] =
-        literal(i % field.rows.count == i / field.rows.count % field.columns.count ? "1" : "0");
-  return values;
-}
 
 std::string brief(const std::vector<Expr>& values) {
   std::vector<std::string> texts;
@@ -95,9 +20,16 @@ std::string brief(const std::vector<Expr>& values) {
 
 class Guesser {
 public:
-  explicit Guesser(const Interface& interface) : grid_(choose_grid(interface)) {
+  explicit Guesser(const Shader& shader)
+      : interface_(shader.interface),
+        roles_(find_input_roles(shader)),
+        grid_(guess_grid(interface_, roles_)) {
+    const Interface& interface = interface_;
     appends_ = std::ranges::any_of(interface.bindings, &Binding::order_matters);
-    assumptions_ = {fmt::format("{} = {}", grid_.param, grid_.value), grid_.count + " threads"};
+    assumptions_ = {fmt::format("{} = {}", grid_.size.param, grid_.value),
+                    grid_.threads.empty()
+                        ? "one group, since the shader does not tell groups apart"
+                        : fmt::format("{} threads", fmt::join(grid_.threads, " x "))};
     for (const Binding& binding : interface.bindings) {
       if (binding.used) binding.holds_uniforms() ? add_uniforms(binding) : add_resource(binding);
     }
@@ -105,25 +37,62 @@ public:
 
   Guess finish(const Path& spelling) {
     pass_.shader = {spelling};
-    pass_.extent.assign(grid_.dimensions, {.text = grid_.param});
+    for (const std::string& threads : grid_.threads) pass_.extent.push_back({.text = threads});
+    pass_.extent_in_groups = grid_.threads.empty();
+    if (pass_.extent_in_groups) pass_.extent = {literal("1")};
     const Workload workload{
         .name = spelling.stem().string(),
-        .params = {{.name = grid_.param, .values = {literal(std::to_string(grid_.value))}}},
+        .params = {{.name = grid_.size.param, .values = {literal(std::to_string(grid_.value))}}},
         .resources = resources_,
         .passes = {pass_},
         .robust = true};
     remarks_["robust"] = "Drops accesses outside a buffer. Remove it once the sizes are right.";
     remarks_["params"] = "--set overrides these.";
-    return {.text = fmt::format(
-                "# Guessed from the shader's declarations. Paths are relative to this file.\n{0}\n"
-                "# With the work of one iteration, rows also give GFLOPS, GB/s and the share of "
-                "the peak.\n"
-                "# [cost]\n# flops = \"2 * {1}\"\n# bytes = \"8 * {1}\"\n",
-                write_workload(workload, remarks_), grid_.count),
-            .assumptions = assumptions_};
+    return {
+        .text = fmt::format(
+            "# Guessed from how the shader uses its inputs. Paths are relative to this file.\n{0}\n"
+            "# With the work of one iteration, rows also give GFLOPS, GB/s and the share of "
+            "the peak.\n"
+            "# [cost]\n# flops = \"2 * {1}\"\n# bytes = \"8 * {1}\"\n",
+            write_workload(workload, remarks_), grid_.count),
+        .assumptions = assumptions_,
+        .growth = grid_.size};
   }
 
 private:
+  std::string side_of(const Binding& image) const {
+    return image.shape.coordinates() > grid_.rank ? "32" : grid_.size.param;
+  }
+
+  /// Integers that end a loop stay small, and those that index stay in range.
+  void limit_integers(const Binding& binding, Declaration& declared) const {
+    const bool has_integers =
+        binding.is_image() ? binding.texel.is_integer()
+                           : std::ranges::any_of(binding.layout.fields, [](const Field& field) {
+                               return field.scalar.is_integer();
+                             });
+    if (declared.fill != Fill::random || !has_integers) return;
+    std::vector<std::string> limits;
+    if (roles_.loop_data.contains(binding.slot)) limits.emplace_back("8");
+    if (roles_.indexed_length.contains(binding.slot))
+      limits.push_back(std::to_string(roles_.indexed_length.at(binding.slot)));
+    bool scatters = false;
+    for (const Binding& target : interface_.bindings) {
+      const auto indexed = roles_.indexed_resources.find(binding.slot);
+      if (indexed == roles_.indexed_resources.end() || !indexed->second.contains(target.slot))
+        continue;
+      scatters = scatters || (target.writes && !target.atomics);
+      if (target.is_image() || !binding.layout.is_unsized())
+        add_once(limits, target.is_image() ? side_of(target) : grid_.count);
+    }
+    // Two threads with one index would race.
+    if (scatters && limits.empty() && binding.layout.tail.stride == 4) declared.fill = Fill::iota;
+    if (!limits.empty())
+      declared.below = {.text = limits.size() == 1
+                                    ? limits.front()
+                                    : fmt::format("min({})", fmt::join(limits, ", "))};
+  }
+
   void add_resource(const Binding& binding) {
     Declaration declared{.name = binding.name(),
                          .is_image = binding.is_image(),
@@ -133,7 +102,7 @@ private:
     std::string summary = "its declared size";
     if (binding.is_image()) {
       const std::size_t dimensions = binding.shape.coordinates();
-      const std::string side = dimensions > grid_.dimensions ? "32" : grid_.param;
+      const std::string side = side_of(binding);
       declared.size.assign(dimensions, {.text = side});
       summary = fmt::format("{}^{} texels", side, dimensions);
       if (binding.kind == Binding::Kind::sampler) summary += ", nearest filter";
@@ -142,7 +111,9 @@ private:
       summary = grid_.count + " elements";
     }
     remarks_[path + ".init"] = R"("zero", "iota", "random" or a file)";
+    limit_integers(binding, declared);
     summary += ", " + name_of(declared.fill);
+    if (declared.below) summary += " with integers below " + declared.below->text;
     if (declared.reset) remarks_[path + ".reset"] = "Restored before every iteration.";
     const bool holds_counter =
         binding.order_matters && binding.layout.head_bytes != 0 && binding.layout.is_unsized();
@@ -164,12 +135,14 @@ private:
       const std::string name =
           (binding.kind == Binding::Kind::loose_uniforms ? "" : binding.name() + ".") +
           plain_name(field);
-      pass_.uniforms[name] = guess_uniform(field, grid_);
+      pass_.uniforms[name] = guess_uniform(binding, field, grid_, roles_);
       remarks_["pass.uniforms." + name] = type_name(field);
       assumptions_.push_back(fmt::format("{} = {}", name, brief(pass_.uniforms[name])));
     }
   }
 
+  const Interface& interface_;
+  InputRoles roles_;
   Grid grid_;
   bool appends_ = false;
   std::vector<Declaration> resources_;
@@ -181,7 +154,7 @@ private:
 }  // namespace
 
 Guess guess_workload(const Shader& shader, const Path& spelling) {
-  return Guesser(shader.interface).finish(spelling);
+  return Guesser(shader).finish(spelling);
 }
 
 }  // namespace cc

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/workload/points.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -10,16 +11,6 @@ namespace {
 
 constexpr std::size_t max_dispatches = 100'000;
 constexpr std::size_t max_programs = 256;
-
-void add_defines(const std::map<std::string, Define>& declared, const Params& scope,
-                 Defines& defines) {
-  for (const auto& [name, define] : declared) {
-    // A literal such as 2.0 keeps its point, which decides its type in the shader.
-    defines[name] = define.is_text || define.value.is_literal
-                        ? define.value.text
-                        : format_number(evaluate(define.value, scope));
-  }
-}
 
 Size3 size_of(const std::vector<Expr>& sides, const Params& scope, std::string_view what) {
   Size3 size = {1, 1, 1};
@@ -33,7 +24,10 @@ Size3 size_of(const std::vector<Expr>& sides, const Params& scope, std::string_v
 class Unroller {
 public:
   Unroller(Job& job, ShaderCache& shaders)
-      : job_(job), workload_(*job.workload), shaders_(shaders) {}
+      : job_(job),
+        workload_(*job.workload),
+        shaders_(shaders),
+        reals_(real_parameters(workload_)) {}
 
   void unroll(const std::vector<Pass>& passes, const Params& outer) {
     for (const Pass& pass : passes) {
@@ -84,10 +78,22 @@ private:
     return launch;
   }
 
+  /// A decimal point decides a number's type in the shader.
+  void add_defines(const std::map<std::string, Define>& declared, const Params& scope,
+                   Defines& defines) const {
+    for (const auto& [name, define] : declared) {
+      const Expr& value = define.value;
+      defines[name] = define.is_text || value.is_literal
+                          ? value.text
+                          : format_number(evaluate(value, scope), is_real(value, reals_));
+    }
+  }
+
   std::size_t kernel(const Pass& pass, const Params& scope) {
     ShaderRequest request{.files = pass.shader, .include_dirs = workload_.include_dirs};
     for (const Tunable& tunable : workload_.tune)
-      request.defines[tunable.name] = format_number(scope.at(tunable.name));
+      request.defines[tunable.name] =
+          format_number(scope.at(tunable.name), reals_.contains(tunable.name));
     add_defines(pass.defines, scope, request.defines);
     for (const auto& [name, value] : pass.constants)
       request.constants[name] = format_number(evaluate(value, scope));
@@ -138,6 +144,7 @@ private:
   Job& job_;
   const Workload& workload_;
   ShaderCache& shaders_;
+  std::set<std::string> reals_;
   std::size_t visits_ = 0;
   std::vector<ShaderRequest> programs_;
   std::map<Step, std::size_t> steps_;
@@ -246,7 +253,7 @@ std::map<std::size_t, ImageSpec> bound_images(const Job& job, const Kernel& kern
   for (std::size_t i = 0; i < interface.bindings.size(); ++i) {
     const Resource* resource = bound_resource(job.resources, *kernel.pass, interface.bindings[i]);
     if (resource != nullptr && resource->image && interface.bindings[i].used)
-      images[i] = *resource->image;
+      (images[i] = *resource->image).size = {1, 1, 1};
   }
   return images;
 }

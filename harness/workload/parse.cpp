@@ -114,7 +114,8 @@ Cost read_cost(const Toml& table) {
 }
 
 void read_image_keys(const Toml& table, Declaration& image) {
-  table.allow({"size", "format", "init", "expect", "check", "reset", "filter", "wrap", "border"});
+  table.allow(
+      {"size", "format", "init", "below", "expect", "check", "reset", "filter", "wrap", "border"});
   if (const Toml* size = table.find("size")) image.size = up_to_three(*size);
   if (const Toml* format = table.find("format")) {
     std::vector<std::string> names;
@@ -131,7 +132,7 @@ void read_image_keys(const Toml& table, Declaration& image) {
 }
 
 void read_buffer_keys(const Toml& table, Declaration& buffer) {
-  table.allow({"count", "init", "expect", "check", "reset", "host", "pinned"});
+  table.allow({"count", "init", "below", "expect", "check", "reset", "host", "pinned"});
   if (const Toml* count = table.find("count")) buffer.count = count->expr();
   if (const Toml* host = table.find("host")) buffer.on_host = host->flag();
   if (const Toml* pinned = table.find("pinned")) buffer.pinned = pinned->expr();
@@ -154,6 +155,10 @@ public:
       } else {
         declared.fill = init->choice<Fill>();
       }
+    }
+    if (const Toml* below = table.find("below")) {
+      if (declared.fill != Fill::random) below->refuse("used with init = \"random\"");
+      declared.below = below->expr();
     }
     if (const Toml* expect = table.find("expect")) declared.expect = file(*expect);
     if (const Toml* check = table.find("check")) declared.check = read_check(*check);
@@ -257,7 +262,10 @@ void read_parameters(const Toml& root, Workload& workload) {
     if (std::ranges::count(names, entry.key) != 0)
       throw InputError("{}: '{}' is in both [params] and [tune]", entry.where, entry.key);
     Tunable& tunable = workload.tune.emplace_back(Tunable{.name = identifier(entry.key, entry)});
-    for (const Toml& item : entry.items()) tunable.candidates.push_back(item.number());
+    for (const Toml& item : entry.items()) {
+      tunable.candidates.push_back(item.number());
+      tunable.is_real = tunable.is_real || is_real(item.expr(), {});
+    }
   }
 }
 

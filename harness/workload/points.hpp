@@ -33,6 +33,9 @@ std::vector<Point> points_of(const Workload& workload, const Overrides& override
 Params params_at(const Workload& workload, const Point& point, const DeviceScale& scale,
                  const Params& tuned = {});
 
+/// The parameters that are real even where their values are whole.
+std::set<std::string> real_parameters(const Workload& workload);
+
 /// Whether DeviceScale supplies it.
 inline bool is_device_variable(const std::string& name) {
   return name == "device_units" || name == "device_gflops" || name == "device_stream_bytes";

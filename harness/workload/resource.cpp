@@ -12,10 +12,22 @@ Cells cells_of(const Layout& layout, std::size_t size_bytes) {
   for (Field field : layout.fields) {
     const bool in_tail = layout.in_tail(field);
     if (in_tail) field.arrays.front().count = 1;
-    for (const std::size_t offset : scalar_offsets(field))
-      (in_tail ? cells.element : cells.head).push_back({.offset = offset, .scalar = field.scalar});
+    const std::size_t components = field.rows.count * field.columns.count;
+    for (std::size_t number = 0; const std::size_t offset : scalar_offsets(field))
+      (in_tail ? cells.element : cells.head)
+          .push_back({.offset = offset,
+                      .scalar = field.scalar,
+                      .column = cells.columns + (number++ % components)});
+    cells.columns += components;
   }
   return cells;
+}
+
+std::size_t packed_element_bytes(const Layout& layout) {
+  std::size_t held = 0;
+  for (const Cell& cell : cells_of(layout, layout.head_bytes).element)
+    held += cell.scalar.size_bytes();
+  return held;
 }
 
 std::optional<Scalar> sole_type(const Layout& layout) {

@@ -54,13 +54,7 @@ std::size_t element_count(const Resource& resource, const Views& views, const Pa
   if (file.empty())
     throw InputError("{}: '{}' has an unsized array, so it needs a count or an init file",
                      declared.where, resource.name);
-  const std::size_t bytes = read_array(file).bytes.size();
-  if (bytes <= layout.head_bytes || (bytes - layout.head_bytes) % layout.tail.stride != 0) {
-    throw InputError(
-        "{}: {} holds {} bytes, but '{}' takes {} and then a whole number of {}-byte elements",
-        declared.where, file.string(), bytes, resource.name, layout.head_bytes, layout.tail.stride);
-  }
-  return (bytes - layout.head_bytes) / layout.tail.stride;
+  return count_elements(file, resource);
 }
 
 void size_buffer(Resource& resource, const Views& views, const Bindings& all,
@@ -173,6 +167,8 @@ void size_resource(Resource& resource, const Views& views, const Params& params)
   Bindings all = views.bindings;
   all.insert(all.end(), views.ported.begin(), views.ported.end());
   (resource.declared.is_image ? size_image : size_buffer)(resource, views, all, params);
+  if (const auto& below = resource.declared.below)
+    resource.random_bound = evaluate_count(*below, params, "below", 1, std::size_t{1} << 32U);
   if (!resource.declared.init.empty())
     read_contents(resource.declared.init, resource, resource.layout);
   if (!resource.declared.expect.empty())

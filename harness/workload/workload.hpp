@@ -33,7 +33,8 @@ struct Declaration {
   std::string where;
   bool is_image = false;
   Fill fill = Fill::zero;
-  Path init;  ///< If there is one, it takes the place of `fill`.
+  Path init;                  ///< If there is one, it takes the place of `fill`.
+  std::optional<Expr> below;  ///< The bound of random integers.
   Path expect;
   Check check;
   bool reset = false;
@@ -103,6 +104,7 @@ struct Param {
 struct Tunable {
   std::string name;
   std::vector<double> candidates;  ///< The first is the default.
+  bool is_real = false;
   bool operator==(const Tunable&) const = default;
 };
 
@@ -131,6 +133,14 @@ struct Cost {
   bool operator==(const Cost&) const = default;
 };
 
+/// A parameter that starts small and is raised towards its own value while iterations are brief.
+struct Growth {
+  std::string param;
+  double first = 1;  ///< The least that it may be.
+  double factor = 2;
+  bool operator==(const Growth&) const = default;
+};
+
 struct Workload {
   std::string name;
   std::string about;
@@ -149,6 +159,8 @@ struct Workload {
   Expr wait_each = literal("0");
   Reference reference = nullptr;         ///< BuiltProgram-in workloads have one.
   std::vector<std::string> assumptions;  ///< Of one that was guessed from a shader.
+  std::optional<Growth> growth;          ///< Likewise.
+  std::set<std::string> set_as_real;     ///< Parameters that the command line makes real.
   bool operator==(const Workload&) const = default;
 };
 

@@ -55,6 +55,14 @@ std::string toml_value(const Param& param) {
                      toml_value(param.values.at(1)), toml_value(param.values.at(2)));
 }
 
+std::string toml_value(const Tunable& tunable) {
+  std::vector<Expr> candidates;
+  candidates.reserve(tunable.candidates.size());
+  for (const double value : tunable.candidates)
+    candidates.push_back(literal(format_number(value, tunable.is_real)));
+  return toml_value(candidates);
+}
+
 class WorkloadWriter {
 public:
   WorkloadWriter(const Workload& workload, const Remarks& remarks)
@@ -71,7 +79,7 @@ public:
     params("params", workload_.params);
     params("quick", workload_.quick);
     if (!workload_.tune.empty()) table("tune");
-    for (const Tunable& tunable : workload_.tune) key(tunable.name, tunable.candidates);
+    for (const Tunable& tunable : workload_.tune) key(tunable.name, tunable);
     for (const Declaration& declared : workload_.resources) resource(declared);
     for (const Pass& each : workload_.passes) pass(each, "pass");
     if (workload_.cost != usual.cost) cost(workload_.cost);
@@ -127,6 +135,7 @@ private:
     if (declared.format != nullptr) key("format", std::string(declared.format->name));
     declared.init.empty() ? key("init", declared.fill, usual.fill)
                           : key("init", path(declared.init));
+    key("below", declared.below, usual.below);
     key("expect", path(declared.expect), "");
     key("reset", declared.reset, usual.reset);
     key("check", declared.check, usual.check);

@@ -190,5 +190,110 @@ def layout_case(seed):
     return Case(f"layout_{seed}", source, {"target": wanted}, {"source": start, "target": {}})
 
 
+class Table:
+    """Random vectors, matrices, arrays and structs, with another value in each scalar."""
+
+    def __init__(self, rng):
+        self.rng = rng
+        self.structs = []
+        self.count = 0
+
+    def type(self, depth):
+        """Its name, and a function that makes a constructor's text and that value as lists."""
+        kind = self.rng.choice(["vector", "vector", "matrix"] + ["struct"] * 2 * (depth > 0))
+        columns, rows = self.rng.randint(2, 4), self.rng.choice([2, 3, 3, 3, 4])
+        if kind == "struct":
+            return self.struct(depth)
+        prefix = self.rng.choice(["", "", "i", "u"])
+        name = f"{prefix}vec{rows}" if kind == "vector" else f"mat{columns}x{rows}"
+        shape = (rows,) if kind == "vector" else (columns, rows)
+
+        def make():
+            values = self.count + 1 + np.arange(np.prod(shape))
+            self.count += len(values)
+            return f"{name}({', '.join(map(str, values))})", values.reshape(shape).tolist()
+
+        return name, make
+
+    def array(self, depth):
+        (name, element), length = self.type(depth), self.rng.randint(2, 5)
+        return self.compound(f"{name}[{length}]", [element] * length, list)
+
+    def struct(self, depth):
+        members = [
+            self.rng.choice([self.type, self.array])(depth - 1)
+            for _ in range(self.rng.randint(1, 3))
+        ]
+        name = f"T{len(self.structs)}"
+        fields = " ".join(f"{kind} m{i};" for i, (kind, _) in enumerate(members))
+        self.structs.append(f"struct {name} {{ {fields} }};")
+        return self.compound(name, [make for _, make in members], tuple)
+
+    @staticmethod
+    def compound(name, makers, kind):
+        def make():
+            texts, values = zip(*(maker() for maker in makers), strict=True)
+            return f"{name}({', '.join(texts)})", kind(values)
+
+        return name, make
+
+
+def reads(value, text, keys):
+    """For each member, an expression whose indices follow a thread's key, and its value by key."""
+    if isinstance(value[0], tuple):
+        return [
+            read
+            for i in range(len(value[0]))
+            for read in reads([each[i] for each in value], f"{text}.m{i}", keys)
+        ]
+    if not isinstance(value[0], list):
+        return [(text, value)]
+    length, shift = len(value[0]), 3 * text.count("[")
+    chosen = [each[(key >> shift) % length] for each, key in zip(value, keys, strict=True)]
+    return reads(chosen, f"{text}[(key >> {shift}) % {length}u]", keys)
+
+
+def table_case(seed):
+    """One table in constant, private and shared memory, read whole and by the scalar."""
+    rng = random.Random(seed)
+    table = Table(rng)
+    kind, make = table.array(seed % 3)
+    text, value = make()
+    keys = [rng.getrandbits(31) for _ in range(32)]
+    element = f"[key % {len(value)}u]"
+    found = [
+        read
+        for name in ("fixed_", "own", "common_", "global_")
+        for read in reads([value] * len(keys), name, keys)
+    ] + [
+        (expression.replace(f"fixed_[(key >> 0) % {len(value)}u]", "copy"), values)
+        for expression, values in reads([value] * len(keys), "fixed_", keys)
+    ]
+    lines = "\n".join(
+        f"found[i * {len(found)}u + {n}u] = float({read});" for n, (read, _) in enumerate(found)
+    )
+    source = f"""#version 430
+    layout(local_size_x = 16) in;
+    layout(std430, binding = 0) readonly buffer Keys {{ uint keys[]; }};
+    layout(std430, binding = 1) writeonly buffer Found {{ float found[]; }};
+    {" ".join(table.structs)}
+    const {kind} fixed_ = {text};
+    {kind} global_ = {text};
+    shared {kind} common_;
+    void main() {{
+      uint i = gl_GlobalInvocationID.x, key = keys[i];
+      {kind} own = {text};
+      own{element} = fixed_{element};
+      if (gl_LocalInvocationIndex == 0u) common_ = {text};
+      barrier();
+      {kind.rpartition("[")[0]} copy = fixed_{element};
+      {lines}
+    }}"""
+    wanted = np.array([values for _, values in found], np.float32).T.copy()
+    return Case(
+        f"table_{seed}", source, {"found": wanted}, {"keys": u32(keys)}, passes={"groups": 2}
+    )
+
+
 SEEDS = range(int(os.environ.get("COMPARE_SEEDS", 12)))
-CASES = [make(seed) for make in (flow_case, layout_case) for seed in SEEDS]
+CASES = [make(seed) for make in (flow_case, layout_case, table_case) for seed in SEEDS]

@@ -194,7 +194,22 @@ UNIFORM_READS = [
 ]
 
 VALUES = RANDOM.integers(-1000, 1000, 256)
+
+
+def long_case():
+    """Enough calls in a block, and uses of a variable, for the compiler to treat them apart."""
+    total = 0
+    for k in range(800):
+        total = (3 * total + k) % 2**32
+    lines = "".join(f"x = advance(x, {k}u);\n" for k in range(800))
+    source = f"""layout(std430) buffer Found {{ uint found[]; }};
+    uint advance(uint x, uint k) {{ return 3u * x + k; }}
+    void main() {{ uint x = found[1]; {lines} found[0] = x; }}"""
+    return Case("long", source, {"found": u32([total, 0])}, {"found": u32([0, 0])})
+
+
 CASES = [
+    long_case(),
     results("conversions", "int", CONVERSIONS),
     results("integers_wrap", "int", WRAPPING),
     results("bit_functions", "int", BITS, BIT_HELPERS),

@@ -1,6 +1,6 @@
 // The whole program on three fake APIs, "red", "green" and "blue", which share two fake GPUs.
-// They compute nothing, and a dispatch takes 1 ms of imaginary time. FAKE_RED and its like name
-// the way in which one of them misbehaves.
+// They compute nothing but a 7 in each output's first byte, and a dispatch takes 1 ms of imaginary
+// time. FAKE_RED and its like name the way in which one of them misbehaves.
 
 #include <algorithm>
 #include <csignal>
@@ -21,6 +21,8 @@ public:
     std::ranges::copy(ByteView(bytes_).first(contents.size()), contents.begin());
     if (corrupts_) contents[4] ^= std::byte{1};
   }
+
+  void mark() { bytes_.front() = std::byte{7}; }
 
 private:
   Bytes bytes_;
@@ -46,13 +48,21 @@ public:
   }
 
   Timing submit(const Batch& batch) override {
-    const double ns = dispatch_ns_ * static_cast<double>(batch.count * batch.repeats);
+    for (const Call& call : plan_.calls) {
+      for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+        if (call.program->info().interface.bindings[i].writes)
+          dynamic_cast<Memory&>(*call.arguments[i].storage).mark();
+      }
+    }
+    double ns = dispatch_ns_ * static_cast<double>(batch.count * batch.repeats);
     if (ns > 200e6) throw DeviceLost("the watchdog reset the device");
     if (unlucky_ && fault_ == "lost") throw DeviceLost("the device was lost");
     if (unlucky_ && fault_ == "killed") std::raise(SIGKILL);
     if (unlucky_ && fault_ == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
     // This driver works inside its calls, and its timer passes the test but misses other work.
     const bool sly = unlucky_ && fault_ == "sly";
+    if (fault_ == "jittery")
+      ns *= 0.7 + (0.6 * static_cast<double>(scramble(++runs_) % 1000) / 1000);
     double read_ns = fault_ == "stuck" ? 1000 : ns;
     if (fault_ == "fast-clock") read_ns *= 3;
     if (sly) read_ns /= 5;
@@ -69,6 +79,7 @@ private:
   Timer timer_;
   bool unlucky_;
   double dispatch_ns_;
+  std::uint64_t runs_ = 0;
 };
 
 class FakeDevice final : public Device {
@@ -78,7 +89,7 @@ public:
     if (fault_ == "narrow") traits_.timer.valid_bits = 36;
   }
   std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) override {
-    return std::make_unique<Memory>(spec.size_bytes, fault_ == "wrong");
+    return std::make_unique<Memory>(spec.size_bytes, fault_.ends_with("wrong"));
   }
   std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
     return create_buffer({.size_bytes = spec.size_bytes()});
@@ -100,12 +111,13 @@ Backend backend(const std::string& name, const char* variable) {
     if (fault == "absent") throw Unsupported("there is no driver; install one");
     if (fault == "crashes-on-load") std::raise(SIGKILL);
     const auto card = [&](std::uint32_t index, const char* model) {
-      return DeviceInfo{.api = name,
-                        .index = index,
-                        .name = model,
-                        .driver = environment("FAKE_DRIVER").value_or("1.0"),
-                        .version = "1",
-                        .uuid = std::string(32, static_cast<char>('a' + index))};
+      return DeviceInfo{
+          .api = name,
+          .index = index,
+          .name = model,
+          .driver = fault.starts_with("mesa") ? "Mesa" : environment("FAKE_DRIVER").value_or("1.0"),
+          .version = "1",
+          .uuid = std::string(32, static_cast<char>('a' + index))};
     };
     return std::vector{card(0, "NVIDIA H100 80GB HBM3"), card(1, "Unheard-of")};
   };

@@ -28,6 +28,21 @@ def test_a_case_that_stopped_being_ok_fails(tmp_path):
     assert "BROKEN" in run.text
 
 
+def test_what_cannot_be_judged_does_not_pass(tmp_path):
+    few = diff(tmp_path, "--fail-above=5", new=["--benchmark_repetitions=3"])
+    assert few.status == 1 and "too few samples" in few.text
+    other_timer = diff(tmp_path, "--fail-above=5", red="stuck")
+    assert other_timer.status == 1 and "timers differ" in other_timer.text
+    noisy = diff(tmp_path, "--fail-above=1", new=["--benchmark_min_time=1x"], red="jittery")
+    assert noisy.status == 1 and "too noisy" in noisy.text
+    assert diff(tmp_path, red="stuck").status == 0
+
+
+def test_a_default_pairs_with_an_equal_request(tmp_path):
+    run = diff(tmp_path, "--fail-above=5", new=["--set", "n=1024", "--barriers=minimal"])
+    assert run.status == 0 and "3 cases paired" in run.text
+
+
 def test_cases_pair_across_tunings(tmp_path):
     run = diff(tmp_path, "--fail-above=5", new=["--no-tune"])
     assert run.status == 1

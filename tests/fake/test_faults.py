@@ -70,7 +70,7 @@ def test_an_api_that_was_not_asked_for_is_not_started(tmp_path):
     assert fake(workload(tmp_path), "--api=red,blue", green="crashes-on-load").status == 0
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_writes_what_is_finished(tmp_path, number):
     process = start(tmp_path, green="hangs")
     assert any("Verdict" in line for line in process.stdout)
@@ -79,6 +79,13 @@ def test_an_interrupt_writes_what_is_finished(tmp_path, number):
     assert process.returncode == 128 + number
     assert {name for name, _ in statuses(tmp_path / "out.json")} == {"first"}
     assert_nothing_is_left(process)
+
+
+def test_a_name_that_promises_another_format_earns_a_warning(tmp_path):
+    run = fake(workload(tmp_path), f"--out={tmp_path}/r.xlsx")
+    assert "r.xlsx is written as JSON" in run.err
+    assert len(statuses(tmp_path / "r.xlsx")) == 3
+    assert "is written as" not in fake(workload(tmp_path), f"--out={tmp_path}/r.json").err
 
 
 def test_a_closed_pipe_does_not_lose_the_file(tmp_path):

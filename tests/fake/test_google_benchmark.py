@@ -28,6 +28,11 @@ def test_repetitions_give_a_row_each_and_aggregates(tmp_path):
     assert 45 <= rows[0]["iterations"] <= 55
 
 
+def test_min_time_takes_a_count_of_iterations(tmp_path):
+    rows = fake(workload(tmp_path), "--benchmark_min_time=10x", "--benchmark_format=json").rows
+    assert [row["iterations"] for row in rows] == [10] * 3
+
+
 def test_the_format_of_each_output_is_chosen_apart(tmp_path):
     out = tmp_path / "out.csv"
     flags = [f"--benchmark_out={out}", "--benchmark_out_format=csv", "--benchmark_format=json"]

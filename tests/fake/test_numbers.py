@@ -50,6 +50,34 @@ def test_two_apis_that_disagree_name_no_culprit(tmp_path):
     assert "no majority" in rows["red"]["reason"]
 
 
+def test_apis_that_share_a_compiler_have_one_vote(tmp_path):
+    _, rows = fake_rows(workload(tmp_path), red="mesa-wrong", green="mesa-wrong")
+    assert [row["disputed"] for row in rows.values()] == [True] * 3
+    _, rows = fake_rows(workload(tmp_path), red="mesa-wrong", green="mesa")
+    assert [rows[api]["status"] for api in ("red", "green", "blue")] == ["wrong", "ok", "ok"]
+    assert "disputed" not in rows["red"]
+
+
+def test_noise_is_not_called_level_and_earns_more_samples(tmp_path):
+    options = [workload(tmp_path), "--api=red,green", "--benchmark_min_time=1x"]
+    text = fake(*options, green="jittery").text
+    assert "too noisy to tell" in text and "level" not in text
+    assert len(fake_rows(*options, green="jittery")[1]["red"]["samples"]) > 15
+    assert len(fake_rows(*options)[1]["red"]["samples"]) == 15
+
+
+def test_an_interval_has_its_true_coverage(tmp_path):
+    assert "93.75% intervals, from 5 samples" in fake(workload(tmp_path), "--quick").text
+
+
+def test_rows_are_named_for_what_differs(tmp_path):
+    lines = fake(workload(tmp_path), "--api=red", "--barriers=minimal,all").out.splitlines()
+    assert [line.split()[:2] for line in lines if " ms " in line] == [
+        ["red", "minimal"],
+        ["red", "all"],
+    ]
+
+
 def test_one_api_alone_is_checked_against_nothing(tmp_path):
     assert fake_rows(workload(tmp_path), "--api=red")[1]["red"]["checked_against"] == "nothing"
 

@@ -191,5 +191,42 @@ def test_in_the_choice_of_cases(tmp_path, options, cause):
     assert cause in run.err
 
 
+@pytest.mark.parametrize(
+    ("member", "contents"),
+    [
+        ("float", np.arange(32, dtype=np.float32)),
+        ("float", np.ones(32, np.float32)),
+        ("vec3", np.ones((8, 3), np.float32)),
+        ("vec3", np.arange(9, dtype=np.float32)),
+    ],
+)
+@pytest.mark.parametrize("count", ["", "count = 32"])
+def test_packed_values_for_a_padded_array(tmp_path, member, contents, count):
+    shader = SHADER.replace("std430", "std140").replace("float data", f"{member} data")
+    workload = WORKLOAD.replace('count = "n"', f'{count}\ninit = "d.npy"')
+    message = refusal(tmp_path, {"w.toml": workload, "s.comp": shader, "d.npy": contents})
+    assert "stride of 16 bytes" in message
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "kind"),
+    [
+        ("d.csv", "a,b\n1,2\n", "text"),
+        ("d.TXT", "1234", "text"),
+        ("d.bin", "1.5 2.5\n", "text"),
+        ("d.npz", b"PK\x03\x04\0\0\0\0", "an archive"),
+        ("d.dat", b"PK\x03\x04\0\0\0\0", "an archive"),
+    ],
+)
+def test_text_and_archives_are_not_raw_bytes(tmp_path, name, contents, kind):
+    workload = WORKLOAD.replace('count = "n"', f'init = "{name}"')
+    message = refusal(tmp_path, {"w.toml": workload, name: contents})
+    assert f"{name}: this is {kind}" in message and "numpy.save" in message
+
+
+def test_a_shader_in_utf_16_is_told_how_to_be_saved(tmp_path):
+    assert "save it as UTF-8" in refusal(tmp_path, {"s.comp": SHADER.encode("utf-16")})
+
+
 def test_a_misspelt_command_is_suggested():
     assert "did you mean 'devices'" in compare("devcies").err

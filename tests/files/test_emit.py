@@ -1,8 +1,9 @@
 import json
+import re
 import subprocess
 
 import pytest
-from tool import ROOT, compare
+from tool import ROOT, compare, write
 
 SHADERS = sorted(ROOT.glob("examples/[fp]*/*.comp"))
 
@@ -39,6 +40,35 @@ def test_the_layout_gives_host_code_what_it_needs():
 def test_the_layout_lists_required_features():
     layout = json.loads(emitted("fma_fp64", "layout"))
     assert "Float64" in [feature["capability"] for feature in layout["required_features"]]
+
+
+def own(tmp_path, declarations, body):
+    source = f"#version 450\n{declarations}\nlayout(local_size_x = 8) in;\nvoid main() {{ {body} }}"
+    return write(tmp_path, {"s.comp": source})
+
+
+def test_bindings_keep_their_numbers_unless_they_clash(tmp_path):
+    declarations = """layout(std430, binding = 3) buffer A { uint a; };
+    layout(std430, binding = 7) buffer B { uint b; };
+    layout(std140, binding = 7) uniform C { uint c; };"""
+    file = own(tmp_path, declarations, "a = b + c;")
+    text = emitted(file, "vulkan-glsl")
+    layout = json.loads(emitted(file, "layout"))
+    found = {each["name"]: each["vulkan"]["binding"] for each in layout["resources"]}
+    assert found == {"A": 3, "B": 7, "C": 0}
+    for name, binding in found.items():
+        assert re.search(rf"binding = {binding}, \w+\) \w+ {name}\b", text)
+
+
+def test_opencl_source_names_the_extension_that_it_needs(tmp_path):
+    declarations = """#extension GL_KHR_shader_subgroup_arithmetic : require
+    layout(std430) buffer A { uint a; };"""
+    text = emitted(own(tmp_path, declarations, "a = subgroupAdd(a);"), "opencl")
+    assert "EXTENSION cl_khr_subgroup_non_uniform_arithmetic" in text and "reduce_add(" in text
+
+
+def test_of_a_sweep_it_says_which_point_it_took():
+    assert "took n=64" in compare("emit", "saxpy", "--to=layout", "--set", "n=64,128").err
 
 
 def test_a_workload_with_several_passes_needs_one_chosen():

@@ -16,7 +16,7 @@ std::size_t differences(const std::string& type, const std::string& rule,
                               " v[]; };\nvoid main() { v[0] = v[1]; }");
   const Workload workload = open_workload(scratch.write(
       "w.toml", "pass = [{ shader = 's.comp', groups = 1 }]\n[buffers.v]\ncount = " + count +
-                    "\ncheck = " + rule));
+                    (rule.empty() ? "" : "\ncheck = " + rule)));
   const Resource resource = job_of(workload).resource("v");
   const auto sorted = [&](const std::vector<Value>& values) {
     const ByteView view = std::as_bytes(std::span(values));
@@ -56,6 +56,39 @@ TEST(Check, PaddingIsIgnored) {
 TEST(Check, UnorderedMovesWholeElements) {
   EXPECT_EQ(differences<int>("ivec2", "'unordered'", {1, 2, 3, 4}, {3, 4, 1, 2}), 0U);
   EXPECT_EQ(differences<int>("ivec2", "'unordered'", {1, 2, 3, 4}, {3, 2, 1, 4}), 2U);
+}
+
+TEST(Check, TheDefaultFollowsTheScaleOfEachComponent) {
+  EXPECT_EQ(differences<float>("vec2", "", {1e-9F, 5, 2e-9F, 5}, {0, 5, 0, 5}), 2U);
+  EXPECT_EQ(differences<float>("float", "", {1e-9F, 0}, {1.00001e-9F, 1e-15F}), 0U);
+  EXPECT_EQ(differences<float>("float", "", {1e6, 0}, {1e6, 2e-5F}), 1U);
+}
+
+TEST(Check, UnorderedMatchesKeysThatRoundingHasSwapped) {
+  const std::string rule = "{ abs = 0.1, unordered = true }";
+  EXPECT_EQ(differences<float>("vec2", rule, {1, 7, 1.01F, 3}, {1.01F, 7, 1, 3}), 0U);
+  EXPECT_EQ(differences<float>("vec2", rule, {1, 7, 1.01F, 3}, {1.01F, 7, 1, 7}), 1U);
+}
+
+TEST(Check, UnorderedFindsAMatchingWhereverOneExists) {
+  std::mt19937 random(3);
+  std::uniform_real_distribution<float> unit(0, 1);
+  constexpr std::size_t count = 3000;
+  std::vector<float> expected(2 * count);
+  std::ranges::generate(expected, [&] { return unit(random); });
+  std::vector<float> found = expected;
+  for (float& value : found) value += 0.0198F * (unit(random) - 0.5F);
+  const std::string rule = "{ abs = 0.01, unordered = true }";
+  EXPECT_EQ(differences("vec2", rule, expected, found, std::to_string(count)), 0U);
+  found[5] = 2;
+  EXPECT_EQ(differences("vec2", rule, expected, found, std::to_string(count)), 1U);
+}
+
+TEST(Expression, IsRealThroughAnythingButRounding) {
+  for (const char* text : {"2.0", "1e3", "n * r", "floor(r) + r", "max(1, 2.5)"})
+    EXPECT_TRUE(is_real({.text = text}, {"r"})) << text;
+  for (const char* text : {"2", "n / 2", "ceil (r * (1 + r)) * size", "log2(n)"})
+    EXPECT_FALSE(is_real({.text = text}, {"r"})) << text;
 }
 
 TEST(Expression, FollowsArithmetic) {

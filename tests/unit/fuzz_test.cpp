@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/peak/model.hpp"
-#include "harness/report/diff.hpp"
+#include "harness/report/diff_document.hpp"
 #include "harness/report/html.hpp"
 #include "harness/report/tables.hpp"
 #include "harness/workload/data_file.hpp"
@@ -129,7 +129,7 @@ TEST(Fuzz, ResultsFiles) {
     cross_table(all).to_markdown();
     tidy_csv(all);
     html_report(all);
-    compare_results(before, all[1], 1).document.to_terminal(false);
+    diff_document(diff_results(before, all[1], 1)).to_terminal(false);
   });
 }
 

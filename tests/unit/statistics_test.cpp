@@ -6,6 +6,7 @@
 
 #include "harness/measure/fixtures.hpp"
 #include "harness/report/plateaus.hpp"
+#include "harness/results/comparison.hpp"
 
 namespace cc::statistics_test {
 namespace {
@@ -42,6 +43,20 @@ TEST(Statistics, TheMediansIntervalCoversIt) {
 TEST(Statistics, FewSamplesOrUnderOnePercentProveNothing) {
   EXPECT_FALSE(is_beyond_noise({1, 1, 1}, {9, 9, 9}));
   EXPECT_FALSE(is_beyond_noise(std::vector(15, 1.0), std::vector(15, 1.005)));
+}
+
+TEST(Statistics, AnIntervalsCoverageIsItsTrueOne) {
+  EXPECT_EQ(median_coverage(1), 0);
+  EXPECT_DOUBLE_EQ(median_coverage(5), 0.9375);
+  EXPECT_NEAR(median_coverage(15), 0.9648, 1e-4);
+  EXPECT_NEAR(median_coverage(1000), 0.9537, 1e-4);
+}
+
+TEST(Statistics, LevelIsAFindingAndNoiseIsNot) {
+  const std::vector<double> tight = {1, 1.001, 1.002, 1.003, 1.004};
+  EXPECT_EQ(change_of(tight, tight).kind, Change::Kind::level);
+  EXPECT_EQ(change_of(tight, {0.8, 0.9, 1, 1.1, 1.2}).kind, Change::Kind::too_noisy);
+  EXPECT_EQ(change_of(tight, {9, 9, 9}).kind, Change::Kind::too_few);
 }
 
 TEST(Fixtures, InterleaveTheSamplersInRotation) {

@@ -19,7 +19,9 @@ public:
       if (chance()) made.quick.push_back(param(each.name));
     }
     made.tune = some(0, 2, [&] {
-      return Tunable{.name = identifier(), .candidates = some(1, 4, [&] { return number(); })};
+      return Tunable{.name = identifier(),
+                     .candidates = some(1, 4, [&] { return number(); }),
+                     .is_real = true};
     });
     if (chance()) made.tune_seconds = 0.1 + std::abs(number());
     made.resources = some(0, 3, [&] { return resource(false); });
@@ -89,6 +91,7 @@ private:
       made.init = file();
     else
       made.fill = any<Fill>();
+    if (made.fill == Fill::random) made.below = maybe_expr();
     if (chance()) made.expect = file();
     made.check.enabled = below(4) != 0;
     if (made.check.enabled) made.check.unordered = chance();

@@ -63,7 +63,10 @@ INLINE uint encode_channel(Image image, int channel, uint word) {
   if (image.kind == KIND_UINT) return min(word, mask);
   if (image.kind == KIND_SINT) return clamp((int)word, -highest - 1, highest) & mask;
   if (image.kind == KIND_UNORM) return (uint)rint(fmin(fmax(value, 0.0f), 1.0f) * mask);
-  if (image.kind == KIND_SNORM) return (int)rint(fmin(fmax(value, -1.0f), 1.0f) * highest) & mask;
+  if (image.kind == KIND_SNORM) {
+    // Texture units store a NaN as 0.
+    return isnan(value) ? 0 : (int)rint(fmin(fmax(value, -1.0f), 1.0f) * highest) & mask;
+  }
   ushort half_bits;
   if (bits == 16) {
     vstore_half_rte(value, 0, (half*)&half_bits);

@@ -1,7 +1,7 @@
 // The filters, the table and the layout. Data reaches the page only through textContent.
 "use strict";
 
-const fields = ["device", "workload", "variant", "api", "status", "reason", "series", "value", "unit", "spread", "percent", "bound", "timer", "sweep", "roofline"];
+const fields = ["device", "workload", "variant", "api", "status", "reason", "series", "value", "unit", "spread", "percent", "bound", "timer", "sweep", "roofline", "coverage"];
 const byId = (id) => document.getElementById(id);
 const { devices, rows: packed } = JSON.parse(byId("data").textContent);
 const rows = packed.map((values) => Object.fromEntries(fields.map((field, i) => [field, values[i]])));
@@ -30,9 +30,9 @@ const columns = [
   { title: "Device", text: (row) => devices[row.device].label },
   { title: "API", text: (row) => row.api },
   { title: "Result", text: (row) => (isOk(row) ? formatFigure(row) : row.status), key: (row) => row.value },
-  { title: "Spread", text: (row) => (isOk(row) ? `± ${(100 * row.spread).toFixed(1)}%` : ""), key: (row) => row.spread },
+  { title: "Spread", text: (row) => (isOk(row) ? `± ${(100 * row.spread).toFixed(1)}% at ${row.coverage}` : ""), key: (row) => row.spread },
   { title: "Of peak", text: shareOf, key: (row) => row.percent },
-  { title: "Note", text: (row) => row.reason || (row.timer === "host" ? "timed by the host" : ""), style: "note" },
+  { title: "Note", text: (row) => [row.reason, row.timer === "host" && "timed by the host"].filter(Boolean).join("; "), style: "note" },
 ];
 
 function chosenRows() {

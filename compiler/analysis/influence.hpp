@@ -1,0 +1,19 @@
+#pragma once
+
+#include <set>
+
+#include "compiler/shader.hpp"
+
+namespace cc {
+
+/// What the contents of a shader's resources decide. Resources go by their slots.
+struct Influence {
+  /// They may decide a branch or an address, and so how much work is done.
+  std::set<std::uint32_t> steering;
+  /// For each, the resources that values computed from it may be written to.
+  std::map<std::uint32_t, std::set<std::uint32_t>> feeds;
+};
+
+Influence find_influence(const Shader& shader);
+
+}  // namespace cc

@@ -1,0 +1,67 @@
+#pragma once
+
+// The rules by which one time is called faster than another, for every command.
+
+#include "harness/results/row.hpp"
+#include "harness/results/statistics.hpp"
+
+namespace cc {
+
+/// The ratios that "level" allows are within this of 1.
+inline constexpr double level_margin = 0.02;
+
+/// How one time compares with an earlier one.
+struct Change {
+  enum class Kind : std::uint8_t {
+    faster,
+    slower,
+    level,
+    too_noisy,
+    too_few,
+    too_brief,
+    timers_differ,
+    idle
+  };
+
+  Kind kind = Kind::too_noisy;
+  Estimate speedup;
+  Estimate slowdown;
+
+  bool is_difference() const { return kind == Kind::faster || kind == Kind::slower; }
+  bool is_decided() const { return is_difference() || kind == Kind::level; }
+  /// Whether it has ratios.
+  bool was_compared() const {
+    return is_decided() || kind == Kind::too_noisy || kind == Kind::too_few;
+  }
+};
+
+constexpr auto spellings(Change::Kind) {
+  return std::array{"faster",
+                    "slower",
+                    "level",
+                    "too noisy to tell",
+                    "too few samples to tell",
+                    "too brief to time",
+                    "not comparable: the timers differ",
+                    "not comparable: no work was seen"};
+}
+
+Change change_of(const std::vector<double>& before, const std::vector<double>& after);
+
+/// Of two rows that are ok. Where both count the same kind of work it is divided out, since tuning
+/// may change it.
+Change change_of(const Row& before, const Row& after);
+
+/// Whether change_of allows for a difference in their work.
+bool counts_same_work(const Row& a, const Row& b);
+
+/// One trial's rows against the fastest.
+struct Ranking {
+  const Row* best = nullptr;
+  std::vector<std::pair<const Row*, Change>> others;  ///< From each of them to the best.
+};
+
+/// Rows that are not ok, or did no work, are left out.
+Ranking rank(const Rows& rows);
+
+}  // namespace cc

@@ -1,0 +1,47 @@
+#pragma once
+
+// Two runs, case by case.
+
+#include "harness/results/comparison.hpp"
+#include "harness/results/results.hpp"
+
+namespace cc {
+
+struct CaseDiff {
+  enum class Verdict : std::uint8_t {
+    only_old,
+    only_new,
+    neither_ok,
+    broken,
+    mended,
+    faster,
+    within_floor,
+    slower,      ///< Surely, but not past the threshold.
+    over,        ///< Surely past the threshold.
+    undecided,   ///< `change` cannot say whether it is past the threshold.
+    other_work,  ///< The parameters differ, and no cost allows for that.
+  };
+
+  const Row* before = nullptr;
+  const Row* after = nullptr;
+  Verdict verdict = Verdict::only_old;
+  std::optional<Change> change;
+};
+
+struct Diff {
+  const Results* before = nullptr;
+  const Results* after = nullptr;
+  double threshold_percent = 0;
+  std::vector<CaseDiff> cases;
+
+  std::size_t paired() const;
+  /// The cases that stopped being ok or are surely over the threshold.
+  std::size_t regressions() const;
+  /// Those that may be either side of it.
+  std::size_t unjudged() const;
+};
+
+/// Pairs cases by workload, API, device and what was requested, or has that value by default.
+Diff diff_results(const Results& before, const Results& after, double threshold_percent);
+
+}  // namespace cc

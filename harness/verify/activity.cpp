@@ -1,0 +1,68 @@
+#include "harness/verify/activity.hpp"
+
+#include "harness/execute/batch_scheduler.hpp"
+#include "harness/workload/carried_state.hpp"
+
+namespace cc {
+
+std::set<std::string> unsteady_state(LoadedJob& loaded) {
+  const Job& job = loaded.job();
+  CarriedState carried = find_carried_state(job);
+  bool changes = std::ranges::any_of(carried.read_first, [&](const std::string& name) {
+    return loaded.read_storage(job.resource(name)) != loaded.contents().initial(job.resource(name));
+  });
+  // What each iteration begins by clearing, such as a counter, comes out the same every time.
+  if (!changes && !carried.written_first.empty()) {
+    std::map<std::string, Bytes> after_one;
+    for (const std::string& name : carried.written_first)
+      after_one[name] = loaded.read_storage(job.resource(name));
+    loaded.reset();
+    BatchScheduler(loaded).iterate();
+    changes = std::ranges::any_of(after_one, [&](const auto& held) {
+      return loaded.read_storage(job.resource(held.first)) != held.second;
+    });
+  }
+  if (!changes) return {};
+  carried.read_first.merge(carried.written_first);
+  return carried.read_first;
+}
+
+std::set<std::string> passes_with_no_groups(LoadedJob& loaded) {
+  std::set<std::string> labels;
+  for (const Kernel& kernel : loaded.job().kernels) {
+    if (!kernel.pass->indirect.empty()) labels.insert(kernel.pass->label);
+  }
+  if (!labels.empty()) loaded.restore();
+  for (std::size_t i = 0; i < loaded.command_count() && !labels.empty(); ++i) {
+    if (const Dispatch* dispatch = loaded.plan().commands[i].dispatch();
+        dispatch != nullptr && dispatch->indirect != nullptr) {
+      Size3 groups{};
+      dispatch->indirect->read(std::as_writable_bytes(std::span(groups)));
+      if (std::ranges::min(groups) != 0) labels.erase(loaded.job().pass_at(i).label);
+    }
+    loaded.run({.first = i, .count = 1});
+  }
+  return labels;
+}
+
+std::set<std::string> unwritten(LoadedJob& loaded, std::set<std::string> unchanged) {
+  std::map<std::string, Bytes> marked;
+  for (const std::string& name : unchanged) {
+    const Resource& resource = loaded.job().resource(name);
+    if (resource.read) continue;
+    if (marked.empty()) loaded.restore();
+    Bytes other = loaded.contents().initial(resource);
+    for (std::byte& byte : other) byte ^= std::byte{0x2A};
+    loaded.storage(resource).write(other);
+    marked[name] = loaded.read(resource);
+  }
+  if (marked.empty()) return unchanged;
+  BatchScheduler(loaded).iterate();
+  for (const auto& [name, contents] : marked) {
+    if (loaded.read(loaded.job().resource(name)) != contents) unchanged.erase(name);
+  }
+  loaded.restore();
+  return unchanged;
+}
+
+}  // namespace cc

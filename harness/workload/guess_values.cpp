@@ -1,0 +1,129 @@
+#include "harness/workload/guess_values.hpp"
+
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+std::string power(const std::string& base, std::size_t exponent) {
+  return exponent == 1 ? base : fmt::format("{}^{}", base, exponent);
+}
+
+std::size_t most_elements(const Interface& interface, const InputRoles& roles) {
+  std::size_t widest = 16;
+  for (const Binding& binding : interface.bindings)
+    widest = std::max(widest, binding.layout.tail.stride);
+  // Where each thread loops over as many things as there are threads, the work is their square.
+  const bool squares = std::ranges::any_of(roles.uniforms, [](const auto& uniform) {
+    return uniform.second.bounds_loop &&
+           (uniform.second.bounded_axis || uniform.second.bounds_count);
+  });
+  // No buffer should pass 64 MiB.
+  return std::clamp<std::size_t>((std::size_t{1} << 26U) / widest, 1,
+                                 squares || roles.grid_dimensions == 0 ? 1U << 14U : 1U << 20U);
+}
+
+std::size_t line_length(const Interface& interface, std::size_t elements) {
+  std::size_t n = std::bit_floor(elements);
+  const bool any_unsized = std::ranges::any_of(interface.bindings, [](const Binding& binding) {
+    return binding.used && (binding.is_image() || binding.layout.is_unsized());
+  });
+  for (const Binding& binding : interface.bindings) {
+    if (binding.used && binding.is_image() && binding.shape.coordinates() == 1)
+      n = std::min<std::size_t>(n, 4096);
+    // A fixed array that threads index must not be overrun.
+    if (!any_unsized && binding.is_buffer() && binding.writes && binding.layout.tail.count != 0)
+      n = std::min(n, binding.layout.tail.count);
+  }
+  return n;
+}
+
+Expr guess_by_name(const Field& field, const Grid& grid, bool may_be_large) {
+  const auto named = [name = lower_case(plain_name(field))](const char* pattern) {
+    return std::regex_search(name, std::regex(pattern));
+  };
+  const bool whole = field.scalar.is_integer();
+  const bool large = may_be_large && field.scalar.bits >= 32;
+  if (!field.arrays.empty()) return literal(whole ? "1" : "0.5");
+  if (named("texel|inv|rcp")) return whole ? literal("1") : Expr{.text = "1 / " + grid.size.param};
+  if (large && (named("width|height|depth|resolution|dim|side|rows|cols|columns|stride|pitch|^(u_?)"
+                      "?n[xyz]$") ||
+                (whole && named("^(u_?)?[whmk]$")) ||
+                named(field.rows.count > 1 || grid.rank > 1 ? "size|extent|^n$" : "^n$")))
+    return {.text = grid.size.param};
+  if (!whole) return literal(named("^(u_?)?dt$|delta|step") ? "0.01" : "0.5");
+  if (named("iter|step|sample|bounce|octave|radius|light|bin")) return literal("4");
+  if (large && named("count|num|size|len|total|elements")) return {.text = grid.count};
+  return literal(named("offset|base|first|start|level|lod") ? "0" : "1");
+}
+
+Expr guess_scalar(const Field& field, const UniformRole& role, const Grid& grid,
+                  const InputRoles& roles) {
+  const bool whole = field.scalar.is_integer();
+  if (field.scalar.bits >= 32 && !role.is_margin) {
+    if (role.is_pitch) return {.text = grid.size.param};
+    if (role.bounded_axis && *role.bounded_axis < grid.threads.size())
+      return {.text = grid.threads[*role.bounded_axis]};
+    if (role.bounds_count) return {.text = grid.count};
+  }
+  if (whole && role.bounds_loop)
+    return literal(std::to_string(std::min<std::size_t>(4, roles.shortest_array.value_or(4))));
+  if (whole && role.is_index) return literal("0");
+  return guess_by_name(field, grid, !role.bounds_loop && !role.is_margin && !role.is_index);
+}
+
+}  // namespace
+
+Grid guess_grid(const Interface& interface, const InputRoles& roles) {
+  const std::size_t dimensions = roles.grid_dimensions;
+  Grid grid{.rank = std::max<std::size_t>(dimensions, 1)};
+  // An image that is written gives the data its shape; one that is read may be only a table.
+  for (const Binding& binding : interface.bindings) {
+    if (binding.is_image() && binding.writes)
+      grid.rank = std::max(grid.rank, binding.shape.coordinates());
+  }
+  // A group may have sides along which the grid has no others.
+  std::size_t spare = 1;
+  for (std::size_t axis = grid.rank; axis < interface.local_size.size(); ++axis)
+    spare *= interface.local_size.at(axis);
+  const std::size_t elements = std::max<std::size_t>(most_elements(interface, roles) / spare, 1);
+  const double group_side = std::ranges::max(interface.local_size);
+  if (grid.rank == 1) {
+    grid.size = {.param = "n", .first = std::max(group_side, 256.0), .factor = 4};
+    grid.value = line_length(interface, elements);
+  } else {
+    grid.size = {.param = "side", .first = std::max(group_side, 16.0), .factor = 2};
+    grid.value = grid.rank == 2 ? 1024 : 64;
+    while (grid.value * grid.value * (grid.rank == 2 ? 1 : grid.value) > elements) grid.value /= 2;
+  }
+  grid.count = power(grid.size.param, grid.rank);
+  grid.threads.assign(dimensions, dimensions == 1 ? grid.count : grid.size.param);
+  if (spare > 1) grid.count += fmt::format(" * {}", spare);
+  return grid;
+}
+
+std::vector<Expr> guess_uniform(const Binding& block, const Field& field, const Grid& grid,
+                                const InputRoles& roles) {
+  std::vector<Expr> values;
+  for (const std::size_t offset : scalar_offsets(field)) {
+    const std::size_t i = values.size();
+    const auto role = roles.uniforms.find({block.slot, offset});
+    if (field.columns.count > 1) {
+      values.push_back(
+          literal(i % field.rows.count == i / field.rows.count % field.columns.count ? "1" : "0"));
+    } else if (role == roles.uniforms.end() && i >= field.rows.count) {
+      // An array that a variable indexes is known by its first element.
+      values.push_back(values[i - field.rows.count]);
+    } else {
+      values.push_back(guess_scalar(
+          field, role == roles.uniforms.end() ? UniformRole{} : role->second, grid, roles));
+    }
+  }
+  return values;
+}
+
+}  // namespace cc
