@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <future>
 #include <thread>
 #include <vector>
@@ -40,7 +41,8 @@ inline Bytes zeroed_bytes(std::size_t size) {
 /// One core cannot fill the memory bus.
 inline void parallel_copy(ByteView from, std::byte* to) {
   parallel_for(from.size(), std::size_t{4} << 20U, [&](std::size_t begin, std::size_t end) {
-    std::ranges::copy(from.subspan(begin, end - begin), to + begin);
+    // libstdc++ 12 makes ranges::copy of these a loop over single bytes.
+    if (end != begin) std::memcpy(to + begin, &from[begin], end - begin);
   });
 }
 

@@ -17,6 +17,10 @@ public:
         create("creating a context", CL(clCreateContext), nullptr, 1, &device, nullptr, nullptr);
     queue_.commands = create("creating a queue", CL(clCreateCommandQueue), queue_.context.get(),
                              device, CL_QUEUE_PROFILING_ENABLE);
+    if (!info.is_cpu)
+      queue_.staging = std::make_unique<Memory>(
+          queue_, std::min<std::size_t>(std::size_t{64} << 20U, info.max_buffer_bytes),
+          Placement::pinned_host);
     target_ = target_for(extensions_of(device), options.robust);
 
     const auto local =

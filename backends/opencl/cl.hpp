@@ -71,6 +71,9 @@ struct Queue {
   cl_device_id device = nullptr;
   Owned<cl_context> context;
   Owned<cl_command_queue> commands;
+  /// Pinned memory that reads and writes pass through; null where the device's memory is the
+  /// host's.
+  std::unique_ptr<Storage> staging;
 };
 
 }  // namespace cc::opencl

@@ -6,7 +6,10 @@ namespace cc::opencl {
 
 Memory::Memory(const Queue& queue, std::size_t size_bytes, Placement placement,
                const Size3& image_size)
-    : commands_(queue.commands.get()), size_bytes_(size_bytes), image_size_(image_size) {
+    : commands_(queue.commands.get()),
+      staging_(dynamic_cast<Memory*>(queue.staging.get())),
+      size_bytes_(size_bytes),
+      image_size_(image_size) {
   const bool pinned = placement == Placement::pinned_host;
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
   memory_ = create("allocating a buffer", CL(clCreateBuffer), queue.context.get(), flags,
@@ -30,10 +33,17 @@ void Memory::write(ByteView contents) {
     parallel_copy(contents, mapped_);
     return;
   }
-  check(CL(clEnqueueWriteBuffer)(commands_, handle(), CL_FALSE, 0, contents.size(), contents.data(),
-                                 0, nullptr, nullptr),
-        "writing a buffer");
-  check(CL(clFinish)(commands_), "writing a buffer");
+  // A driver stages pageable memory on one core, at half the rate of this.
+  const std::size_t most = staging_ == nullptr ? contents.size() : staging_->size_bytes_;
+  for (std::size_t at = 0; at < contents.size(); at += most) {
+    const ByteView piece = contents.subspan(at, std::min(most, contents.size() - at));
+    if (staging_ != nullptr) staging_->write(piece);
+    check(CL(clEnqueueWriteBuffer)(commands_, handle(), CL_FALSE, at, piece.size(),
+                                   staging_ == nullptr ? piece.data() : staging_->mapped_, 0,
+                                   nullptr, nullptr),
+          "writing a buffer");
+    check(CL(clFinish)(commands_), "writing a buffer");
+  }
 }
 
 void Memory::read(ByteSpan contents) {
@@ -41,9 +51,15 @@ void Memory::read(ByteSpan contents) {
     parallel_copy({mapped_, contents.size()}, contents.data());
     return;
   }
-  check(CL(clEnqueueReadBuffer)(commands_, handle(), CL_TRUE, 0, contents.size(), contents.data(),
-                                0, nullptr, nullptr),
-        "reading a buffer");
+  const std::size_t most = staging_ == nullptr ? contents.size() : staging_->size_bytes_;
+  for (std::size_t at = 0; at < contents.size(); at += most) {
+    const ByteSpan piece = contents.subspan(at, std::min(most, contents.size() - at));
+    check(CL(clEnqueueReadBuffer)(commands_, handle(), CL_TRUE, at, piece.size(),
+                                  staging_ == nullptr ? piece.data() : staging_->mapped_, 0,
+                                  nullptr, nullptr),
+          "reading a buffer");
+    if (staging_ != nullptr) staging_->read(piece);
+  }
 }
 
 void Memory::enqueue_copy_to(const Memory& other, cl_event* event) const {

@@ -23,6 +23,7 @@ public:
 
 private:
   cl_command_queue commands_;
+  Memory* staging_;
   std::size_t size_bytes_;
   Size3 image_size_;
   Owned<cl_mem> memory_;
