@@ -1,27 +1,35 @@
 #version 430
-// Scans each tile, starting from the scanned sum of the tiles before it.
+// Scans each tile in one pass over it, starting from the sum of the tiles before it.
 #include "../unroll.glsl"
 #include "../tiles.glsl"
+#include "look_back.glsl"
 
-#if ITEMS != 4
-#error ITEMS must be 4: a thread's vectors are scanned side by side, as the parts of one uvec4
+#if ITEMS % 4 != 0 || ITEMS > 64
+#error A thread's vectors are scanned in batches of four, as the parts of one uvec4
 #endif
 
 layout(std430, binding = 2) writeonly restrict buffer Y { uint y[]; };
 layout(std430, binding = 3) writeonly restrict buffer YVectors { uvec4 y4[]; };
-layout(std430, binding = 4) readonly restrict buffer Carries { uint carries[]; };
 
-// A spare place after each run of 16 keeps the runs' owners off each other's banks.
+const int batches = ITEMS / 4;
 const int runs = GROUP / 16;
-shared uvec4 within[GROUP + runs];
-shared uvec4 before_run[runs + 1];
+// A spare place after each run of 16 keeps the runs' owners off each other's banks.
+shared uvec4 within[batches * runs * 17];
+// For each batch, the sums before each run, and then of all.
+shared uvec4 before_run[batches * (runs + 1)];
 
-// The sum over the threads before this one. Leaves the group's total in before_run[runs].
-uvec4 exclusive_scan(uvec4 value) {
+uint slot(int batch) {
   uint thread = gl_LocalInvocationID.x;
-  within[thread + thread / 16u] = value;
+  return uint(batch * runs * 17) + thread + thread / 16u;
+}
+
+uvec4 total_of(int batch) { return before_run[batch * (runs + 1) + runs]; }
+
+// Makes `within` the sums up to each thread in its run, and fills in before_run.
+void scan_threads() {
+  uint thread = gl_LocalInvocationID.x;
   barrier();
-  if (thread < uint(runs)) {
+  if (thread < uint(batches * runs)) {
     uvec4 sum = uvec4(0u);
     UNROLL for (int i = 0; i < 16; ++i) {
       sum += within[17u * thread + uint(i)];
@@ -29,15 +37,15 @@ uvec4 exclusive_scan(uvec4 value) {
     }
   }
   barrier();
-  if (thread <= uint(runs)) {
+  if (thread < uint(batches * (runs + 1))) {
+    uint first = thread / uint(runs + 1) * uint(runs);
     uvec4 sum = uvec4(0u);
     UNROLL for (int run = 0; run < runs; ++run) {
-      if (uint(run) < thread) sum += within[17 * run + 15];
+      if (uint(run) < thread % uint(runs + 1)) sum += within[17u * (first + uint(run)) + 15u];
     }
     before_run[thread] = sum;
   }
   barrier();
-  return before_run[thread / 16u] + within[thread + thread / 16u] - value;
 }
 
 void store_clipped(uint vector, uvec4 value) {
@@ -50,22 +58,46 @@ void store_clipped(uint vector, uvec4 value) {
 
 void main() {
   uint tile = gl_WorkGroupID.x;
-  uvec4 v[4];
+  uint thread = gl_LocalInvocationID.x;
+  uvec4 v[ITEMS];
   if (is_whole(tile)) {
-    UNROLL for (int item = 0; item < 4; ++item) v[item] = x4[place(tile, item)];
+    UNROLL for (int item = 0; item < ITEMS; ++item) v[item] = x4[place(tile, item)];
   } else {
-    UNROLL for (int item = 0; item < 4; ++item) v[item] = load_padded(place(tile, item));
+    UNROLL for (int item = 0; item < ITEMS; ++item) v[item] = load_padded(place(tile, item));
   }
-  uint carry = tile == 0u ? 0u : carries[tile - 1u];
-  UNROLL for (int item = 0; item < 4; ++item) {
+  if (thread == 0u) prepare_look_back();
+  UNROLL for (int item = 0; item < ITEMS; ++item) {
     v[item].y += v[item].x;
     v[item].z += v[item].y;
     v[item].w += v[item].z;
   }
-  uvec4 before = exclusive_scan(uvec4(v[0].w, v[1].w, v[2].w, v[3].w));
-  uvec4 totals = before_run[runs];
-  UNROLL for (int item = 0; item < 4; ++item) {
-    store_clipped(place(tile, item), v[item] + (carry + before[item]));
-    carry += totals[item];
+  UNROLL for (int batch = 0; batch < batches; ++batch) {
+    within[slot(batch)] = uvec4(v[4 * batch].w, v[4 * batch + 1].w, v[4 * batch + 2].w, v[4 * batch + 3].w);
+  }
+  scan_threads();
+
+  uint total = 0u;
+  if (thread == 0u) {
+    uvec4 sum = uvec4(0u);
+    UNROLL for (int batch = 0; batch < batches; ++batch) sum += total_of(batch);
+    total = sum.x + sum.y + sum.z + sum.w;
+    post(tile, own_sum, total);
+  }
+  uint carry = sum_before(tile);
+  if (thread == 0u) post(tile, prefix, carry + total);
+
+  UNROLL for (int batch = 0; batch < batches; ++batch) {
+    uvec4 through = before_run[uint(batch * (runs + 1)) + thread / 16u] + within[slot(batch)];
+    uvec4 totals = total_of(batch);
+    UNROLL for (int part = 0; part < 4; ++part) {
+      int item = 4 * batch + part;
+      v[item] += carry + through[part] - v[item].w;
+      carry += totals[part];
+    }
+  }
+  if (is_whole(tile)) {
+    UNROLL for (int item = 0; item < ITEMS; ++item) y4[place(tile, item)] = v[item];
+  } else {
+    UNROLL for (int item = 0; item < ITEMS; ++item) store_clipped(place(tile, item), v[item]);
   }
 }

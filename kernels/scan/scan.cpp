@@ -1,11 +1,8 @@
 #include "kernels/reference.hpp"
 
 namespace cc::scan {
-namespace {
 
 // Each output is held to the one before it, which by induction checks them all, on every core.
-}  // namespace
-
 void check(Audit& audit) {
   const auto x = audit.initial<std::uint32_t>("x");
   const auto y = audit.result<std::uint32_t>("y");

@@ -45,6 +45,12 @@ def test_sgemm_is_right_on_every_schedule(api):
     assert [row["status"] for row in rows] == ["ok"] * 4, rows
 
 
+def test_scan_is_right_when_no_group_waits_for_another(api):
+    options = ["--filter=scan", "--set", "TRIES=0,1", "--set", "ITEMS=4,12", "--set", "n=300001"]
+    rows = compare(*BRIEF, f"--api={api}", *options, "--benchmark_format=json", env=VALIDATE).rows
+    assert [row["status"] for row in rows] == ["ok"] * 4, rows
+
+
 def test_more_groups_than_the_device_allows(api):
     options = ["--filter=saxpy", "--set", "GROUP=4", "--set", "n=16*70001+3"]
     (row,) = compare(*BRIEF, f"--api={api}", *options, "--benchmark_format=json").rows
