@@ -49,7 +49,7 @@ void enter_member(const Module& module, Id type, std::uint32_t member, Pointer& 
 std::string variable_part(Writer& out, const Pointer& pointer, const Index& index) {
   const Module& module = out.module();
   const bool vector = module.def(pointer.type).op == SpvOpTypeVector;
-  if (index.constant && !(vector && pointer.space == AddressSpace::group))
+  if (index.constant && (!vector || pointer.space != AddressSpace::group))
     return out.part(pointer.lvalue, pointer.type, *index.constant);
   const std::string place = out.target().robust ? fmt::format("min((uint){}, {}u)", index.text,
                                                               module.part_count(pointer.type) - 1)

@@ -40,7 +40,7 @@ public:
         partner_(cells_.elements, unmatched),
         owner_(cells_.elements, unmatched),
         reached_from_(cells_.elements, unmatched),
-        effort_left_((200 * cells_.elements) + 1'000'000) {}
+        effort_left_((200 * std::ssize(wanted_)) + 1'000'000) {}
 
   /// For each expected element, the found one.
   std::vector<std::size_t> match() {
@@ -115,7 +115,7 @@ private:
 
   /// Outputs that are far from equal would take time that grows with the square of their size.
   /// Giving up can only leave a difference, never hide one.
-  bool spend() { return effort_left_ > 0 && --effort_left_ > 0; }
+  bool spend() { return --effort_left_ > 0; }
 
   void take_nearest_free(std::size_t i) {
     const auto [low, high] = window(i);
@@ -163,7 +163,7 @@ private:
   std::vector<std::size_t> partner_;       ///< Of each expected element.
   std::vector<std::size_t> owner_;         ///< Of each found one.
   std::vector<std::size_t> reached_from_;  ///< Likewise, within displace_others.
-  std::size_t effort_left_;
+  std::int64_t effort_left_;
 };
 
 }  // namespace
