@@ -87,14 +87,49 @@ void hold_to_file(const Resource& resource, const Bytes& found, Verification& ve
   verdict.mismatch = examine_mismatch(resource, expected, found, *difference);
 }
 
+/// A grid that is too small leaves the end of an output alone, and inflates a rate from `[cost]`.
+void note_changes(LoadedJob& loaded, const Resource& resource, const Bytes& found,
+                  Verification& verdict) {
+  const Job& job = loaded.job();
+  const ByteView initial =
+      loaded.contents().initial(job.resource(storage_name(job.final_names, resource.name)));
+  const auto last_change =
+      std::mismatch(found.rbegin(), found.rend(), initial.rbegin(), initial.rend()).first;
+  const double reach = static_cast<double>(found.rend() - last_change) /
+                       static_cast<double>(std::max<std::size_t>(found.size(), 1));
+  const Cost& cost = job.workload->cost;
+  if (last_change == found.rend()) {
+    verdict.unchanged.insert(resource.name);
+  } else if (reach <= 0.5 && (cost.flops || cost.bytes) && resource.layout.is_unsized() &&
+             !resource.after_atomics && resource.declared.expect.empty()) {
+    verdict.warnings.push_back(fmt::format(
+        "Only the first {:.2g}% of '{}' changed. If [cost] counts all of it, the rate is too high.",
+        100 * reach, resource.name));
+  }
+}
+
+/// Inputs that were left at zero give zeros on every API, whatever the shader does.
+void discount_mere_zeros(Verification& verdict) {
+  const auto is_zero = [](const auto& output) {
+    return std::ranges::all_of(output.second, [](std::byte byte) { return byte == std::byte{}; });
+  };
+  if (verdict.against == CheckedAgainst::expect || !std::ranges::all_of(verdict.outputs, is_zero))
+    return;
+  for (const auto& output : verdict.outputs) {
+    verdict.vacuous.insert(output.first);
+    verdict.warnings.push_back(
+        fmt::format("All of '{}' is zero, so comparing it proves nothing; see to the inputs, or "
+                    "give an expect.",
+                    output.first));
+  }
+}
+
 void collect_output(LoadedJob& loaded, const Resource& resource, Verification& verdict) {
   const Declaration& declared = resource.declared;
   const Stopwatch stopwatch;
   Bytes found = loaded.read(resource);
   verdict.read_time += stopwatch.elapsed();
-  if (resource.written && found == loaded.contents().initial(loaded.job().resource(
-                                       storage_name(loaded.job().final_names, resource.name))))
-    verdict.unchanged.insert(resource.name);
+  if (resource.written) note_changes(loaded, resource, found, verdict);
   if (!declared.check.enabled) return;
   put_in_order(resource, found);
   if (!declared.expect.empty()) {
@@ -131,6 +166,7 @@ Verification verify(LoadedJob& loaded) {
     if (reference == nullptr && (resource.written || !resource.declared.expect.empty()))
       collect_output(loaded, resource, verdict);
   }
+  discount_mere_zeros(verdict);
   if (reference == nullptr) return verdict;
   DeviceAudit audit(loaded, verdict);
   reference(audit);

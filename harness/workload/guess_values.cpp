@@ -50,10 +50,12 @@ Expr guess_by_name(const Field& field, const Grid& grid, bool may_be_large) {
   const bool large = may_be_large && field.scalar.bits >= 32;
   if (!field.arrays.empty()) return literal(whole ? "1" : "0.5");
   if (named("texel|inv|rcp")) return whole ? literal("1") : Expr{.text = "1 / " + grid.size.param};
-  if (large && (named("width|height|depth|resolution|dim|side|rows|cols|columns|stride|pitch|^(u_?)"
-                      "?n[xyz]$") ||
-                (whole && named("^(u_?)?[whmk]$")) ||
-                named(field.rows.count > 1 || grid.rank > 1 ? "size|extent|^n$" : "^n$")))
+  // On a line of threads, a real such as `floor_height` is a quantity and not a side.
+  const bool has_sides = field.rows.count > 1 || grid.rank > 1;
+  if (large && (((whole || has_sides) &&
+                 named("width|height|depth|resolution|dim|side|rows|cols|columns|stride|pitch")) ||
+                (whole && named("^(u_?)?[whmk]$")) || named("^(u_?)?n[xyz]$") ||
+                named(has_sides ? "size|extent|^n$" : "^n$")))
     return {.text = grid.size.param};
   if (!whole) return literal(named("^(u_?)?dt$|delta|step") ? "0.01" : "0.5");
   if (named("iter|step|sample|bounce|octave|radius|light|bin")) return literal("4");

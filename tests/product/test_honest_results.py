@@ -95,6 +95,19 @@ class TestTimedAsVerified:
 
 
 class TestChecks:
+    def test_zeros_from_an_input_left_at_zero_are_unchecked(self, tmp_path):
+        source = shader(buffers(x="float", y="float"), "y[i] = sqrt(x[i]);")
+        run = measure(workload(tmp_path, source, {"x": {"count": 64}, "y": {"count": 64}}))
+        assert [row["unchecked"] for row in run.rows] == [["y"]] * 3
+        assert "All of 'y' is zero" in run.err
+
+    def test_a_grid_that_covers_little_of_the_costed_output_is_pointed_out(self, tmp_path):
+        source = shader(buffers(v="uint"), "v[i] = ~i;")
+        for count, warned in [(64, False), (256, True)]:
+            top = {"cost": {"bytes": 4 * count}}
+            run = measure(workload(tmp_path, source, {"v": {"count": count}}, top=top))
+            assert ("Only the first 25% of 'v' changed" in run.err) == warned
+
     def test_a_port_of_tiny_values_with_the_wrong_sign_is_wrong(self, tmp_path):
         source = shader(buffers(v="vec2"), "v[i] = vec2(1e-9 * float(i + 1u), 1.0);")
         files = {"p.comp": source.replace("1e-9", "-1e-9")}
@@ -236,6 +249,10 @@ class TestGuesses:
         )
         for v in dumped(tmp_path, write(tmp_path, {"s.comp": source}), "B0"):
             assert len(v) >= 2**16 and v.all()
+
+    def test_a_real_height_is_no_size_on_a_line_of_threads(self, tmp_path):
+        source = shader(buffers(v="float") + "uniform float wave_height;", "v[i] *= wave_height;")
+        assert "wave_height = 0.5" in compare("init", write(tmp_path, {"s.comp": source})).out
 
     def test_heavy_work_stays_small(self, tmp_path):
         body = "uint x = i; for (int k = 0; k < 60000; ++k) x = x * x + uint(k); v[i] = x;"
