@@ -94,7 +94,7 @@ void note_changes(LoadedJob& loaded, const Resource& resource, const Bytes& foun
   const ByteView initial =
       loaded.contents().initial(job.resource(storage_name(job.final_names, resource.name)));
   const auto last_change =
-      std::mismatch(found.rbegin(), found.rend(), initial.rbegin(), initial.rend()).first;
+      std::ranges::mismatch(found.rbegin(), found.rend(), initial.rbegin(), initial.rend()).in1;
   const double reach = static_cast<double>(found.rend() - last_change) /
                        static_cast<double>(std::max<std::size_t>(found.size(), 1));
   const Cost& cost = job.workload->cost;
