@@ -43,6 +43,8 @@ void validate(const Spirv& spirv) {
   spvtools::SpirvTools tools(environment_of(spirv));
   tools.SetMessageConsumer(collect_errors(log));
   spvtools::ValidatorOptions options;
+  // Making names unique takes time quadratic in the calls, whose arguments are all named alike.
+  options.SetFriendlyNames(false);
   options.SetScalarBlockLayout(true);
   options.SetAllowLocalSizeId(true);
   if (!tools.Validate(spirv.data(), spirv.size(), options)) throw Error("invalid SPIR-V: {}", log);
