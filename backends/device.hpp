@@ -10,6 +10,7 @@
 
 #include "backends/sequence.hpp"
 #include "compiler/shader.hpp"
+#include "compiler/translate/kernel_arguments.hpp"
 
 namespace cc {
 
@@ -35,8 +36,7 @@ struct NativeKernel {
 struct ProgramSpec {
   std::shared_ptr<const Shader> shader;
   std::optional<NativeKernel> native;  ///< Runs in the shader's place.
-  /// By index in the shader's bindings: the images that it will be given, but for their sizes.
-  std::map<std::size_t, ImageSpec> images;
+  BoundTraits bound;
   Settings settings;
 };
 
@@ -73,6 +73,10 @@ struct Limits {
   std::size_t uniform_bytes = 16384;
   std::array<std::uint32_t, 3> image_side = {4096, 4096, 256};  ///< Of 1D, 2D and 3D images.
   std::uint32_t image_layers = 256;
+  std::size_t buffer_texels = 65536;
+  // Of the offset at which a buffer is bound:
+  std::size_t storage_alignment = 256;
+  std::size_t uniform_alignment = 256;
 };
 
 struct Timer {
@@ -90,11 +94,27 @@ struct DeviceTraits {
   bool has_window = false;
 };
 
+/// What a job may ask of an image that not every API's own images can give.
+enum class ImageDemand : std::uint8_t {
+  loads_and_stores,
+  several_levels,
+  other_layers,
+  indexing,
+  comparison,
+  coloured_border,
+  pointer,
+};
+
 class Device : public NonCopyable {
 public:
   const DeviceTraits& traits() const { return traits_; }
 
   virtual std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) = 0;
+  /// Why the image must be made `as_buffer`, as a clause; empty if it need not be.
+  virtual std::string why_a_buffer(const ImageSpec& /*spec*/,
+                                   const std::set<ImageDemand>& /*demands*/) const {
+    return "";
+  }
   virtual std::unique_ptr<Storage> create_image(const ImageSpec& spec) = 0;
   virtual std::unique_ptr<Program> create_program(const ProgramSpec& spec) = 0;
   virtual std::unique_ptr<Sequence> record(const Plan& plan) = 0;

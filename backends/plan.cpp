@@ -1,6 +1,7 @@
 #include "backends/plan.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "backends/device.hpp"
 
@@ -18,14 +19,27 @@ Use use_of(Binding::Kind kind) {
     case Binding::Kind::storage_buffer: return Use::storage;
     case Binding::Kind::atomic_counter: return Use::atomic_counter;
     case Binding::Kind::storage_image: return Use::image;
+    case Binding::Kind::texture:
     case Binding::Kind::sampler: return Use::sampled;
     default: return Use::uniform;
   }
 }
 
+Use copy_use(const Part& part) {
+  return part.levels.count != 0 && is_of_image(part) ? Use::image_copy : Use::copy;
+}
+
 std::vector<Access> accesses_of(const Plan& /*plan*/, const Copy& copy) {
-  return {{.storage = copy.from, .use = Use::copy, .writes = false},
-          {.storage = copy.to, .use = Use::copy, .writes = true}};
+  return {{.storage = copy.from, .use = copy_use(copy.from_part), .writes = false},
+          {.storage = copy.to, .use = copy_use(copy.to_part), .writes = true}};
+}
+
+std::vector<Access> accesses_of(const Plan& /*plan*/, const Clear& clear) {
+  return {{.storage = clear.target, .use = copy_use(clear.part), .writes = true}};
+}
+
+std::vector<Access> accesses_of(const Plan& /*plan*/, const Mipmaps& mipmaps) {
+  return {{.storage = mipmaps.image, .use = Use::mipmaps, .writes = true}};
 }
 
 std::vector<Access> accesses_of(const Plan& plan, const Dispatch& dispatch) {
@@ -86,7 +100,7 @@ void plan_barriers(Plan& plan, Barriers mode) {
   bool copies = false;
   for (const Command& command : plan.commands) {
     if (command.dispatch() != nullptr) group_counts.insert(command.dispatch()->indirect);
-    copies = copies || std::holds_alternative<Copy>(command.work);
+    copies = copies || command.dispatch() == nullptr;
   }
   // The second round finds the hazards between one iteration and the next.
   HazardTracker tracker;
@@ -97,13 +111,22 @@ void plan_barriers(Plan& plan, Barriers mode) {
     Barrier& barrier = command.before;
     std::erase_if(barrier.ordered, [&](Use use) { return barrier.visible.contains(use); });
     if (barrier.empty())
-      barrier.ordered = {command.dispatch() != nullptr ? Use::storage : Use::copy};
+      barrier.ordered = {command.dispatch() != nullptr ? Use::storage
+                                                       : accesses_of(plan, command).back().use};
     barrier.after_copy = copies;
     barrier.after_indirect =
         std::ranges::any_of(accesses_of(plan, command), [&](const Access& access) {
           return access.writes && group_counts.contains(access.storage);
         });
   }
+}
+
+Size3 read_group_counts(const Dispatch& dispatch) {
+  Size3 groups{};
+  Bytes start(dispatch.indirect_offset + sizeof groups);
+  dispatch.indirect->read(start);
+  std::memcpy(groups.data(), &start[dispatch.indirect_offset], sizeof groups);
+  return groups;
 }
 
 std::size_t ConstantPool::add(const Bytes& constants) {

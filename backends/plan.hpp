@@ -12,10 +12,12 @@ namespace cc {
 
 class Program;
 
-/// What a program is given for one binding: storage, the bytes of its uniforms, or, if it does
-/// not use the binding, nothing.
+/// What a program is given for one binding: a part of some storage, a sampler, the bytes of its
+/// uniforms, or, if it does not use the binding, nothing.
 struct Argument {
   Storage* storage = nullptr;
+  Part part;
+  ImageView view;
   Bytes constants;
   auto operator<=>(const Argument&) const = default;
 };
@@ -27,14 +29,24 @@ struct Call {
 };
 
 /// The ways to reach memory that the APIs' barriers tell apart.
-enum class Use : std::uint8_t { storage, atomic_counter, uniform, image, sampled, indirect, copy };
+enum class Use : std::uint8_t {
+  storage,
+  atomic_counter,
+  uniform,
+  image,
+  sampled,
+  indirect,
+  copy,
+  image_copy,
+  mipmaps
+};
 
 struct Barrier {
   std::set<Use> visible;  ///< Earlier writes become visible to these uses.
   std::set<Use> ordered;  ///< These uses only wait for earlier commands.
   bool everything = false;
   bool after_indirect = false;  ///< The next command overwrites group counts that others read.
-  bool after_copy = false;      ///< Copies are among the commands that it waits for.
+  bool after_copy = false;      ///< Not all of the commands that it waits for are dispatches.
 
   bool empty() const { return visible.empty() && ordered.empty() && !everything; }
   bool operator==(const Barrier&) const = default;
@@ -44,16 +56,36 @@ struct Dispatch {
   std::size_t call = 0;
   Size3 groups = {1, 1, 1};
   Storage* indirect = nullptr;  ///< If set, it holds the group counts.
+  std::size_t indirect_offset = 0;
 };
 
-/// All of one buffer into another of its size.
+/// Between parts of two buffers, or of two images, that are alike in size and format.
 struct Copy {
   Storage* from = nullptr;
   Storage* to = nullptr;
+  Part from_part;
+  Part to_part;
 };
 
+struct Clear {
+  Storage* target = nullptr;
+  Part part;
+  Bytes pattern;  ///< One texel of an image, or four bytes of a buffer.
+};
+
+/// Makes each level of an image from the one before it.
+struct Mipmaps {
+  Storage* image = nullptr;
+};
+
+/// The group counts that an indirect dispatch would have now.
+Size3 read_group_counts(const Dispatch& dispatch);
+
+/// Whether the part is of an image that is more than a buffer.
+inline bool is_of_image(const Part& part) { return part.bytes.count == 0; }
+
 struct Command {
-  std::variant<Dispatch, Copy> work;
+  std::variant<Dispatch, Copy, Clear, Mipmaps> work;
   Barrier before;
 
   /// Null for a command of another kind.

@@ -5,7 +5,8 @@
 
 namespace cc {
 
-/// A buffer or an image. Transfers cover all of it; an image's rows are packed, y = 0 first.
+/// A buffer or an image. Transfers cover all of an image, as ImageSpec lays it out with y = 0
+/// first, and the start of a buffer. No API transfers a multisampled image.
 class Storage : public NonCopyable {
 public:
   virtual void write(ByteView contents) = 0;

@@ -1,9 +1,14 @@
 #include "compiler/shader.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "compiler/analysis/reflect.hpp"
+#include "compiler/front/glslang.hpp"
+#include "compiler/front/group_size.hpp"
+#include "compiler/spirv/image_types.hpp"
 #include "compiler/spirv/optimise.hpp"
 #include "compiler/spirv/rewrite.hpp"
 #include "support/error.hpp"
@@ -19,7 +24,7 @@ Spirv read_spirv(const Path& file) {
   if (!spirv.empty()) std::memcpy(spirv.data(), bytes.data(), spirv.size() * 4);
   if (bytes.size() % 4 != 0 || spirv.empty() || spirv[0] != SpvMagicNumber)
     throw InputError("{}: this is not a SPIR-V module", file.string());
-  validate(spirv);
+  validate(without_rectangles(spirv));
   return spirv;
 }
 
@@ -44,39 +49,89 @@ Spirv with_constants(const Spirv& spirv, const std::map<std::string, std::string
   return declared.empty() ? spirv : specialise(spirv, values);
 }
 
-std::string compute_entry_point(const Module& module) {
+/// Sets the shader's entry point, and returns the module with no other.
+Spirv choose_entry_point(const Spirv& spirv, const std::string& wanted, Shader& shader) {
+  std::vector<std::string> names;
+  std::size_t entries = 0;
+  const Module module(spirv);
   for (const Instruction& instruction : module.instructions()) {
-    if (instruction.op == SpvOpEntryPoint && instruction[0] == SpvExecutionModelGLCompute)
-      return instruction.text(2);
+    if (instruction.op != SpvOpEntryPoint) continue;
+    ++entries;
+    if (instruction[0] == SpvExecutionModelGLCompute) names.push_back(instruction.text(2));
   }
-  throw Error("it has no compute entry point");
+  if (names.empty()) throw Error("it has no compute entry point");
+  shader.entry_point = wanted;
+  if (wanted.empty()) shader.entry_point = names.size() == 1 ? names.front() : "main";
+  if (std::ranges::count(names, shader.entry_point) == 0)
+    throw Error("it has no entry point '{}'; choose one of {} with `entry`, or --entry",
+                shader.entry_point, fmt::join(names, ", "));
+  return entries == 1 ? spirv : drop_dead_functions(only_entry_point(spirv, shader.entry_point));
+}
+
+Spirv restore_formats(const Spirv& spirv, const std::map<std::string, std::string>& withheld) {
+  if (withheld.empty()) return spirv;
+  const Spirv inlined = inline_functions(spirv);
+  const Module module(inlined);
+  std::map<std::uint32_t, std::uint32_t> formats;
+  for (std::uint32_t slot = 0; const Id variable : resource_variables(module)) {
+    if (const auto format = withheld.find(module.name(variable)); format != withheld.end())
+      formats[slot] = find_image_format(format->second)->spirv;
+    ++slot;
+  }
+  return with_image_formats(inlined, formats);
+}
+
+Compiled from_glsl(const ShaderRequest& request, Source& source) {
+  const bool variable = fix_group_size(source, request.local_size.value_or(Size3{64, 1, 1}));
+  if (request.local_size && !variable)
+    throw Error("`local_size` is only for a shader with local_size_variable");
+  if (request.fold) apply_fold(source, *request.fold);
+  Compiled compiled = compile_glsl(source);
+  compiled.spirv = with_matching_image_arguments(
+      restore_formats(repair(compiled.spirv), compiled.withheld_formats));
+  if (variable)
+    compiled.leniencies.push_back(
+        {.where = source.name,
+         .text = "Only OpenGL has variable group sizes, so the size is fixed when it is compiled: "
+                 "at the pass's local_size, or else 64."});
+  return compiled;
+}
+
+Compiled from_hlsl(const ShaderRequest& request, const Source& source) {
+  Compiled compiled = compile_hlsl(source, request.entry.empty() ? "main" : request.entry);
+  std::map<std::uint32_t, std::uint32_t> formats;
+  for (const auto& [slot, format] : request.formats) formats[slot] = format->spirv;
+  compiled.spirv = with_image_formats(legalise(compiled.spirv), formats);
+  return compiled;
 }
 
 Shader build(const ShaderRequest& request) {
+  const Path& first = request.files.front();
+  const bool hlsl = is_hlsl_file(first);
+  if (request.fold && (hlsl || is_spirv_file(first)))
+    throw Unsupported(
+        "a dispatch over the device's group limit can be split only from GLSL source");
   Shader shader;
   Compiled compiled;
-  if (is_spirv_file(request.files.front())) {
-    if (request.fold)
-      throw Unsupported(
-          "a dispatch over the device's group limit can be split only from GLSL source");
-    shader.source.name = request.files.front().string();
-    compiled = {.flavour = Flavour::vulkan, .spirv = read_spirv(request.files.front())};
+  if (is_spirv_file(first)) {
+    shader.source.name = first.string();
+    compiled = {.flavour = Flavour::vulkan, .spirv = read_spirv(first)};
   } else {
     shader.source = load_source(request.files, request.include_dirs);
     shader.source.defines = request.defines;
-    if (request.fold) apply_fold(shader.source, *request.fold);
-    compiled = compile_glsl(shader.source);
-    compiled.spirv = repair(compiled.spirv);
+    compiled = hlsl ? from_hlsl(request, shader.source) : from_glsl(request, shader.source);
   }
-  const Spirv specialised = with_constants(compiled.spirv, request.constants);
+  const Spirv specialised =
+      with_constants(choose_entry_point(compiled.spirv, request.entry, shader), request.constants);
   const Module module(specialised);
   shader.flavour = compiled.flavour;
-  shader.entry_point = compute_entry_point(module);
+  shader.leniencies = compiled.leniencies;
   shader.interface = reflect(module, shader.source);
   shader.spirv =
       rebind(specialised, [](std::uint32_t slot) { return Descriptor{.binding = slot}; });
-  validate(shader.spirv);
+  validate(without_rectangles(shader.spirv));
   for (Binding& binding : shader.interface.bindings) {
+    binding.format_is_inferred = hlsl && binding.kind == Binding::Kind::storage_image;
     if (binding.kind == Binding::Kind::loose_uniforms && !compiled.with_initialisers.empty()) {
       recover_initialisers(Module(compiled.with_initialisers), binding);
     }
@@ -86,6 +141,12 @@ Shader build(const ShaderRequest& request) {
 }
 
 }  // namespace
+
+bool is_hlsl_file(const Path& file) {
+  const std::string last = lower_case(file.extension().string());
+  return last == ".hlsl" || last == ".compute" || last == ".fx" ||
+         (last != ".spv" && lower_case(file.stem().extension().string()) == ".hlsl");
+}
 
 Shader compile_shader(const ShaderRequest& request) {
   try {

@@ -4,35 +4,29 @@
 #include <optional>
 
 #include "compiler/front/fold.hpp"
-#include "compiler/front/glslang.hpp"
-#include "compiler/front/source.hpp"
-#include "compiler/interface/interface.hpp"
-#include "support/stopwatch.hpp"
+#include "compiler/front/shader_forms.hpp"
 
 namespace cc {
 
 /// Everything that decides what the front end produces.
 struct ShaderRequest {
-  std::vector<Path> files;  ///< GLSL files to link, or one .spv file.
+  std::vector<Path> files;  ///< GLSL files to link, or one HLSL or .spv file.
   std::vector<Path> include_dirs;
   Defines defines;
   std::map<std::string, std::string> constants;  ///< Specialization constants, by name or ID.
+  std::string entry;  ///< Empty for "main", or for a module's only compute entry point.
+  std::optional<Size3> local_size;  ///< For a shader that leaves it to the dispatch.
   std::optional<Fold> fold;
+  std::map<std::uint32_t, const ImageFormat*> formats;  ///< By slot, in place of inferred ones.
 
   bool operator==(const ShaderRequest&) const = default;
 };
 
-/// A shader in the forms that the back ends start from.
-struct Shader {
-  Source source;  ///< Without units if it came as SPIR-V.
-  Flavour flavour = Flavour::opengl;
-  Spirv spirv;  ///< Valid for Vulkan, specialised, with each resource at its slot in set 0.
-  Interface interface;
-  std::string entry_point;
-  Seconds compile_time{};
-};
-
 inline bool is_spirv_file(const Path& file) { return file.extension() == ".spv"; }
+
+/// By its extension, which a stage's may follow: "blur.hlsl", "blur.hlsl.comp", Unity's
+/// "blur.compute".
+bool is_hlsl_file(const Path& file);
 
 /// Throws InputError with the file, line and cause.
 Shader compile_shader(const ShaderRequest& request);

@@ -7,10 +7,12 @@ find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
+find_library(TINYEXR tinyexr REQUIRED)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 add_library(compare_harness STATIC)
 # Folders share a unit where they share the heavy headers.
-compare_sources(compare_harness workload workload/*.cpp peak/*.cpp)
+compare_sources(compare_harness workload workload/*.cpp peak/*.cpp pictures/*.cpp)
 compare_sources(compare_harness measure execute/*.cpp verify/*.cpp tune/*.cpp measure/*.cpp probes/*.cpp)
 compare_sources(compare_harness results results/*.cpp isolate/*.cpp)
 compare_sources(compare_harness report report/*.cpp study/*.cpp)
@@ -19,7 +21,7 @@ target_compile_definitions(compare_harness PRIVATE COMPARE_VERSION="${PROJECT_VE
 target_link_libraries(compare_harness
   PUBLIC compare_backends compare_kernels
   PRIVATE benchmark::benchmark CLI11::CLI11 ${CPUINFO} muparser::muparser
-          nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus PkgConfig::STB)
+          nlohmann_json::nlohmann_json simdjson::simdjson tomlplusplus::tomlplusplus PkgConfig::STB ${TINYEXR} PkgConfig::ZSTD)
 
 add_executable(compute-compare main.cpp)
 target_link_libraries(compute-compare PRIVATE compare_harness)

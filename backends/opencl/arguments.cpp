@@ -38,10 +38,6 @@ Binding reflect_argument(cl_kernel kernel, cl_uint index, const Interface& repla
       query<cl_uint>(CL(clGetKernelArgInfo), kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   const auto qualifiers =
       query<cl_bitfield>(CL(clGetKernelArgInfo), kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
-  if (type.starts_with("image") || type == "sampler_t")
-    throw Unsupported("argument '{}' is a {}; take an image as a __global pointer to its texels",
-                      name, type);
-
   Binding binding{.names = {name}, .slot = index, .used = true, .reads = true};
   const auto twin = std::ranges::find_if(replaced.bindings, [&](const Binding& other) {
     return std::ranges::count(other.names, name) != 0;
@@ -51,7 +47,16 @@ Binding reflect_argument(cl_kernel kernel, cl_uint index, const Interface& repla
     binding.names = twin->names;
     binding.layout = twin->layout;
   }
-  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL || space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+  if (type == "sampler_t") {
+    binding.kind = Kind::separate_sampler;
+  } else if (type.starts_with("image")) {
+    binding.writes =
+        query<cl_uint>(CL(clGetKernelArgInfo), kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) !=
+        CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    binding.kind = binding.writes ? Kind::storage_image : Kind::texture;
+    binding.shape = {.dimensions = static_cast<std::uint32_t>(type.at(5) - '0'),
+                     .layered = type.find("array") != std::string::npos};
+  } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL || space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
     binding.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Kind::local_memory : Kind::value;
     const auto layout = value_layout(name, binding.kind == Kind::value ? type : "uint");
     if (!layout && !is_block)
@@ -83,6 +88,8 @@ std::vector<KernelArgument> native_arguments(const std::vector<Binding>& binding
   std::vector<KernelArgument> arguments;
   for (const Binding& binding : bindings) {
     KernelArgument argument{.binding = arguments.size()};
+    if (binding.is_image()) argument.role = KernelArgument::Role::image;
+    if (binding.has_sampler()) argument.role = KernelArgument::Role::sampler;
     if (binding.kind == Kind::value) argument.role = KernelArgument::Role::value;
     if (binding.kind == Kind::local_memory) argument.role = KernelArgument::Role::local_memory;
     arguments.push_back(argument);

@@ -1,5 +1,6 @@
 #include "backends/opencl/api.hpp"
 #include "backends/opencl/devices.hpp"
+#include "backends/opencl/image.hpp"
 #include "backends/opencl/memory.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/sequence.hpp"
@@ -13,6 +14,7 @@ public:
   OpenclDevice(const DeviceInfo& info, const DeviceOptions& options) {
     cl_device_id device = list_devices().at(info.index);
     queue_.device = device;
+    queue_.is_pocl = info.driver.starts_with("Portable Computing Language");
     queue_.context =
         create("creating a context", CL(clCreateContext), nullptr, 1, &device, nullptr, nullptr);
     queue_.commands = create("creating a queue", CL(clCreateCommandQueue), queue_.context.get(),
@@ -36,15 +38,23 @@ public:
         .buffer_bytes = info.max_buffer_bytes,
         .uniform_bytes = info.max_buffer_bytes,
         .image_side = {any_side, any_side, any_side},
-        .image_layers = any_side};
+        .image_layers = any_side,
+        .buffer_texels = any_side,
+        .storage_alignment = 16,
+        .uniform_alignment = 16};
     traits_.indirect_through_host = true;
   }
 
   std::unique_ptr<Storage> create_buffer(const BufferSpec& spec) override {
     return std::make_unique<Memory>(queue_, spec.size_bytes, spec.placement);
   }
+  std::string why_a_buffer(const ImageSpec& spec,
+                           const std::set<ImageDemand>& demands) const override {
+    return opencl::why_a_buffer(queue_, target_, spec, demands);
+  }
   std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
-    return std::make_unique<Memory>(queue_, spec.size_bytes(), Placement::device, spec.size);
+    if (!spec.as_buffer) return std::make_unique<Image>(queue_, spec);
+    return std::make_unique<Memory>(queue_, spec.size_bytes(), Placement::device, spec);
   }
   std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {
     return std::make_unique<CompiledProgram>(queue_, target_, spec);

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "backends/backend.hpp"
+#include "compiler/translate/target.hpp"
 #include "support/error.hpp"
 #include "support/platform.hpp"
 
@@ -30,6 +31,7 @@ struct Release {
   void operator()(cl_mem memory) const { CL(clReleaseMemObject)(memory); }
   void operator()(cl_program program) const { CL(clReleaseProgram)(program); }
   void operator()(cl_kernel kernel) const { CL(clReleaseKernel)(kernel); }
+  void operator()(cl_sampler sampler) const { CL(clReleaseSampler)(sampler); }
   void operator()(cl_event event) const { CL(clReleaseEvent)(event); }
 };
 
@@ -66,9 +68,16 @@ Value device_value(cl_device_id device, cl_device_info name) {
   return query<Value>(CL(clGetDeviceInfo), device, name);
 }
 
+/// A value as a kernel's argument.
+Bytes raw_bytes(const auto& value) {
+  const ByteView view = std::as_bytes(std::span(&value, 1));
+  return {view.begin(), view.end()};
+}
+
 /// A device with its context and its in-order queue.
 struct Queue {
   cl_device_id device = nullptr;
+  bool is_pocl = false;
   Owned<cl_context> context;
   Owned<cl_command_queue> commands;
   /// Pinned memory that reads and writes pass through; null where the device's memory is the

@@ -5,11 +5,11 @@
 namespace cc::opencl {
 
 Memory::Memory(const Queue& queue, std::size_t size_bytes, Placement placement,
-               const Size3& image_size)
+               const ImageSpec& image)
     : commands_(queue.commands.get()),
       staging_(dynamic_cast<Memory*>(queue.staging.get())),
       size_bytes_(size_bytes),
-      image_size_(image_size) {
+      image_(image) {
   const bool pinned = placement == Placement::pinned_host;
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
   memory_ = create("allocating a buffer", CL(clCreateBuffer), queue.context.get(), flags,
@@ -62,25 +62,23 @@ void Memory::read(ByteSpan contents) {
   }
 }
 
-void Memory::enqueue_copy_to(const Memory& other, cl_event* event) const {
-  // Drivers take the direct path when the host's side of a transfer is a mapped buffer of theirs.
-  cl_int status = CL_SUCCESS;
-  if (mapped_ != nullptr && other.mapped_ != nullptr) {
+cl_int Memory::enqueue_copy(const Range& bytes, const Memory& to, std::size_t to_offset,
+                            cl_event* event) const {
+  if (mapped_ != nullptr && to.mapped_ != nullptr) {
     // Both ends are the host's, so it makes the copy once the queue is idle.
     check(CL(clFinish)(commands_), "copying a buffer");
-    parallel_copy({mapped_, size_bytes_}, other.mapped_);
-    status = CL(clEnqueueMarkerWithWaitList)(commands_, 0, nullptr, event);
-  } else if (mapped_ != nullptr) {
-    status = CL(clEnqueueWriteBuffer)(commands_, other.handle(), CL_FALSE, 0, size_bytes_, mapped_,
-                                      0, nullptr, event);
-  } else if (other.mapped_ != nullptr) {
-    status = CL(clEnqueueReadBuffer)(commands_, handle(), CL_FALSE, 0, size_bytes_, other.mapped_,
-                                     0, nullptr, event);
-  } else {
-    status = CL(clEnqueueCopyBuffer)(commands_, handle(), other.handle(), 0, 0, size_bytes_, 0,
-                                     nullptr, event);
+    parallel_copy({mapped_ + bytes.first, bytes.count}, to.mapped_ + to_offset);
+    return CL(clEnqueueMarkerWithWaitList)(commands_, 0, nullptr, event);
   }
-  check(status, "copying a buffer");
+  // Drivers take the direct path when the host's side of a transfer is a mapped buffer of theirs.
+  if (mapped_ != nullptr)
+    return CL(clEnqueueWriteBuffer)(commands_, to.handle(), CL_FALSE, to_offset, bytes.count,
+                                    mapped_ + bytes.first, 0, nullptr, event);
+  if (to.mapped_ != nullptr)
+    return CL(clEnqueueReadBuffer)(commands_, handle(), CL_FALSE, bytes.first, bytes.count,
+                                   to.mapped_ + to_offset, 0, nullptr, event);
+  return CL(clEnqueueCopyBuffer)(commands_, handle(), to.handle(), bytes.first, to_offset,
+                                 bytes.count, 0, nullptr, event);
 }
 
 }  // namespace cc::opencl

@@ -53,16 +53,13 @@ void CompiledProgram::translate(const Queue& queue, const Target& target, const 
   const Stopwatch optimising;
   const Spirv spirv = optimise(spec.shader->spirv, spec.settings.get<SpirvOpt>());
   info_.optimise_time = optimising.elapsed();
-  const Translation translation = translate_to_opencl(*spec.shader, spirv, spec.images, target);
+  const Translation translation = translate_to_opencl(*spec.shader, spirv, spec.bound, target);
   info_.route = Route::translated;
   arguments_ = translation.arguments;
-  if (!spec.images.empty())
-    info_.warnings.emplace_back(
-        "Images are buffers here, converted and filtered in the kernel rather than by texture "
-        "units.");
   kernel_name_ = translated_kernel_name;
-  build(queue, translation.source,
-        fmt::format("{} -w {}", translation.options, target.idioms.build_options));
+  program_ =
+      build_program(queue, translation.source,
+                    fmt::format("{} -w {}", translation.options, target.idioms.build_options));
 }
 
 void CompiledProgram::build_native(const Queue& queue, const NativeKernel& native) {
@@ -77,7 +74,7 @@ void CompiledProgram::build_native(const Queue& queue, const NativeKernel& nativ
     options +=
         path.find(' ') == std::string::npos ? " -I " + path : fmt::format(" -I \"{}\"", path);
   }
-  build(queue, source, options);
+  program_ = build_program(queue, source, options);
 
   const auto kernels =
       split(query<std::string>(CL(clGetProgramInfo), program_.get(), CL_PROGRAM_KERNEL_NAMES), ';');
@@ -103,19 +100,20 @@ void CompiledProgram::build_native(const Queue& queue, const NativeKernel& nativ
   arguments_ = native_arguments(interface.bindings);
 }
 
-void CompiledProgram::build(const Queue& queue, const std::string& source,
-                            const std::string& options) {
+Owned<cl_program> build_program(const Queue& queue, const std::string& source,
+                                const std::string& options) {
   const char* text = source.c_str();
-  program_ = create("creating a program", CL(clCreateProgramWithSource), queue.context.get(), 1,
-                    &text, nullptr);
+  auto program = create("creating a program", CL(clCreateProgramWithSource), queue.context.get(), 1,
+                        &text, nullptr);
   const cl_int status =
-      CL(clBuildProgram)(program_.get(), 1, &queue.device, options.c_str(), nullptr, nullptr);
+      CL(clBuildProgram)(program.get(), 1, &queue.device, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw Error("the OpenCL C did not build: {}",
-                errors_in(query<std::string>(CL(clGetProgramBuildInfo), program_.get(),
-                                             queue.device, CL_PROGRAM_BUILD_LOG)));
+                errors_in(query<std::string>(CL(clGetProgramBuildInfo), program.get(), queue.device,
+                                             CL_PROGRAM_BUILD_LOG)));
   }
   check(status, "building a program");
+  return program;
 }
 
 }  // namespace cc::opencl

@@ -16,12 +16,15 @@ public:
 private:
   void translate(const Queue& queue, const Target& target, const ProgramSpec& spec);
   void build_native(const Queue& queue, const NativeKernel& native);
-  void build(const Queue& queue, const std::string& source, const std::string& options);
 
   std::vector<KernelArgument> arguments_;
   Owned<cl_program> program_;
   std::string kernel_name_;
 };
+
+/// Throws Error with the compiler's log.
+Owned<cl_program> build_program(const Queue& queue, const std::string& source,
+                                const std::string& options);
 
 /// One binding for each argument of a user's kernel. Those named after a block of uniforms in the
 /// shader that it replaces take that block's layout.

@@ -5,7 +5,7 @@
 #include "backends/opengl/program.hpp"
 #include "backends/opengl/sequence.hpp"
 #include "backends/opengl/sparse.hpp"
-#include "backends/opengl/storage.hpp"
+#include "backends/opengl/texture.hpp"
 
 namespace cc {
 namespace opengl {
@@ -94,15 +94,22 @@ public:
       : context_(create_context(info.index, options)) {
     if (options.validate) watch_debug_output();
     const auto side = [](GLenum name) { return static_cast<std::uint32_t>(get_integer(name)); };
-    traits_.limits = {.groups = get_size(GL_MAX_COMPUTE_WORK_GROUP_COUNT),
-                      .local_size = get_size(GL_MAX_COMPUTE_WORK_GROUP_SIZE),
-                      .invocations = get_integer(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
-                      .shared_bytes = get_integer(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
-                      .buffer_bytes = get_integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE),
-                      .uniform_bytes = get_integer(GL_MAX_UNIFORM_BLOCK_SIZE),
-                      .image_side = {side(GL_MAX_TEXTURE_SIZE), side(GL_MAX_TEXTURE_SIZE),
-                                     side(GL_MAX_3D_TEXTURE_SIZE)},
-                      .image_layers = side(GL_MAX_ARRAY_TEXTURE_LAYERS)};
+    traits_.limits = {
+        .groups = get_size(GL_MAX_COMPUTE_WORK_GROUP_COUNT),
+        .local_size = get_size(GL_MAX_COMPUTE_WORK_GROUP_SIZE),
+        .invocations = get_integer(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
+        .shared_bytes = get_integer(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
+        .buffer_bytes = get_integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE),
+        .uniform_bytes = get_integer(GL_MAX_UNIFORM_BLOCK_SIZE),
+        .image_side = {side(GL_MAX_TEXTURE_SIZE), side(GL_MAX_TEXTURE_SIZE),
+                       side(GL_MAX_3D_TEXTURE_SIZE)},
+        .image_layers = side(GL_MAX_ARRAY_TEXTURE_LAYERS),
+        .buffer_texels = get_integer(GL_MAX_TEXTURE_BUFFER_SIZE),
+        .storage_alignment = std::max(get_integer(GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT),
+                                      get_integer(GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT)),
+        .uniform_alignment = get_integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT)};
+    // Vulkan always filters across a cube's edges.
+    glEnable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
     GLint bits = 0;
     glGetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
     traits_.timer.valid_bits = static_cast<unsigned>(bits);
@@ -123,6 +130,8 @@ public:
     return sparse_->take(spec.size_bytes);
   }
   std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
+    if (spec.shape.kind == Shape::Kind::buffer)
+      return std::make_unique<Buffer>(BufferSpec{.size_bytes = spec.size_bytes()});
     return std::make_unique<Texture>(spec);
   }
   std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/opengl/storage.hpp"
+#include "backends/opengl/buffer.hpp"
 
 namespace cc::opengl {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/opengl/storage.hpp"
+#include "backends/opengl/texture.hpp"
 
 namespace cc::opengl {
 

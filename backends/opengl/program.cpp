@@ -1,6 +1,7 @@
 #include "backends/opengl/program.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "compiler/front/dialect.hpp"
@@ -114,11 +115,26 @@ bool fits_std140(const Layout& layout) {
   });
 }
 
+/// As HLSL packs a float3 after a float, which no layout of GLSL can.
+bool has_straddling_vectors(const Binding& binding) {
+  return binding.holds_uniforms() && binding.array_size == 0 &&
+         std::ranges::any_of(binding.layout.fields, [](const Field& field) {
+           return field.offset % (std::bit_ceil(field.rows.count) * field.scalar.size_bytes()) != 0;
+         });
+}
+
+bool is_separate(const Binding& binding) {
+  // A buffer texture never has a sampler.
+  return binding.kind == Kind::separate_sampler ||
+         (binding.kind == Kind::texture && binding.shape.kind != Shape::Kind::buffer);
+}
+
 BindingPoint::Kind point_kind(const Binding& binding) {
+  if (is_separate(binding)) return BindingPoint::Kind::none;
   if (binding.is_buffer() || (binding.kind == Kind::push_constants && !fits_std140(binding.layout)))
     return BindingPoint::Kind::storage;
   if (binding.kind == Kind::storage_image) return BindingPoint::Kind::image;
-  return binding.kind == Kind::sampler ? BindingPoint::Kind::sampler : BindingPoint::Kind::uniform;
+  return binding.is_sampled() ? BindingPoint::Kind::sampler : BindingPoint::Kind::uniform;
 }
 
 }  // namespace
@@ -219,14 +235,35 @@ void LinkedProgram::bind_by_name() {
         "inside the timed span.");
 }
 
+void LinkedProgram::bind_pairs(const std::vector<CombinedSampler>& combined, GLuint next_unit) {
+  const std::vector<Binding>& bindings = info_.interface.bindings;
+  for (const CombinedSampler& pair : combined) {
+    std::optional<std::size_t> sampler;
+    if (pair.sampler_slot)
+      sampler = std::ranges::find(bindings, *pair.sampler_slot, &Binding::slot) - bindings.begin();
+    for (std::size_t i = 0; i < bindings.size(); ++i) {
+      if (bindings[i].slot != pair.texture_slot || !bindings[i].used) continue;
+      const std::string uniform = bindings[i].array_size == 0
+                                      ? pair.name
+                                      : fmt::format("{}[{}]", pair.name, bindings[i].element);
+      glProgramUniform1i(name(), glGetUniformLocation(name(), uniform.c_str()),
+                         static_cast<GLint>(next_unit));
+      pairings_.push_back({.unit = next_unit++, .texture = i, .sampler = sampler});
+    }
+  }
+}
+
 void LinkedProgram::build_from_module(const Shader& shader) {
   Spirv spirv = shader.spirv;
   std::map<BindingPoint::Kind, GLuint> next_unit;
   std::map<std::uint32_t, GLuint> unit_of_slot;
   points_.clear();
-  for (const Binding& binding : shader.interface.bindings) {
+  for (Binding& binding : info_.interface.bindings) {
+    const bool spread = has_straddling_vectors(binding);
+    if (spread) spirv = spread_block(spirv, binding.slot, binding.layout);
     const BindingPoint::Kind kind = binding.used ? point_kind(binding) : BindingPoint::Kind::none;
-    points_.push_back({.kind = kind, .unit = binding.used ? next_unit[kind]++ : 0});
+    points_.push_back(
+        {.kind = kind, .unit = binding.used ? next_unit[kind]++ : 0, .spread = spread});
     unit_of_slot.try_emplace(binding.slot, points_.back().unit);
     if (binding.kind == Kind::push_constants)
       spirv = move_block(
@@ -237,8 +274,15 @@ void LinkedProgram::build_from_module(const Shader& shader) {
       rebind(spirv, [&](std::uint32_t slot) { return Descriptor{.binding = unit_of_slot[slot]}; });
   if (info_.settings.get<ShaderForm>() == ShaderForm::glsl) {
     info_.route = Route::spirv_cross;
-    program_ = link_glsl({{GL_COMPUTE_SHADER, decompile(spirv, Flavour::opengl)}});
+    const Decompiled rewrite = decompile(spirv, Flavour::opengl);
+    program_ = link_glsl({{GL_COMPUTE_SHADER, rewrite.text}});
+    bind_pairs(rewrite.combined, next_unit[BindingPoint::Kind::sampler]);
     return;
+  }
+  for (const Binding& binding : shader.interface.bindings) {
+    if (binding.used && is_separate(binding))
+      throw Unsupported("{}: OpenGL takes no SPIR-V with a {} such as '{}'", shader.source.name,
+                        name_of(binding.kind), binding.name());
   }
   const Stopwatch optimising;
   spirv = optimise(spirv, info_.settings.get<SpirvOpt>());

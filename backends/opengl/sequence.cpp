@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "backends/opengl/copy_kernel.hpp"
+#include "backends/opengl/formats.hpp"
 #include "backends/opengl/program.hpp"
-#include "backends/opengl/storage.hpp"
+#include "backends/opengl/texture.hpp"
 
 namespace cc::opengl {
 namespace {
@@ -29,6 +30,15 @@ BarrierBit bit_for(Use use) {
       return {.value = GL_TEXTURE_FETCH_BARRIER_BIT, .name = "GL_TEXTURE_FETCH_BARRIER_BIT"};
     case Use::copy:
       return {.value = GL_BUFFER_UPDATE_BARRIER_BIT, .name = "GL_BUFFER_UPDATE_BARRIER_BIT"};
+    case Use::image_copy:
+      return {.value = GL_TEXTURE_UPDATE_BARRIER_BIT, .name = "GL_TEXTURE_UPDATE_BARRIER_BIT"};
+    // The specification names no bit for it, and drivers draw the levels.
+    case Use::mipmaps:
+      return {.value = GL_TEXTURE_UPDATE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
+                       GL_FRAMEBUFFER_BARRIER_BIT,
+              .name =
+                  "GL_TEXTURE_UPDATE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | "
+                  "GL_FRAMEBUFFER_BARRIER_BIT"};
     default: return {.value = GL_COMMAND_BARRIER_BIT, .name = "GL_COMMAND_BARRIER_BIT"};
   }
 }
@@ -60,6 +70,7 @@ GLenum access_of(const Binding& image) {
 /// A counter's own buffer, and its place in the one that the shader sees.
 struct CounterCopy {
   const Buffer* own;
+  Range own_bytes;
   const Buffer* shared;
   std::size_t offset;
 };
@@ -120,28 +131,62 @@ private:
     const GLenum target =
         point.kind == BindingPoint::Kind::storage ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER;
     const auto* buffer = dynamic_cast<const Buffer*>(argument.storage);
+    if (buffer != nullptr && point.spread)
+      throw Unsupported("'{}' is packed as no block of OpenGL can be; set its members as uniforms",
+                        binding.name());
     const auto size = static_cast<GLsizeiptr>(binding.layout.is_unsized()
-                                                  ? buffer->size_bytes()
+                                                  ? argument.part.bytes.count
                                                   : round_up(binding.layout.fixed_bytes(), 16));
-    const auto offset =
-        static_cast<GLintptr>(buffer != nullptr ? 0 : pool_.add(argument.constants));
+    const auto offset = static_cast<GLintptr>(buffer != nullptr ? argument.part.bytes.first
+                                                                : pool_.add(argument.constants));
     return [=, this] {
       glBindBufferRange(target, point.unit, (buffer != nullptr ? *buffer : *constants_).name(),
                         offset, size);
     };
   }
 
-  GLuint counter_buffer(const LinkedProgram& program, const Binding& binding, const Buffer& own,
-                        Setup& setup) {
-    if (!program.needs_copy(binding)) return own.name();
+  std::function<void()> bind_texture(GLuint unit, const Argument& argument,
+                                     const SamplerSpec& sampler) {
+    return [unit, target = target_of(argument.view.shape), texture = views_.texture(argument),
+            state = views_.sampler(sampler, argument)] {
+      glActiveTexture(GL_TEXTURE0 + unit);
+      glBindTexture(target, texture);
+      glBindSampler(unit, state);
+    };
+  }
+
+  std::function<void()> bind_image(GLuint unit, const Binding& binding, Argument argument) {
+    // An image unit chooses its level itself.
+    const auto level = static_cast<GLint>(argument.part.levels.first);
+    if (const auto* whole = dynamic_cast<const Texture*>(argument.storage))
+      argument.part.levels = {.count = whole->spec().levels};
+    return [=, texture = views_.texture(argument), access = access_of(binding),
+            format = internal_format(*argument.view.format)] {
+      glBindImageTexture(unit, texture, level, GL_TRUE, 0, access, format);
+    };
+  }
+
+  std::function<void()> bind_counter(const LinkedProgram& program, const Binding& binding,
+                                     const Argument& argument, Setup& setup) {
+    const auto& own = dynamic_cast<const Buffer&>(*argument.storage);
+    const Range bytes{.first = argument.part.bytes.first, .count = binding.layout.fixed_bytes()};
+    const GLuint unit = binding.declared_binding;
+    if (!program.needs_copy(binding)) {
+      return [=, name = own.name()] {
+        glBindBufferRange(GL_ATOMIC_COUNTER_BUFFER, unit, name, static_cast<GLintptr>(bytes.first),
+                          static_cast<GLsizeiptr>(bytes.count));
+      };
+    }
     auto& shared = shared_counters_[binding.declared_binding];
     if (!shared)
       shared = std::make_unique<Buffer>(
           BufferSpec{.size_bytes = std::min<std::size_t>(
                          get_integer(GL_MAX_ATOMIC_COUNTER_BUFFER_SIZE), 65536)});
-    setup.counters.push_back(
-        {.own = &own, .shared = shared.get(), .offset = binding.declared_offset});
-    return shared->name();
+    setup.counters.push_back({.own = &own,
+                              .own_bytes = bytes,
+                              .shared = shared.get(),
+                              .offset = binding.declared_offset});
+    return [=, name = shared->name()] { glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, unit, name); };
   }
 
   Setup prepare(const Call& call) {
@@ -151,7 +196,6 @@ private:
       const BindingPoint& point = program.points()[i];
       const Binding& binding = program.info().interface.bindings[i];
       const Argument& argument = call.arguments[i];
-      const auto* texture = dynamic_cast<const Texture*>(argument.storage);
       switch (point.kind) {
         case BindingPoint::Kind::none: break;
         case BindingPoint::Kind::storage:
@@ -159,18 +203,13 @@ private:
           setup.steps.push_back(bind_block(point, binding, argument));
           break;
         case BindingPoint::Kind::image:
-          setup.steps.emplace_back(
-              [=, access = access_of(binding)] { texture->bind_image(point.unit, access); });
+          setup.steps.push_back(bind_image(point.unit, binding, argument));
           break;
         case BindingPoint::Kind::sampler:
-          setup.steps.emplace_back([=] { texture->bind_sampler(point.unit); });
+          setup.steps.push_back(bind_texture(point.unit, argument, argument.view.sampler));
           break;
         case BindingPoint::Kind::counter:
-          setup.steps.emplace_back(
-              [=, name = counter_buffer(program, binding,
-                                        dynamic_cast<const Buffer&>(*argument.storage), setup)] {
-                glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, point.unit, name);
-              });
+          setup.steps.push_back(bind_counter(program, binding, argument, setup));
           break;
         case BindingPoint::Kind::loose:
           setup.steps.emplace_back([&] {
@@ -178,6 +217,11 @@ private:
               set_uniform(uniform, argument.constants);
           });
       }
+    }
+    for (const auto& [unit, texture, sampler] : program.pairings()) {
+      setup.steps.push_back(
+          bind_texture(unit, call.arguments[texture],
+                       sampler ? call.arguments[*sampler].view.sampler : SamplerSpec{}));
     }
     return setup;
   }
@@ -187,38 +231,59 @@ private:
     for (const auto& step : setups_[call].steps) step();
   }
 
+  static void issue(const Clear& clear) {
+    if (is_of_image(clear.part)) {
+      dynamic_cast<const Texture&>(*clear.target).clear(clear);
+      return;
+    }
+    glBindBuffer(GL_COPY_WRITE_BUFFER, dynamic_cast<const Buffer&>(*clear.target).name());
+    glClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI,
+                         static_cast<GLintptr>(clear.part.bytes.first),
+                         static_cast<GLsizeiptr>(clear.part.bytes.count), GL_RED_INTEGER,
+                         GL_UNSIGNED_INT, clear.pattern.data());
+  }
+
+  static void issue(const Mipmaps& mipmaps) {
+    dynamic_cast<const Texture&>(*mipmaps.image).generate_mipmaps();
+  }
+
   void issue(const Copy& copy) {
+    if (is_of_image(copy.from_part)) {
+      dynamic_cast<const Texture&>(*copy.from).copy(copy);
+      return;
+    }
+    const Range& bytes = copy.from_part.bytes;
     const auto& from = dynamic_cast<const Buffer&>(*copy.from);
     const auto& to = dynamic_cast<const Buffer&>(*copy.to);
-    if (copy_kernel_) {
+    if (copy_kernel_ && bytes.count == from.size_bytes() && bytes.count == to.size_bytes()) {
       copy_kernel_->copy(from, to);
       bound_.reset();
     } else {
-      copy_bytes(from, 0, to, 0, from.size_bytes());
+      copy_bytes(from, bytes.first, to, copy.to_part.bytes.first, bytes.count);
     }
   }
 
   void issue(const Dispatch& dispatch) {
     bind(dispatch.call);
     const std::vector<CounterCopy>& counters = setups_[dispatch.call].counters;
-    const auto size_of = [](const CounterCopy& copy) { return copy.own->size_bytes(); };
     if (!counters.empty()) glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     for (const CounterCopy& copy : counters)
-      copy_bytes(*copy.own, 0, *copy.shared, copy.offset, size_of(copy));
+      copy_bytes(*copy.own, copy.own_bytes.first, *copy.shared, copy.offset, copy.own_bytes.count);
     if (dispatch.indirect != nullptr) {
       glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER,
                    dynamic_cast<const Buffer&>(*dispatch.indirect).name());
-      glDispatchComputeIndirect(0);
+      glDispatchComputeIndirect(static_cast<GLintptr>(dispatch.indirect_offset));
     } else {
       glDispatchCompute(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
     }
     if (!counters.empty()) glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     for (const CounterCopy& copy : counters)
-      copy_bytes(*copy.shared, copy.offset, *copy.own, 0, size_of(copy));
+      copy_bytes(*copy.shared, copy.offset, *copy.own, copy.own_bytes.first, copy.own_bytes.count);
   }
 
   std::optional<std::size_t> bound_;  ///< The call whose state the context has.
   std::optional<CopyKernel> copy_kernel_;
+  ViewCache views_;
   ConstantPool pool_;
   std::unique_ptr<Buffer> constants_;
   std::map<GLuint, std::unique_ptr<Buffer>> shared_counters_;

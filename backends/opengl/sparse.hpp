@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "backends/opengl/storage.hpp"
+#include "backends/opengl/buffer.hpp"
 
 namespace cc::opengl {
 

@@ -1,6 +1,7 @@
+#include "backends/vulkan/buffer.hpp"
+#include "backends/vulkan/image.hpp"
 #include "backends/vulkan/program.hpp"
 #include "backends/vulkan/sequence.hpp"
-#include "backends/vulkan/storage.hpp"
 
 namespace cc {
 namespace vulkan {
@@ -20,7 +21,11 @@ public:
                       .uniform_bytes = limits.maxUniformBufferRange,
                       .image_side = {limits.maxImageDimension1D, limits.maxImageDimension2D,
                                      limits.maxImageDimension3D},
-                      .image_layers = limits.maxImageArrayLayers};
+                      .image_layers = limits.maxImageArrayLayers,
+                      .buffer_texels = limits.maxTexelBufferElements,
+                      .storage_alignment = std::max(limits.minStorageBufferOffsetAlignment,
+                                                    limits.minTexelBufferOffsetAlignment),
+                      .uniform_alignment = limits.minUniformBufferOffsetAlignment};
     traits_.timer = {.period_ns = limits.timestampPeriod,
                      .valid_bits = gpu_.timestamp_bits(),
                      .placements = stamp_placements()};
@@ -30,6 +35,8 @@ public:
     return std::make_unique<Buffer>(gpu_, spec.size_bytes, spec.placement);
   }
   std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
+    if (spec.shape.kind == Shape::Kind::buffer)
+      return std::make_unique<Buffer>(gpu_, spec.size_bytes(), Placement::device);
     return std::make_unique<Image>(gpu_, spec);
   }
   std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {

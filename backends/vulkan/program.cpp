@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/spirv/image_types.hpp"
 #include "compiler/spirv/rewrite.hpp"
 
 namespace cc::vulkan {
@@ -58,6 +59,8 @@ void require_descriptors(const Gpu& gpu,
   for (const auto& [type, limit] :
        {std::pair{eStorageBuffer, limits.maxPerStageDescriptorStorageBuffers},
         {eUniformBuffer, limits.maxPerStageDescriptorUniformBuffers},
+        {eSampledImage, limits.maxPerStageDescriptorSampledImages},
+        {eSampler, limits.maxPerStageDescriptorSamplers},
         {eStorageImage, limits.maxPerStageDescriptorStorageImages},
         {eCombinedImageSampler, limits.maxPerStageDescriptorSamplers}}) {
     if (counts[type] > limit)
@@ -87,17 +90,28 @@ std::map<std::string, double> statistics_of(const Gpu& gpu, vk::Pipeline pipelin
 }  // namespace
 
 vk::DescriptorType descriptor_type(const Binding& binding) {
-  if (binding.is_buffer()) return vk::DescriptorType::eStorageBuffer;
-  if (binding.kind == Kind::storage_image) return vk::DescriptorType::eStorageImage;
-  return binding.kind == Kind::sampler ? vk::DescriptorType::eCombinedImageSampler
-                                       : vk::DescriptorType::eUniformBuffer;
+  using enum vk::DescriptorType;
+  if (binding.is_buffer()) return eStorageBuffer;
+  if (binding.is_image() && binding.shape.kind == Shape::Kind::buffer)
+    return binding.is_sampled() ? eUniformTexelBuffer : eStorageTexelBuffer;
+  switch (binding.kind) {
+    case Kind::storage_image: return eStorageImage;
+    case Kind::sampler: return eCombinedImageSampler;
+    case Kind::texture: return eSampledImage;
+    case Kind::separate_sampler: return eSampler;
+    default: return eUniformBuffer;
+  }
 }
 
 Pipeline::Pipeline(Gpu& gpu, const ProgramSpec& spec) {
   const Shader& shader = *spec.shader;
   require_features(gpu, shader);
   info_ = {.interface = shader.interface, .route = Route::spirv, .settings = spec.settings};
-  const Spirv placed = place_uniforms(gpu, shader);
+  std::set<std::uint32_t> filtered;
+  for (const auto& [index, image] : spec.bound.images) {
+    if (image.view.sampler.blends()) filtered.insert(shader.interface.bindings[index].slot);
+  }
+  const Spirv placed = without_rectangles(place_uniforms(gpu, shader), filtered);
   const Stopwatch optimising;
   const Spirv optimised = optimise(placed, spec.settings.get<SpirvOpt>());
   info_.optimise_time = optimising.elapsed();

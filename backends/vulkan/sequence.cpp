@@ -1,7 +1,7 @@
 #include "backends/vulkan/sequence.hpp"
 
-#include "backends/vulkan/program.hpp"
-#include "backends/vulkan/storage.hpp"
+#include "backends/vulkan/descriptors.hpp"
+#include "backends/vulkan/image.hpp"
 
 namespace cc::vulkan {
 namespace {
@@ -16,7 +16,7 @@ struct Dependency {
 };
 
 Stage stage_of(Use use) {
-  if (use == Use::copy) return Stage::eTransfer;
+  if (use == Use::copy || use == Use::image_copy || use == Use::mipmaps) return Stage::eTransfer;
   return use == Use::indirect ? Stage::eDrawIndirect : Stage::eComputeShader;
 }
 
@@ -39,6 +39,8 @@ Dependency dependency_of(const Barrier& barrier) {
       case Use::indirect: access |= Access::eIndirectCommandRead; break;
       case Use::uniform: access |= Access::eUniformRead; break;
       case Use::sampled: access |= Access::eShaderRead; break;
+      case Use::image_copy:
+      case Use::mipmaps:
       case Use::copy: access |= Access::eTransferRead | Access::eTransferWrite; break;
       default: access |= Access::eShaderRead | Access::eShaderWrite;
     }
@@ -68,30 +70,11 @@ std::vector<Stamps> all_stamps() {
 
 class Commands final : public Sequence {
 public:
-  Commands(Gpu& gpu, Plan plan) : Sequence(std::move(plan)), gpu_(&gpu) {
+  Commands(Gpu& gpu, Plan plan) : Sequence(std::move(plan)), gpu_(&gpu), sets_(gpu, plan_.calls) {
     queries_ =
         gpu.device().createQueryPool({.queryType = vk::QueryType::eTimestamp, .queryCount = 2});
-    ConstantPool pool;
-    std::vector<std::size_t> offsets;
-    std::uint32_t arguments = 1;
-    for (const Call& call : plan_.calls) {
+    for (const Call& call : plan_.calls)
       pipelines_.push_back(&dynamic_cast<const Pipeline&>(*call.program));
-      for (std::size_t i = 0; i < call.arguments.size(); ++i, ++arguments) {
-        offsets.push_back(pipelines_.back()->pushed() == i ? 0
-                                                           : pool.add(call.arguments[i].constants));
-      }
-    }
-    if (!pool.bytes().empty()) {
-      constants_ = std::make_unique<Buffer>(gpu, pool.bytes().size(), Placement::device);
-      constants_->write(pool.bytes());
-    }
-    create_pool(arguments);
-    std::size_t first = 0;
-    for (std::size_t call = 0; call < plan_.calls.size(); ++call) {
-      sets_.push_back(
-          create_set(*pipelines_[call], plan_.calls[call], std::span(offsets).subspan(first)));
-      first += plan_.calls[call].arguments.size();
-    }
     for (const Command& command : plan_.commands)
       dependencies_.push_back(dependency_of(command.before));
     gpu.check();
@@ -106,7 +89,8 @@ private:
       if (timed) commands.writeTimestamp(stamps.start, *queries_, 0);
       record_batch(commands, batch);
       if (stamps.barrier)
-        commands.pipelineBarrier(Stage::eComputeShader, Stage::eAllCommands, {}, {}, {}, {});
+        commands.pipelineBarrier(dependencies_[batch.first].from & ~Stage::eDrawIndirect,
+                                 Stage::eAllCommands, {}, {}, {}, {});
       if (timed) commands.writeTimestamp(stamps.end, *queries_, 1);
     });
     if (!timed) return timing;
@@ -121,60 +105,13 @@ private:
     return timing;
   }
 
-  void create_pool(std::uint32_t arguments) {
-    using enum vk::DescriptorType;
-    std::vector<vk::DescriptorPoolSize> sizes;
-    for (const auto type : {eStorageBuffer, eUniformBuffer, eStorageImage, eCombinedImageSampler})
-      sizes.push_back({.type = type, .descriptorCount = arguments});
-    pool_ = gpu_->device().createDescriptorPool(
-        {.flags = vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet,
-         .maxSets = static_cast<std::uint32_t>(plan_.calls.size() + 1),
-         .poolSizeCount = static_cast<std::uint32_t>(sizes.size()),
-         .pPoolSizes = sizes.data()});
-  }
-
-  vk::raii::DescriptorSet create_set(const Pipeline& pipeline, const Call& call,
-                                     std::span<const std::size_t> offsets) const {
-    const vk::DescriptorSetLayout layout = pipeline.set_layout();
-    auto set = std::move(
-        gpu_->device()
-            .allocateDescriptorSets(
-                {.descriptorPool = *pool_, .descriptorSetCount = 1, .pSetLayouts = &layout})
-            .front());
-    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-      const Binding& binding = pipeline.info().interface.bindings[i];
-      const Argument& argument = call.arguments[i];
-      if (!binding.used || pipeline.pushed() == i) continue;
-      vk::DescriptorImageInfo image;
-      vk::DescriptorBufferInfo buffer{.range = round_up(binding.layout.fixed_bytes(), 16)};
-      if (binding.is_image()) {
-        image = dynamic_cast<const Image&>(*argument.storage).descriptor();
-      } else if (const auto* storage = dynamic_cast<const Buffer*>(argument.storage)) {
-        buffer.buffer = storage->handle();
-        if (binding.layout.is_unsized()) buffer.range = storage->size_bytes();
-      } else {
-        buffer.buffer = constants_->handle();
-        buffer.offset = offsets[i];
-      }
-      const vk::WriteDescriptorSet write{.dstSet = *set,
-                                         .dstBinding = binding.slot,
-                                         .dstArrayElement = binding.element,
-                                         .descriptorCount = 1,
-                                         .descriptorType = descriptor_type(binding),
-                                         .pImageInfo = &image,
-                                         .pBufferInfo = &buffer};
-      gpu_->device().updateDescriptorSets(write, {});
-    }
-    return set;
-  }
-
   void bind(const vk::raii::CommandBuffer& commands, std::size_t call) {
     const auto previous = std::exchange(bound_, call);
     if (previous == call) return;
     const Pipeline& pipeline = *pipelines_[call];
     if (!previous || pipelines_[*previous] != &pipeline)
       commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline.handle());
-    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, pipeline.layout(), 0, *sets_[call],
+    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, pipeline.layout(), 0, sets_[call],
                                 {});
     if (const auto pushed = pipeline.pushed()) {
       commands.pushConstants<std::byte>(pipeline.layout(), vk::ShaderStageFlagBits::eCompute, 0,
@@ -183,15 +120,36 @@ private:
   }
 
   static void issue(const vk::raii::CommandBuffer& commands, const Copy& copy) {
-    const auto& from = dynamic_cast<const Buffer&>(*copy.from);
-    commands.copyBuffer(from.handle(), dynamic_cast<const Buffer&>(*copy.to).handle(),
-                        vk::BufferCopy{.size = from.size_bytes()});
+    if (is_of_image(copy.from_part)) {
+      dynamic_cast<const Image&>(*copy.from).record_copy(commands, copy);
+      return;
+    }
+    commands.copyBuffer(dynamic_cast<const Buffer&>(*copy.from).handle(),
+                        dynamic_cast<const Buffer&>(*copy.to).handle(),
+                        vk::BufferCopy{.srcOffset = copy.from_part.bytes.first,
+                                       .dstOffset = copy.to_part.bytes.first,
+                                       .size = copy.from_part.bytes.count});
+  }
+
+  static void issue(const vk::raii::CommandBuffer& commands, const Clear& clear) {
+    if (is_of_image(clear.part)) {
+      dynamic_cast<const Image&>(*clear.target).record_clear(commands, clear);
+      return;
+    }
+    commands.fillBuffer(dynamic_cast<const Buffer&>(*clear.target).handle(), clear.part.bytes.first,
+                        clear.part.bytes.count,
+                        static_cast<std::uint32_t>(load_bits(clear.pattern.data(), uint32)));
+  }
+
+  static void issue(const vk::raii::CommandBuffer& commands, const Mipmaps& mipmaps) {
+    dynamic_cast<const Image&>(*mipmaps.image).record_mipmaps(commands);
   }
 
   void issue(const vk::raii::CommandBuffer& commands, const Dispatch& dispatch) {
     bind(commands, dispatch.call);
     if (dispatch.indirect != nullptr) {
-      commands.dispatchIndirect(dynamic_cast<const Buffer&>(*dispatch.indirect).handle(), 0);
+      commands.dispatchIndirect(dynamic_cast<const Buffer&>(*dispatch.indirect).handle(),
+                                dispatch.indirect_offset);
     } else {
       commands.dispatch(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
     }
@@ -216,10 +174,8 @@ private:
   std::vector<Stamps> stamps_ = all_stamps();
   std::vector<const Pipeline*> pipelines_;  ///< Parallel to the calls, as `sets_` is.
   std::vector<Dependency> dependencies_;    ///< Parallel to the commands.
-  std::unique_ptr<Buffer> constants_;
   vk::raii::QueryPool queries_ = nullptr;
-  vk::raii::DescriptorPool pool_ = nullptr;
-  std::vector<vk::raii::DescriptorSet> sets_;
+  DescriptorSets sets_;
 };
 
 template <typename Flags>

@@ -3,7 +3,7 @@
 #include <bitset>
 #include <set>
 
-#include "compiler/shader.hpp"
+#include "compiler/front/shader_forms.hpp"
 #include "compiler/spirv/module.hpp"
 
 namespace cc {

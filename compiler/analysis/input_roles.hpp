@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "compiler/shader.hpp"
+#include "compiler/front/shader_forms.hpp"
 
 namespace cc {
 

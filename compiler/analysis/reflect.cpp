@@ -91,6 +91,10 @@ void reflect_block(const Module& module, Id variable, Id block, Binding& binding
   const std::string sole_member =
       module.part_count(block) == 1 ? source_name(module.name(block, 0)) : "";
   binding.names = {block_name, source_name(module.name(variable)), sole_member};
+  // HLSL's compilers name a buffer's block after its element's type, or after the first buffer of
+  // that type.
+  if (sole_member == "@data" || sole_member == "@count" || block_name.starts_with("type."))
+    binding.names = {module.name(variable)};
   if (block_name.starts_with("gl_AtomicCounter_")) {
     const auto parts = split(block_name, '_');
     binding.kind = Kind::atomic_counter;
@@ -110,17 +114,30 @@ void reflect_block(const Module& module, Id variable, Id block, Binding& binding
 
 /// Returns what is amiss, if the image is of a kind that no back end creates.
 std::string reflect_image(const Module& module, const Instruction& type, Binding& binding) {
+  if (type.op == SpvOpTypeSampler) {
+    binding.kind = Kind::separate_sampler;
+    return "";
+  }
   const bool combined = type.op == SpvOpTypeSampledImage;
-  if (!combined && (type.op != SpvOpTypeImage || type[5] != 2))
-    return "separate textures and samplers, or samplers in structs";
+  if (type.op == SpvOpTypeStruct) return "samplers in structs, which Vulkan forbids";
+  if (!combined && type.op != SpvOpTypeImage) return "resources of type " + op_name(type.op);
   const Instruction& image = combined ? module.def(type[0]) : type;
-  if (image[1] > SpvDim3D) return "cube, rectangle and buffer textures";
-  if (image[2] == 1) return "shadow samplers";
-  if (image[4] != 0) return "multisampled images";
   binding.format = find_spirv_format(image[6]);
-  if (image[6] != SpvImageFormatUnknown && binding.format == nullptr) return "64-bit images";
-  binding.kind = combined ? Kind::sampler : Kind::storage_image;
-  binding.shape = {.dimensions = image[1] - SpvDim1D + 1, .layered = image[3] != 0};
+  if (image[6] != SpvImageFormatUnknown && binding.format == nullptr)
+    return "64-bit images, which OpenGL lacks";
+  binding.kind = image[5] == 2 ? Kind::storage_image : Kind::texture;
+  if (combined) binding.kind = Kind::sampler;
+  // HLSL gives a texture the format of its texel's type, which binds nobody.
+  if (binding.is_sampled()) binding.format = nullptr;
+  binding.compares = binding.compares || (combined && image[2] == 1);
+  Shape& shape = binding.shape = {.layered = image[3] != 0};
+  switch (image[1]) {
+    case SpvDimCube: shape.kind = Shape::Kind::cube; break;
+    case SpvDimRect: shape.kind = Shape::Kind::rectangle; break;
+    case SpvDimBuffer: shape = {.dimensions = 1, .kind = Shape::Kind::buffer}; break;
+    default: shape.dimensions = image[1] - SpvDim1D + 1;
+  }
+  if (image[4] != 0) shape.kind = Shape::Kind::multisample;
   binding.texel = module.scalar(image[0]);
   return "";
 }
@@ -132,6 +149,8 @@ void add_bindings(const Module& module, const Source& source, Id variable, Bindi
   binding.reads = usage.reads;
   binding.writes = usage.writes;
   binding.atomics = usage.atomics;
+  binding.compares = usage.compares;
+  binding.chooses_levels = usage.chooses_levels;
   binding.order_matters = usage.order_matters;
   binding.dynamically_indexed = usage.dynamically_indexed;
   Id type = module.pointee(variable).result;
@@ -231,6 +250,14 @@ void store_initialiser(const Module& module, const std::string& path, Id value, 
 }  // namespace
 
 Interface reflect(const Module& module, const Source& source) {
+  for (const Instruction& instruction : module.instructions()) {
+    if (instruction.type != 0 && module.def(instruction.type).op == SpvOpTypePointer &&
+        module.def(instruction.type)[0] == SpvStorageClassPhysicalStorageBuffer)
+      throw InputError(
+          "{}: there is no support for buffer references, whose addresses only a running program "
+          "has; bind the buffer instead",
+          source.locate(instruction.line));
+  }
   Interface interface{.local_size = local_size_of(module),
                       .requirements = find_requirements(module, source)};
   const auto usages = find_usage(module);

@@ -9,10 +9,11 @@
 namespace cc {
 namespace {
 
-constexpr std::array<std::uint32_t, 7> universal = {
-    SpvCapabilityShader,     SpvCapabilityMatrix,     SpvCapabilitySampled1D,
-    SpvCapabilityImage1D,    SpvCapabilityImageQuery, SpvCapabilitySampledBuffer,
-    SpvCapabilityImageBuffer};
+// Rectangles are among them since they are rewritten where an API has none.
+constexpr std::array<std::uint32_t, 9> universal = {
+    SpvCapabilitySampledRect, SpvCapabilityImageRect,     SpvCapabilityShader,
+    SpvCapabilityMatrix,      SpvCapabilitySampled1D,     SpvCapabilityImage1D,
+    SpvCapabilityImageQuery,  SpvCapabilitySampledBuffer, SpvCapabilityImageBuffer};
 
 /// SPIRV-Tools names operands only when it disassembles.
 std::string capability_name(const Module& module, const Instruction& declaration) {
@@ -33,6 +34,8 @@ bool needs(const Module& module, const Instruction& instruction, const std::stri
     return op_name(instruction.op).starts_with("OpCooperativeMatrix");
   if (capability.starts_with("DotProduct"))
     return instruction.op >= SpvOpSDotKHR && instruction.op <= SpvOpSUDotAccSatKHR;
+  if (capability.ends_with("CubeArray") || capability.ends_with("MSArray"))
+    return op_name(instruction.op).starts_with("OpImage");
   if (capability.starts_with("StorageImage"))
     return instruction.op == SpvOpImageRead || instruction.op == SpvOpImageWrite;
   if (instruction.type == 0) return false;

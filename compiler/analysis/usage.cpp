@@ -13,7 +13,8 @@ namespace {
 using Roots = std::map<Id, std::set<Id>>;
 
 bool is_image_type(const Instruction& type) {
-  return type.op == SpvOpTypeImage || type.op == SpvOpTypeSampledImage;
+  return type.op == SpvOpTypeImage || type.op == SpvOpTypeSampledImage ||
+         type.op == SpvOpTypeSampler;
 }
 
 bool passes_root_on(const Module& module, const Instruction& instruction) {
@@ -47,6 +48,7 @@ Roots find_roots(const Module& module) {
   while (std::exchange(grew, false)) {
     for (const Instruction& instruction : module.instructions()) {
       if (passes_root_on(module, instruction)) flow(instruction[0], instruction.result);
+      if (instruction.op == SpvOpSampledImage) flow(instruction[1], instruction.result);
       if (instruction.op != SpvOpFunctionCall) continue;
       for (std::size_t i = 1; i < instruction.operands.size(); ++i)
         flow(instruction[i], parameters[instruction[0]].at(i - 1));
@@ -89,11 +91,27 @@ void note_chain(const Module& module, const Instruction& chain, Id root, Usage& 
   }
 }
 
+bool chooses_level(const Module& module, const Instruction& instruction) {
+  if (instruction.op == SpvOpImageQueryLevels) return true;
+  if (instruction.op == SpvOpImageQuerySizeLod) return module.constant(instruction[1]) != 0;
+  const std::string name = op_name(instruction.op);
+  if (!name.ends_with("ExplicitLod") && instruction.op != SpvOpImageFetch) return false;
+  const std::size_t mask = name.find("Dref") == std::string::npos ? 2 : 3;
+  if (mask >= instruction.operands.size()) return false;
+  return (instruction[mask] & SpvImageOperandsGradMask) != 0 ||
+         ((instruction[mask] & SpvImageOperandsLodMask) != 0 &&
+          module.constant(instruction[mask + 1]) != 0);
+}
+
 void note_access(const Module& module, const Instruction& instruction, std::size_t operand,
                  bool result_is_used, Usage& usage) {
   const SpvOp op = instruction.op;
   const bool size_query =
       op == SpvOpArrayLength || (op >= SpvOpImageQueryFormat && op <= SpvOpImageQuerySamples);
+  if (op >= SpvOpImageSampleImplicitLod && op <= SpvOpImageQuerySamples) {
+    usage.chooses_levels = usage.chooses_levels || chooses_level(module, instruction);
+    usage.compares = usage.compares || op_name(op).find("Dref") != std::string::npos;
+  }
   if (size_query || op == SpvOpFunctionCall || passes_root_on(module, instruction)) return;
   if (is_atomic(op)) {
     usage.reads = usage.writes = usage.atomics = true;

@@ -15,6 +15,8 @@ struct Usage {
   bool atomics = false;
   bool order_matters = false;
   bool dynamically_indexed = false;
+  bool compares = false;  ///< It takes part in a shadow look-up.
+  bool chooses_levels = false;
   bool all_members = false;
   std::set<std::uint64_t> members;  ///< Of a block, unless `all_members`.
 };

@@ -10,19 +10,6 @@
 namespace cc {
 namespace {
 
-template <typename Replace>
-std::string replace_matches(const std::string& text, const std::regex& pattern,
-                            const Replace& replace) {
-  std::string result;
-  auto rest = text.begin();
-  for (auto match = std::sregex_iterator(text.begin(), text.end(), pattern);
-       match != std::sregex_iterator(); ++match) {
-    result.append(rest, (*match)[0].first).append(replace(*match));
-    rest = (*match)[0].second;
-  }
-  return result.append(rest, text.end());
-}
-
 /// The first line after every `#extension` that is outside any `#if`: a declaration may go there.
 std::size_t first_declaration_line(const std::vector<std::string>& lines) {
   static const std::regex directive(R"(^\s*#\s*(if|endif|extension))");
@@ -73,6 +60,15 @@ std::size_t count_items(std::string_view text) {
   return count;
 }
 
+/// Drops the first of `uniform float w[]; uniform float w[3];`.
+std::string without_early_declarations(const std::string& body) {
+  static const std::regex early(R"(\buniform[ \t][\w \t]{1,200}[ \t](\w+) *\[ *\] *;)");
+  return replace_matches(body, early, [](const std::smatch& parts) {
+    const std::regex again(R"(\buniform\s[\w\s]{1,200}\s)" + parts.str(1) + R"(\s*\[)");
+    return std::regex_search(parts.suffix().first, parts.suffix().second, again) ? "" : parts.str();
+  });
+}
+
 std::string with_sized_uniforms(const std::string& body) {
   static const std::regex unsized(
       R"((\buniform\s[\w\s]{1,200}\[) *(\][\w\s]{0,200}=[\w\s\[\]]{0,200}[({]))");
@@ -84,6 +80,18 @@ std::string with_sized_uniforms(const std::string& body) {
 
 }  // namespace
 
+std::string replace_matches(const std::string& text, const std::regex& pattern,
+                            const std::function<std::string(const std::smatch&)>& replace) {
+  std::string result;
+  auto rest = text.begin();
+  for (auto match = std::sregex_iterator(text.begin(), text.end(), pattern);
+       match != std::sregex_iterator(); ++match) {
+    result.append(rest, (*match)[0].first).append(replace(*match));
+    rest = (*match)[0].second;
+  }
+  return result.append(rest, text.end());
+}
+
 std::vector<std::string> render(const Source& source, const Dialect& dialect) {
   static const std::regex extension(R"((#[ \t]*extension[ \t]+)(\w+))");
   std::vector<std::string> texts;
@@ -92,13 +100,16 @@ std::vector<std::string> render(const Source& source, const Dialect& dialect) {
         unit.es ? fmt::format("#version {} es\n", unit.version)
                 : fmt::format("#version {} core\n",
                               std::clamp(unit.version, dialect.min_version, dialect.max_version));
+    if (!dialect.has_versions) text.clear();
+    for (const std::string& name : source.extensions)
+      text += fmt::format("#extension {} : enable\n", name);
     text += dialect.preamble;
     for (const auto& [name, value] : source.defines)
       text += fmt::format("#define {} {}\n", name, value);
     std::string body = replace_matches(unit.body, extension, [&](const std::smatch& parts) {
       return parts[1].str() + dialect.extension(parts[2]);
     });
-    if (dialect.sized_uniforms) body = with_sized_uniforms(body);
+    if (dialect.sized_uniforms) body = with_sized_uniforms(without_early_declarations(body));
     if (dialect.standard_layouts) body = with_standard_layouts(body, unit.first_line);
     texts.push_back(fmt::format("{}#line {}\n{}", text, unit.first_line, body));
   }

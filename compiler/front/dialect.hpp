@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@ namespace cc {
 
 /// What one compiler needs changed in a source.
 struct Dialect {
+  bool has_versions = true;
   int min_version = 0;
   int max_version = 1000;
   std::string preamble;
@@ -19,9 +21,14 @@ struct Dialect {
   };
   /// Gives blocks whose layout the driver would choose the layout that they have in SPIR-V.
   bool standard_layouts = false;
-  /// Writes out the length of a uniform array that only its initialiser gives.
+  /// Writes out the length of a uniform array that only its initialiser, or a second declaration,
+  /// gives.
   bool sized_uniforms = false;
 };
+
+/// The text with `replace(match)` in place of each match.
+std::string replace_matches(const std::string& text, const std::regex& pattern,
+                            const std::function<std::string(const std::smatch&)>& replace);
 
 /// The text of each unit, with line numbers that Source::locate understands.
 std::vector<std::string> render(const Source& source, const Dialect& dialect);

@@ -1,5 +1,6 @@
 #include "compiler/front/glslang.hpp"
 
+#include <fmt/ranges.h>
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
@@ -15,7 +16,16 @@
 namespace cc {
 namespace {
 
-enum class Rules : std::uint8_t { relaxed_vulkan, vulkan, opengl };
+enum class Rules : std::uint8_t { relaxed_vulkan, vulkan, opengl, hlsl };
+
+/// An error that keeps the compiler's own log.
+class Rejection : public InputError {
+public:
+  Rejection(const Source& source, std::string text)
+      : InputError("{}", locate_messages(source, text)), log(std::move(text)) {}
+
+  std::string log;
+};
 
 /// Each device checks its own limits, so the compiler's must not be the tighter ones.
 const TBuiltInResource& limits() {
@@ -65,7 +75,8 @@ void configure(glslang::TShader& shader, Rules rules) {
     shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientOpenGL, 100);
     shader.setEnvClient(glslang::EShClientOpenGL, glslang::EShTargetOpenGL_450);
   } else {
-    shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
+    shader.setEnvInput(rules == Rules::hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl,
+                       EShLangCompute, glslang::EShClientVulkan, 100);
     shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
     if (rules == Rules::relaxed_vulkan) shader.setEnvInputVulkanRulesRelaxed();
   }
@@ -76,6 +87,9 @@ void configure(glslang::TShader& shader, Rules rules) {
 }
 
 EShMessages messages_for(Rules rules) {
+  if (rules == Rules::hlsl)
+    return static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgReadHlsl |
+                                    EShMsgHlslLegalization);
   return static_cast<EShMessages>(EShMsgSpvRules |
                                   (rules == Rules::opengl ? EShMsgDefault : EShMsgVulkanRules));
 }
@@ -97,7 +111,8 @@ private:
 
 Flavour detect_flavour(const Source& source) {
   static const std::regex vulkan_only(
-      R"(\blayout\s*\([^()]*\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b))");
+      R"(\blayout\s*\([^()]*\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b))"
+      R"(|\buniform\s[\w\s]{0,40}\b(sampler|samplerShadow|[iu]?texture[123CB][A-Za-z]+)(_compare)?\s+\w)");
   for (const std::string& text : render(source, dialect_for(source, Flavour::opengl))) {
     const TBuiltInResource& resources = limits();
     Parser parser(text, Rules::relaxed_vulkan);
@@ -128,21 +143,60 @@ void refuse_redefinitions(const Source& source, Flavour flavour) {
   }
 }
 
-Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& warnings) {
+/// Gives the reason, if what glslang rejects is valid in OpenGL and has no form on the other APIs.
+void refuse_what_only_opengl_has(const Source& source, const std::string& log) {
+  static const std::regex counter(R"([(,]\s*(const\s+|in\s+|highp\s+)*atomic_uint\s+\w+\s*[,)\[])");
+  static const std::regex first_error(R"(ERROR: \d+:(\d{1,9}): '(\w+)')");
+  std::smatch parts;
+  if (!std::regex_search(log, parts, first_error)) return;
+  const std::string token = parts[2];
+  const char* reason = nullptr;
+  if (token == "subroutine")
+    reason = "subroutines, which SPIR-V lacks; switch on a uniform instead";
+  if (token.ends_with("_bindless_texture"))
+    reason = "bindless handles, which only a running program has; use an array of samplers";
+  if (token.starts_with("atomic") && std::ranges::any_of(source.units, [](const Unit& unit) {
+        return std::regex_search(unit.body, counter);
+      }))
+    reason = "atomic_uint parameters, since Vulkan has no counters to pass; use a macro";
+  if (reason != nullptr)
+    throw InputError("{}: there is no support for {}", source.locate(std::stoul(parts[1])), reason);
+}
+
+[[noreturn]] void refuse_link(const Source& source, const std::string& log) {
+  static const std::regex missing(R"(No function definition \(body\) found:\s*(\w+))");
+  std::smatch parts;
+  if (!std::regex_search(log, parts, missing)) throw InputError("{}", locate_messages(source, log));
+  const std::regex mention("\\b" + parts.str(1) + "\\s*\\(");
+  std::vector<std::string> files;
+  std::size_t line = 0;
+  for (const Unit& unit : source.units) {
+    files.push_back(unit.file);
+    if (std::smatch first; line == 0 && std::regex_search(unit.body, first, mention))
+      line = unit.first_line + std::count(unit.body.begin(), first[0].first, '\n');
+  }
+  throw InputError(
+      "{}: '{}' is called, but none of the shaders ({}) defines it; to link another file, list "
+      "them all as shader = [...] in a workload file",
+      source.locate(line), parts.str(1), fmt::join(files, ", "));
+}
+
+Spirv build(const Source& source, const Dialect& dialect, Rules rules, std::string& warnings,
+            const std::string& entry = "") {
   const EShMessages messages = messages_for(rules);
-  const std::vector<std::string> texts = render(source, dialect_for(source, flavour));
+  const std::vector<std::string> texts = render(source, dialect);
   std::deque<Parser> parsers;
   glslang::TProgram program;
   for (const std::string& text : texts) {
     glslang::TShader& shader = parsers.emplace_back(text, rules).shader();
+    if (!entry.empty()) shader.setEntryPoint(entry.c_str());
     if (!shader.parse(&limits(), 430, false, messages))
-      throw InputError("{}", locate_messages(source, shader.getInfoLog()));
+      throw Rejection(source, shader.getInfoLog());
     warnings += shader.getInfoLog();
     program.addShader(&shader);
   }
-  if (!program.link(messages))
-    throw InputError("{}", locate_messages(source, program.getInfoLog()));
-
+  if (!program.link(messages)) refuse_link(source, program.getInfoLog());
+  warnings += program.getInfoLog();
   glslang::SpvOptions options;
   options.generateDebugInfo = true;
   options.disableOptimizer = true;
@@ -159,13 +213,36 @@ Spirv build(const Source& source, Flavour flavour, Rules rules, std::string& war
 }  // namespace
 
 Compiled compile_glsl(const Source& source) {
+  constexpr int most_changes = 200;
   Compiled compiled{.flavour = detect_flavour(source)};
   refuse_redefinitions(source, compiled.flavour);
+  Source mended = source;
   std::string warnings;
-  compiled.spirv = build(source, compiled.flavour, Rules::relaxed_vulkan, warnings);
-  if (warnings.find("Ignoring initializer") != std::string::npos) {
-    compiled.with_initialisers = build(source, compiled.flavour, Rules::opengl, warnings);
+  for (int changes = 0; compiled.spirv.empty(); ++changes) {
+    try {
+      compiled.spirv =
+          build(mended, dialect_for(mended, compiled.flavour), Rules::relaxed_vulkan, warnings);
+    } catch (const Rejection& rejection) {
+      refuse_what_only_opengl_has(mended, rejection.log);
+      if (changes == most_changes || !mend_leniency(mended, rejection.log, compiled.leniencies))
+        throw;
+    }
   }
+  compiled.withheld_formats = mended.withheld_formats;
+  if (warnings.find("Ignoring initializer") != std::string::npos) {
+    compiled.with_initialisers =
+        build(mended, dialect_for(mended, compiled.flavour), Rules::opengl, warnings);
+  }
+  return compiled;
+}
+
+Compiled compile_hlsl(const Source& source, const std::string& entry) {
+  std::string warnings;
+  Compiled compiled{.flavour = Flavour::vulkan,
+                    .spirv = build(source, {.has_versions = false}, Rules::hlsl, warnings, entry)};
+  if (warnings.find("Entry point not found") != std::string::npos)
+    throw InputError("{}: it has no function '{}'; name the entry point with `entry`, or --entry",
+                     source.name, entry);
   return compiled;
 }
 

@@ -89,7 +89,7 @@ public:
       : source_(source), include_dirs_(include_dirs) {}
 
   Unit expand_unit(const Path& file) {
-    unit_ = {.first_line = source_.origins.size() + 1};
+    unit_ = {.file = file.lexically_normal().string(), .first_line = source_.origins.size() + 1};
     expand(file.lexically_normal());
     return unit_;
   }

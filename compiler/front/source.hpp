@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,11 +12,12 @@ namespace cc {
 /// How the macros that stand in for `#pragma once` begin.
 inline constexpr const char* once_guard_prefix = "COMPARE_ONCE_";
 
-/// Preprocessor macros by name.
+/// Preprocessor macros by name, which may have parameters: "F(x)".
 using Defines = std::map<std::string, std::string>;
 
 /// One shader file with its includes expanded and its comments and `#version` blanked.
 struct Unit {
+  std::string file;
   int version = 430;
   bool es = false;
   std::size_t first_line = 1;  ///< Lines are numbered through all units of a Source.
@@ -27,6 +29,9 @@ struct Source {
   std::string name;  ///< The first file.
   std::vector<Unit> units;
   Defines defines;
+  std::set<std::string> extensions;  ///< Enabled besides those that the units name.
+  /// By image: the format qualifiers that were taken out of the text, to be put back in SPIR-V.
+  std::map<std::string, std::string> withheld_formats;
   std::vector<std::string> origins;  ///< "file:line" of each line, from line 1.
 
   /// The original "file:line" of a line number that a compiler gave, or `name`.

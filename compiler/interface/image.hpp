@@ -1,20 +1,39 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "compiler/interface/image_format.hpp"
 #include "support/spelling.hpp"
 
 namespace cc {
 
+using Size3 = std::array<std::uint32_t, 3>;
+
 struct Shape {
+  enum class Kind : std::uint8_t { plain, cube, rectangle, buffer, multisample };
+
   std::uint32_t dimensions = 2;
   bool layered = false;
+  Kind kind = Kind::plain;
 
+  /// A cube's faces are layers, whether or not it is an array of cubes.
+  bool has_layers() const { return layered || kind == Kind::cube; }
+  /// The layers in one element of an array.
+  std::uint32_t faces() const { return kind == Kind::cube ? 6 : 1; }
   /// How many numbers address a texel, the layer included.
-  std::size_t coordinates() const { return dimensions + (layered ? 1 : 0); }
-  bool operator==(const Shape&) const = default;
+  std::size_t coordinates() const { return dimensions + (has_layers() ? 1 : 0); }
+  /// How many numbers give its size.
+  std::size_t sides() const { return dimensions + (layered ? 1 : 0); }
+  bool may_have_levels() const { return kind == Kind::plain || kind == Kind::cube; }
+  auto operator<=>(const Shape&) const = default;
 };
+
+/// Every shape that GLSL has.
+std::span<const Shape> shapes();
+
+/// "2d", "cube_array".
+std::string name_of(const Shape& shape);
 
 enum class Filter : std::uint8_t { nearest, linear };
 constexpr auto spellings(Filter) { return std::array{"nearest", "linear"}; }
@@ -22,30 +41,76 @@ constexpr auto spellings(Filter) { return std::array{"nearest", "linear"}; }
 enum class Wrap : std::uint8_t { clamp, repeat, mirror, border };
 constexpr auto spellings(Wrap) { return std::array{"clamp", "repeat", "mirror", "border"}; }
 
+/// In the order of both Vulkan and OpenGL: bit 0 passes less, bit 1 equal and bit 2 greater.
+enum class Compare : std::uint8_t { never, less, equal, lequal, greater, notequal, gequal, always };
+constexpr auto spellings(Compare) {
+  return std::array{"never", "less", "equal", "lequal", "greater", "notequal", "gequal", "always"};
+}
+
 struct SamplerSpec {
   Filter filter = Filter::nearest;
   Wrap wrap = Wrap::clamp;
   std::array<float, 4> border = {};
+  Filter mip_filter = Filter::nearest;
+  std::optional<Compare> compare;
 
   /// The border of an integer image.
   std::array<std::int32_t, 4> whole_border() const {
     const auto part = [&](std::size_t i) { return static_cast<std::int32_t>(border.at(i)); };
     return {part(0), part(1), part(2), part(3)};
   }
-  bool operator==(const SamplerSpec&) const = default;
+  bool blends() const { return filter == Filter::linear || mip_filter == Filter::linear; }
+  bool has_coloured_border() const {
+    return wrap == Wrap::border && border != std::array<float, 4>{};
+  }
+  auto operator<=>(const SamplerSpec&) const = default;
 };
 
+/// On the host its levels follow each other, each packed by layer, sample, row and texel.
 struct ImageSpec {
   Shape shape;
-  std::array<std::uint32_t, 3> size = {1, 1, 1};  ///< An array's layers are its last coordinate.
+  Size3 size = {1, 1, 1};  ///< Layers are the last coordinate.
+  const ImageFormat* format = nullptr;
+  std::uint32_t levels = 1;
+  std::uint32_t samples = 1;
+  bool stored = false;     ///< Some pass binds it as an image.
+  bool sampled = false;    ///< Some pass binds it as a sampler.
+  bool as_buffer = false;  ///< The device's own images could not serve.
+
+  std::uint32_t layers() const { return shape.has_layers() ? size.at(shape.dimensions) : 1; }
+  /// The levels of a whole chain, down to one texel.
+  std::uint32_t most_levels() const;
+  Size3 level_size(std::size_t level) const;
+  std::size_t level_bytes(std::size_t level) const;
+  std::size_t layer_bytes(std::size_t level) const { return level_bytes(level) / layers(); }
+  std::size_t level_offset(std::size_t level) const;
+  std::size_t size_bytes() const { return level_offset(levels); }
+  bool operator==(const ImageSpec&) const = default;
+};
+
+struct Range {
+  std::size_t first = 0;
+  std::size_t count = 0;
+
+  std::size_t end() const { return first + count; }
+  bool overlaps(const Range& other) const { return first < other.end() && other.first < end(); }
+  auto operator<=>(const Range&) const = default;
+};
+
+/// What a command reaches of a buffer, or of an image. A buffer texture is both.
+struct Part {
+  Range bytes;
+  Range levels;
+  Range layers;
+  auto operator<=>(const Part&) const = default;
+};
+
+/// How a binding sees a part of an image. A separate sampler has only `sampler`.
+struct ImageView {
+  Shape shape;
   const ImageFormat* format = nullptr;
   SamplerSpec sampler;
-  bool stored = false;   ///< Some pass binds it as an image.
-  bool sampled = false;  ///< Some pass binds it as a sampler.
-
-  std::size_t texel_count() const { return std::size_t{size[0]} * size[1] * size[2]; }
-  std::size_t size_bytes() const { return texel_count() * format->texel_bytes(); }
-  bool operator==(const ImageSpec&) const = default;
+  auto operator<=>(const ImageView&) const = default;
 };
 
 }  // namespace cc

@@ -11,8 +11,6 @@
 
 namespace cc {
 
-using Size3 = std::array<std::uint32_t, 3>;
-
 /// One thing that a program must be given. An array of blocks or images has one per element.
 struct Binding {
   enum class Kind : std::uint8_t {
@@ -22,7 +20,9 @@ struct Binding {
     loose_uniforms,  ///< All of them, as one std140 block.
     push_constants,
     storage_image,
-    sampler,
+    sampler,  ///< A texture with its sampler.
+    texture,  ///< One without.
+    separate_sampler,
     value,         ///< A scalar or vector argument of a user's OpenCL kernel.
     local_memory,  ///< A `__local` argument of one; it is given a size in bytes, as a uint.
   };
@@ -43,6 +43,11 @@ struct Binding {
   Shape shape;
   Scalar texel = float32;               ///< What a texel reads as.
   const ImageFormat* format = nullptr;  ///< Null without a format qualifier.
+  bool format_is_inferred = false;      ///< HLSL has no qualifier, so any format may replace it.
+  bool compares = false;                ///< The shader samples it, or with it, as a shadow.
+
+  bool chooses_levels =
+      false;  ///< It asks for some level other than the first, or for their count.
 
   bool used = false;
   bool reads = false;
@@ -53,16 +58,18 @@ struct Binding {
   std::vector<bool> used_fields;  ///< Parallel to `layout.fields`.
 
   const std::string& name() const { return names.front(); }
-  bool is_image() const { return kind == Kind::storage_image || kind == Kind::sampler; }
+  bool is_sampled() const { return kind == Kind::sampler || kind == Kind::texture; }
+  bool is_image() const { return kind == Kind::storage_image || is_sampled(); }
+  bool has_sampler() const { return kind == Kind::sampler || kind == Kind::separate_sampler; }
   bool is_buffer() const { return kind == Kind::storage_buffer || kind == Kind::atomic_counter; }
   /// Whether the workload's `uniforms` fill it.
-  bool holds_uniforms() const { return !is_image() && !is_buffer(); }
+  bool holds_uniforms() const { return !is_image() && !is_buffer() && !has_sampler(); }
 };
 
 constexpr auto spellings(Binding::Kind) {
-  return std::array{"storage buffer", "atomic counter", "uniform block",
-                    "loose uniforms", "push constants", "image",
-                    "sampler",        "value",          "local memory"};
+  return std::array{"storage buffer",   "atomic counter", "uniform block", "loose uniforms",
+                    "push constants",   "image",          "sampler",       "texture",
+                    "separate sampler", "value",          "local memory"};
 }
 
 /// An optional SPIR-V capability that a shader needs.

@@ -2,6 +2,7 @@
 
 #include <spirv_cross/spirv_glsl.hpp>
 
+#include "compiler/spirv/rewrite.hpp"
 #include "support/error.hpp"
 
 namespace cc {
@@ -26,9 +27,28 @@ void rename_generated_blocks(spirv_cross::CompilerGLSL& compiler) {
   }
 }
 
+std::vector<CombinedSampler> combine_samplers(spirv_cross::CompilerGLSL& compiler,
+                                              const Spirv& spirv) {
+  const std::vector<Id> variables = resource_variables(Module(spirv));
+  const auto slot_of = [&](Id variable) {
+    return static_cast<std::uint32_t>(std::ranges::find(variables, variable) - variables.begin());
+  };
+  const Id none = compiler.build_dummy_sampler_for_combined_images();
+  compiler.build_combined_image_samplers();
+  std::vector<CombinedSampler> all;
+  for (const spirv_cross::CombinedImageSampler& pair : compiler.get_combined_image_samplers()) {
+    all.push_back({.name = fmt::format("combined_sampler{}", all.size()),
+                   .texture_slot = slot_of(pair.image_id)});
+    if (static_cast<Id>(pair.sampler_id) != none)
+      all.back().sampler_slot = slot_of(pair.sampler_id);
+    compiler.set_name(pair.combined_id, all.back().name);
+  }
+  return all;
+}
+
 }  // namespace
 
-std::string decompile(const Spirv& spirv, Flavour flavour) {
+Decompiled decompile(const Spirv& spirv, Flavour flavour) {
   try {
     spirv_cross::CompilerGLSL compiler(spirv);
     spirv_cross::CompilerGLSL::Options options;
@@ -36,7 +56,10 @@ std::string decompile(const Spirv& spirv, Flavour flavour) {
     options.vulkan_semantics = flavour == Flavour::vulkan;
     compiler.set_common_options(options);
     rename_generated_blocks(compiler);
-    return compiler.compile();
+    Decompiled result;
+    if (flavour == Flavour::opengl) result.combined = combine_samplers(compiler, spirv);
+    result.text = compiler.compile();
+    return result;
   } catch (const spirv_cross::CompilerError& error) {
     throw Unsupported("SPIRV-Cross cannot express the shader in GLSL: {}", error.what());
   }

@@ -1,12 +1,25 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "compiler/spirv/spirv.hpp"
 
 namespace cc {
 
+/// A uniform that stands for a separate texture and a sampler that the shader uses together.
+struct CombinedSampler {
+  std::string name;
+  std::uint32_t texture_slot = 0;
+  std::optional<std::uint32_t> sampler_slot;  ///< None where the texture is only fetched from.
+};
+
+struct Decompiled {
+  std::string text;
+  std::vector<CombinedSampler> combined;  ///< Only for OpenGL.
+};
+
 /// GLSL 4.50 for either API, written by SPIRV-Cross. Throws Unsupported.
-std::string decompile(const Spirv& spirv, Flavour flavour);
+Decompiled decompile(const Spirv& spirv, Flavour flavour);
 
 }  // namespace cc

@@ -76,19 +76,39 @@ Spirv strip_debug_info(const Spirv& spirv) {
   });
 }
 
-Spirv flatten(const Spirv& spirv) {
-  const Spirv inlined =
-      run_passes(split_blocks_of_calls(spirv), [](spvtools::Optimizer& optimizer) {
-        optimizer.RegisterPass(spvtools::CreateDeadBranchElimPass())
-            .RegisterPass(spvtools::CreateMergeReturnPass())
-            .RegisterPass(spvtools::CreateInlineExhaustivePass())
-            .RegisterPass(spvtools::CreateEliminateDeadFunctionsPass());
-      });
-  return run_passes(spare_busy_variables(inlined), [](spvtools::Optimizer& optimizer) {
-    optimizer.RegisterPass(spvtools::CreateSSARewritePass())
-        .RegisterPass(spvtools::CreateAggressiveDCEPass())
-        .RegisterPass(spvtools::CreateLoopUnrollPass(true));
+Spirv merge_duplicate_types(const Spirv& spirv) {
+  return run_passes(spirv, [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreateRemoveDuplicatesPass());
   });
+}
+
+Spirv drop_dead_functions(const Spirv& spirv) {
+  return run_passes(spirv, [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreateEliminateDeadFunctionsPass());
+  });
+}
+
+Spirv inline_functions(const Spirv& spirv) {
+  return run_passes(split_blocks_of_calls(spirv), [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreateDeadBranchElimPass())
+        .RegisterPass(spvtools::CreateMergeReturnPass())
+        .RegisterPass(spvtools::CreateInlineExhaustivePass())
+        .RegisterPass(spvtools::CreateEliminateDeadFunctionsPass());
+  });
+}
+
+Spirv legalise(const Spirv& spirv) {
+  return run_passes(spirv,
+                    [](spvtools::Optimizer& optimizer) { optimizer.RegisterLegalizationPasses(); });
+}
+
+Spirv flatten(const Spirv& spirv) {
+  return run_passes(spare_busy_variables(inline_functions(spirv)),
+                    [](spvtools::Optimizer& optimizer) {
+                      optimizer.RegisterPass(spvtools::CreateSSARewritePass())
+                          .RegisterPass(spvtools::CreateAggressiveDCEPass())
+                          .RegisterPass(spvtools::CreateLoopUnrollPass(true));
+                    });
 }
 
 Spirv promote_variables(const Spirv& spirv) {

@@ -25,6 +25,18 @@ Spirv optimise(const Spirv& spirv, SpirvOpt level);
 
 Spirv strip_debug_info(const Spirv& spirv);
 
+/// An edited module may declare a type or a capability twice, which SPIR-V forbids.
+Spirv merge_duplicate_types(const Spirv& spirv);
+
+/// Leaves only what the entry points reach.
+Spirv drop_dead_functions(const Spirv& spirv);
+
+/// Leaves only the entry points.
+Spirv inline_functions(const Spirv& spirv);
+
+/// HLSL keeps resources in variables and structs, which Vulkan forbids. This resolves them.
+Spirv legalise(const Spirv& spirv);
+
 /// One function in SSA form, with `[[unroll]]` loops unrolled and no arithmetic folded or fused.
 Spirv flatten(const Spirv& spirv);
 

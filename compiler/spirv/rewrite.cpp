@@ -5,56 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/spirv/editor.hpp"
+#include "support/bytes.hpp"
+
 namespace cc {
 namespace {
-
-/// A module's instructions, with additions kept in the sections that SPIR-V demands.
-class Editor {
-public:
-  explicit Editor(const Module& module)
-      : module_(module), code_(module.instructions()), next_id_(module.id_bound()) {}
-
-  std::vector<Instruction>& code() { return code_; }
-
-  void annotate(Instruction instruction) { annotations_.push_back(std::move(instruction)); }
-
-  Id declare(SpvOp op, Id type, std::vector<std::uint32_t> operands) {
-    declarations_.push_back(
-        {.op = op, .type = type, .result = next_id_++, .operands = std::move(operands)});
-    return declarations_.back().result;
-  }
-
-  /// Declares a variable anew, after the types added so far; OpNop takes its old place.
-  void redeclare(Instruction& variable) {
-    declarations_.push_back(variable);
-    variable.op = SpvOpNop;
-  }
-
-  /// Every module here has a name and a decoration, so both sections can be found.
-  Spirv finish() {
-    for (const Instruction& annotation : annotations_) {
-      const bool is_name = annotation.op == SpvOpName || annotation.op == SpvOpMemberName;
-      code_.insert(std::ranges::find_if(code_,
-                                        [&](const Instruction& other) {
-                                          return is_name ? other.op == SpvOpName
-                                                         : other.op == SpvOpDecorate ||
-                                                               other.op == SpvOpMemberDecorate;
-                                        }),
-                   annotation);
-    }
-    code_.insert(std::ranges::find(code_, SpvOpFunction, &Instruction::op), declarations_.begin(),
-                 declarations_.end());
-    std::erase_if(code_, [](const Instruction& instruction) { return instruction.op == SpvOpNop; });
-    return module_.assemble(code_);
-  }
-
-private:
-  const Module& module_;
-  std::vector<Instruction> code_;
-  std::vector<Instruction> annotations_;
-  std::vector<Instruction> declarations_;
-  Id next_id_;
-};
 
 bool is_binding_decoration(const Instruction& instruction) {
   return instruction.op == SpvOpDecorate &&
@@ -173,6 +128,43 @@ Spirv move_block(const Spirv& spirv, std::uint32_t slot, SpvStorageClass storage
     }
   }
   return editor.finish();
+}
+
+Spirv spread_block(const Spirv& spirv, std::uint32_t slot, Layout& layout) {
+  const Module module(spirv);
+  const Id block = module.pointee(resource_variables(module).at(slot)).result;
+  std::vector<Instruction> code = module.instructions();
+  std::map<std::size_t, std::uint32_t*> offsets;
+  for (Instruction& instruction : code) {
+    if (instruction.op == SpvOpMemberDecorate && instruction[0] == block &&
+        instruction[2] == SpvDecorationOffset)
+      offsets[instruction[3]] = &instruction.operands[3];
+  }
+  std::map<std::size_t, std::size_t, std::greater<>> shifts = {{0, 0}};
+  std::size_t shift = 0;
+  for (const auto& [offset, word] : offsets) {
+    *word = static_cast<std::uint32_t>(round_up(offset + shift, 16));
+    shift = shifts[offset] = *word - offset;
+  }
+  for (Field& field : layout.fields) field.offset += shifts.lower_bound(field.offset)->second;
+  layout.head_bytes += shift;
+  return module.assemble(code);
+}
+
+Spirv only_entry_point(const Spirv& spirv, const std::string& name) {
+  const Module module(spirv);
+  std::vector<Instruction> code = module.instructions();
+  const Id kept = (*std::ranges::find_if(code, [&](const Instruction& entry) {
+    return entry.op == SpvOpEntryPoint && entry[0] == SpvExecutionModelGLCompute &&
+           entry.text(2) == name;
+  }))[1];
+  std::erase_if(code, [&](const Instruction& instruction) {
+    if (instruction.op == SpvOpEntryPoint) return instruction[1] != kept;
+    const bool mode =
+        instruction.op == SpvOpExecutionMode || instruction.op == SpvOpExecutionModeId;
+    return mode && instruction[0] != kept;
+  });
+  return module.assemble(code);
 }
 
 Spirv for_opengl(const Spirv& spirv) {

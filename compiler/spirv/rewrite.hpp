@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "compiler/interface/layout.hpp"
 #include "compiler/spirv/module.hpp"
 
 namespace cc {
@@ -27,6 +28,13 @@ Spirv rebind(const Spirv& spirv, const std::function<Descriptor(std::uint32_t)>&
 
 /// Moves a block to another storage class. It keeps its slot and loses its binding.
 Spirv move_block(const Spirv& spirv, std::uint32_t slot, SpvStorageClass storage);
+
+/// Starts each member of a uniform block at a multiple of 16 bytes, as std140 always allows and
+/// HLSL's packing does not ensure. Moves the fields of the block's `layout` to match.
+Spirv spread_block(const Spirv& spirv, std::uint32_t slot, Layout& layout);
+
+/// Drops every entry point but the compute one of that name, which must exist.
+Spirv only_entry_point(const Spirv& spirv, const std::string& name);
 
 /// The same module marked as SPIR-V 1.0, which is what OpenGL takes.
 Spirv for_opengl(const Spirv& spirv);

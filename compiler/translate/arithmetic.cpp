@@ -153,6 +153,8 @@ bool arithmetic(Writer& out, const Instruction& instruction) {
   if (operators.contains(op)) {
     out.assign(instruction, fmt::format("{} {} {}", out.value(instruction[0]), operators.at(op),
                                         out.value(instruction[1])));
+  } else if (op == SpvOpFMod && out.module().scalar(instruction.type) == float32) {
+    out.assign(instruction, out.expand_whole(patterns.at(op), instruction.operands));
   } else if (patterns.contains(op)) {
     if (op == SpvOpBitReverse || op == SpvOpBitFieldInsert) out.include("bits.cl");
     out.assign(instruction, out.expand(patterns.at(op), instruction.type, instruction.operands));

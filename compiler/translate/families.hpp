@@ -37,13 +37,17 @@ std::string guard_of(Writer& out, const Pointer& pointer);
 void store(Writer& out, const Pointer& pointer, const std::string& value);
 
 /// Declares the kernel's variables and returns its parameters.
-Texts declare_variables(Writer& out, const Interface& interface,
-                        const std::vector<KernelArgument>& arguments,
-                        const std::map<std::size_t, ImageSpec>& images);
+Texts declare_variables(Writer& out, const Interface& interface, const BoundTraits& bound);
 
-/// The initialiser of the runtime's Image struct.
-std::string image_initialiser(const std::string& data, const std::string& size,
-                              const ImageSpec& spec);
+/// The files of runtime/ that images need, in the order of their names and of their dependence.
+inline constexpr std::array image_runtime = {"image.cl", "image_blocks.cl", "image_loads.cl",
+                                             "image_sampling.cl"};
+
+/// The initialiser of the runtime's Image struct, from the parameters that start with `name`.
+std::string image_initialiser(const std::string& name, const BoundImage& image);
+
+/// "read_only image2d_t".
+std::string native_image_type(const Binding& binding);
 
 /// The value of a subgroup built-in variable.
 std::string subgroup_built_in(Writer& out, std::uint32_t built_in);

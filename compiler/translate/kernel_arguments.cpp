@@ -2,10 +2,19 @@
 
 namespace cc {
 
-std::vector<KernelArgument::Role> argument_roles(const Binding& binding) {
+std::vector<KernelArgument::Role> argument_roles(const Interface& interface, std::size_t index,
+                                                 const BoundTraits& bound) {
+  const Binding& binding = interface.bindings.at(index);
   using Role = KernelArgument::Role;
-  if (!binding.used) return {};
-  if (binding.is_image()) return {Role::texels, Role::image_size};
+  // A separate sampler is a constant of the kernel.
+  if (!binding.used || binding.kind == Binding::Kind::separate_sampler) return {};
+  if (binding.is_image()) {
+    const BoundImage& image = bound.images.at(index);
+    if (!image.as_buffer) return {Role::image, Role::image_size};
+    if (image.partial) return {Role::texels, Role::image_size, Role::image_part};
+    return {Role::texels, Role::image_size};
+  }
+  if (bound.ranges.contains(index)) return {Role::buffer, Role::buffer_bytes, Role::buffer_offset};
   // A kernel's arguments may total 1 KiB, and an indexed one would be copied to private memory.
   const bool small = binding.layout.fixed_bytes() <= 256 && !binding.dynamically_indexed;
   const bool never_storage = binding.kind == Binding::Kind::loose_uniforms ||
@@ -14,10 +23,10 @@ std::vector<KernelArgument::Role> argument_roles(const Binding& binding) {
   return {Role::buffer, Role::buffer_bytes};
 }
 
-std::vector<KernelArgument> kernel_arguments(const Interface& interface) {
+std::vector<KernelArgument> kernel_arguments(const Interface& interface, const BoundTraits& bound) {
   std::vector<KernelArgument> arguments;
   for (std::size_t i = 0; i < interface.bindings.size(); ++i) {
-    for (const auto role : argument_roles(interface.bindings[i]))
+    for (const auto role : argument_roles(interface, i, bound))
       arguments.push_back({.binding = i, .role = role});
   }
   return arguments;

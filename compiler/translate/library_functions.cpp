@@ -46,7 +46,7 @@ const std::map<std::uint32_t, std::string_view> function_patterns = {
     {GLSLstd450UClamp, "min(max($0, $1), $2)"},
     {GLSLstd450SClamp, "min(max(#0, #1), #2)"},
     {GLSLstd450FMix, "$0 * (1 - $2) + $1 * $2"},
-    {GLSLstd450Step, "!($1 < $0)"},
+    {GLSLstd450Step, "step($0, $1)"},
     {GLSLstd450SmoothStep, "smoothstep($0, $1, $2)"},
     {GLSLstd450Fma, "fma($0, $1, $2)"},
     {GLSLstd450Ldexp, "ldexp($0, #1)"},
@@ -54,6 +54,12 @@ const std::map<std::uint32_t, std::string_view> function_patterns = {
     {GLSLstd450FindUMsb, "(int)sizeof($0) * 8 - 1 - (int)clz($0)"},
     {GLSLstd450FindSMsb, "(int)sizeof($0) * 8 - 1 - (int)clz(#0 < 0 ? ~$0 : $0)"},
 };
+
+/// Those whose patterns mean the same for whole vectors of floats.
+constexpr std::array vector_functions = {GLSLstd450Trunc, GLSLstd450Floor,     GLSLstd450Ceil,
+                                         GLSLstd450Fract, GLSLstd450FAbs,      GLSLstd450FMin,
+                                         GLSLstd450FMax,  GLSLstd450FClamp,    GLSLstd450FMix,
+                                         GLSLstd450Step,  GLSLstd450SmoothStep};
 
 /// GLSL promises less accuracy than OpenCL's plain forms work to give.
 const std::map<std::uint32_t, std::string_view> native_patterns = {
@@ -161,6 +167,8 @@ bool library_functions(Writer& out, const Instruction& instruction) {
                fmt::format(fmt::runtime(packings.at(function)), out.value(operands[0])));
   } else if (native_patterns.contains(function) && scalar.bits <= 32) {
     out.assign(instruction, out.expand(native_patterns.at(function), instruction.type, operands));
+  } else if (scalar == float32 && std::ranges::count(vector_functions, function) != 0) {
+    out.assign(instruction, out.expand_whole(function_patterns.at(function), operands));
   } else if (function_patterns.contains(function)) {
     out.assign(instruction, out.expand(function_patterns.at(function), instruction.type, operands));
   } else {

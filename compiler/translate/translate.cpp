@@ -47,14 +47,12 @@ void translate_body(Writer& out) {
 
 }  // namespace
 
-Translation translate_to_opencl(const Shader& shader, const Spirv& spirv,
-                                const std::map<std::size_t, ImageSpec>& images,
+Translation translate_to_opencl(const Shader& shader, const Spirv& spirv, const BoundTraits& bound,
                                 const Target& target) {
   const Module module(flatten(spirv));
   Writer out(module, shader.source, target);
-  std::vector<KernelArgument> arguments = kernel_arguments(shader.interface);
-  const translate::Texts parameters =
-      translate::declare_variables(out, shader.interface, arguments, images);
+  std::vector<KernelArgument> arguments = kernel_arguments(shader.interface, bound);
+  const translate::Texts parameters = translate::declare_variables(out, shader.interface, bound);
   if (!target.idioms.runtime.empty()) out.include(std::string(target.idioms.runtime));
   translate_body(out);
 
@@ -78,6 +76,22 @@ Translation translate_to_opencl(const Shader& shader, const Spirv& spirv,
   return {.source = out.finish(pragmas, heading),
           .options = options,
           .arguments = std::move(arguments)};
+}
+
+std::string mipmap_kernel_source(const ImageSpec& image) {
+  std::string source;
+  for (const char* file : translate::image_runtime)
+    source += read_text(built_in_path(std::string("compiler/translate/runtime/") + file));
+  // Faces are filtered apart, as a blit does.
+  const ImageView view{
+      .shape = {.dimensions = image.shape.dimensions, .layered = image.shape.has_layers()},
+      .format = image.format,
+      .sampler = {.filter = Filter::linear}};
+  return source + fmt::format(
+                      "__kernel void {}(__global uchar* a_texels, int4 a_size, ulong4 a_part) {{\n"
+                      "  const Image image = {};\n  make_mip_texel(image);\n}}\n",
+                      translated_kernel_name,
+                      translate::image_initialiser("a", {.view = view, .partial = true}));
 }
 
 }  // namespace cc

@@ -18,9 +18,12 @@ struct Translation {
 inline constexpr const char* translated_kernel_name = "shader_main";
 
 /// OpenCL C 1.2 for `spirv`, which is the shader's module, optimised or not.
-/// `images` is as in ProgramSpec. Throws Unsupported with the construct and its line.
-Translation translate_to_opencl(const Shader& shader, const Spirv& spirv,
-                                const std::map<std::size_t, ImageSpec>& images,
+/// Throws Unsupported with the construct and its line.
+Translation translate_to_opencl(const Shader& shader, const Spirv& spirv, const BoundTraits& bound,
                                 const Target& target);
+
+/// The kernel `shader_main(texels, int4 size, ulong4 part)`, whose arguments are as for a partial
+/// image. Each of its work-items makes one texel of the part's second level from its first.
+std::string mipmap_kernel_source(const ImageSpec& image);
 
 }  // namespace cc

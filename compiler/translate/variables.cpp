@@ -24,7 +24,7 @@ bool is_restrict(const Module& module, Id variable) {
 
 /// Returns the argument's declaration, and adds what it tells to `pointer`.
 std::string declare_parameter(Writer& out, const Binding& binding, KernelArgument::Role role,
-                              const ImageSpec* image, Pointer& pointer) {
+                              Pointer& pointer) {
   using Role = KernelArgument::Role;
   const std::string name = parameter_name(binding);
   switch (role) {
@@ -34,12 +34,12 @@ std::string declare_parameter(Writer& out, const Binding& binding, KernelArgumen
       pointer = {.is_const = true, .address = {.base = "(const char*)&" + name, .alignment = 4}};
       return fmt::format("const {0}_type {0}", name);
     case Role::texels: return fmt::format("__global uchar* {}_texels", name);
-    case Role::image_size:
-      out.include("images.cl");
-      out.declare(fmt::format("const Image {} = {}", name,
-                              image_initialiser(name + "_texels", name + "_size", *image)));
-      pointer = {.lvalue = name};
-      return fmt::format("int4 {}_size", name);
+    case Role::image: return fmt::format("{} {}_image", native_image_type(binding), name);
+    case Role::image_size: return fmt::format("int4 {}_size", name);
+    case Role::image_part: return fmt::format("ulong4 {}_part", name);
+    case Role::buffer_offset:
+      pointer.address.base = fmt::format("({0} + {0}_offset)", name);
+      return fmt::format("ulong {}_offset", name);
     case Role::buffer_bytes:
       pointer.address.size = name + "_bytes";
       return "ulong " + pointer.address.size;
@@ -148,16 +148,19 @@ void declare_variable(Writer& out, const Instruction& variable, const Interface&
 
 }  // namespace
 
-Texts declare_variables(Writer& out, const Interface& interface,
-                        const std::vector<KernelArgument>& arguments,
-                        const std::map<std::size_t, ImageSpec>& images) {
+Texts declare_variables(Writer& out, const Interface& interface, const BoundTraits& bound) {
   const Module& module = out.module();
   Texts parameters;
   std::map<std::size_t, Pointer> passed;  // By binding, with no type yet.
-  for (const auto& [index, role] : arguments) {
-    const Binding& binding = interface.bindings[index];
-    parameters.push_back(declare_parameter(
-        out, binding, role, binding.is_image() ? &images.at(index) : nullptr, passed[index]));
+  for (const auto& [index, role] : kernel_arguments(interface, bound))
+    parameters.push_back(declare_parameter(out, interface.bindings[index], role, passed[index]));
+  for (const auto& [index, image] : bound.images) {
+    const std::string name = parameter_name(interface.bindings[index]);
+    for (const char* file : image_runtime) out.include(file);
+    out.declare(fmt::format("const Image {} = {}", name, image_initialiser(name, image)));
+    passed[index] = {.lvalue = name};
+    if (const auto variable = find_variable(module, interface.bindings[index]))
+      out.images[*variable].push_back({.name = name, .bound = image});
   }
   std::vector<Pointer> elements;
   for (const auto& [index, element] : passed) {

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "compiler/translate/families.hpp"
 #include "support/error.hpp"
 
 namespace cc::translate {
@@ -62,7 +63,10 @@ std::string Writer::type(Id id) {
     case SpvOpTypeFloat: return scalar_type(module_.scalar(id));
     case SpvOpTypeVector: return type(declared[0]) + std::to_string(declared[1]);
     case SpvOpTypeImage:
-    case SpvOpTypeSampledImage: include("images.cl"); return "Image";
+    case SpvOpTypeSampler:
+    case SpvOpTypeSampledImage:
+      for (const char* file : image_runtime) include(file);
+      return "Image";
     default:
       if (!is_aggregate(declared)) unsupported(op_name(declared.op));
       return declare_aggregate(declared, false);
@@ -85,7 +89,7 @@ std::string Writer::widened_type(Id id) {
 
 std::string Writer::declare_aggregate(const Instruction& type, bool widened) {
   std::string name = fmt::format("{}type{}", widened ? "wide_" : "", type.result);
-  if (!aggregates_.insert(name).second) return name;
+  if (!global_names_.insert(name).second) return name;
   const auto part_type = [&](Id id) { return widened ? widened_type(id) : this->type(id); };
   const std::uint32_t count = module_.part_count(type.result);
   const std::string members =
@@ -217,6 +221,15 @@ std::string Writer::expand(std::string_view pattern, Id type, const std::vector<
     }
     return text;
   });
+}
+
+std::string Writer::expand_whole(std::string_view pattern, const std::vector<Id>& operands) {
+  std::string text;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    text += pattern[i] == '$' ? value(operands.at(static_cast<std::size_t>(pattern[++i] - '0')))
+                              : std::string(1, pattern[i]);
+  }
+  return text;
 }
 
 std::string Writer::result(const Instruction& instruction) {

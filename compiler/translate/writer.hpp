@@ -49,6 +49,12 @@ struct Pointer {
   std::string qualifiers() const;
 };
 
+/// An image or a separate sampler, with the name of its variable in the kernel.
+struct NamedImage {
+  std::string name;
+  BoundImage bound;
+};
+
 class Writer {
 public:
   Writer(const Module& module, const Source& source, const Target& target)
@@ -85,12 +91,19 @@ public:
   /// #0 the same as signed, and $T the result's scalar type. Narrow operands widen to 32 bits.
   std::string expand(std::string_view pattern, Id type, const std::vector<Id>& operands);
 
+  /// `pattern` once, with each of $0 to $2 a whole operand. Compilers take many times longer over
+  /// a vector's components.
+  std::string expand_whole(std::string_view pattern, const std::vector<Id>& operands);
+
   /// Declares the instruction's result, and returns its name.
   std::string result(const Instruction& instruction);
   void assign(const Instruction& instruction, const std::string& expression);
   /// A new variable that holds `expression`.
   std::string temporary(const std::string& type_name, const std::string& expression);
   void declare(const std::string& declaration) { declarations_ += "  " + declaration + ";\n"; }
+  void declare_once(const std::string& name, const std::string& declaration) {
+    if (global_names_.insert(name).second) declare_global(declaration);
+  }
   void declare_global(const std::string& declaration) { globals_ += declaration + ";\n"; }
 
   template <typename... Args>
@@ -101,6 +114,9 @@ public:
 
   const Pointer& pointer(Id id) const;
   void set_pointer(Id id, Pointer pointer) { pointers_[id] = std::move(pointer); }
+
+  /// By the module's variable, one for each element.
+  std::map<Id, std::vector<NamedImage>> images;
 
   /// The whole program, around a kernel with this heading.
   std::string finish(const std::string& pragmas, const std::string& heading) const;
@@ -120,7 +136,7 @@ private:
   std::uint32_t line_ = 0;
   std::size_t temporaries_ = 0;
   std::set<Id> declared_;
-  std::set<std::string> aggregates_;
+  std::set<std::string> global_names_;
   std::map<Id, Pointer> pointers_;
   std::set<std::string> extensions_;
   std::set<std::string> includes_;

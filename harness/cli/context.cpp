@@ -54,9 +54,9 @@ DeviceInventory Context::inventory() {
 
 std::vector<Workload> Context::workloads() {
   std::vector<Workload> workloads =
-      options.files.empty() ? built_in_workloads() : std::vector<Workload>{};
+      options.files.empty() ? built_in_workloads(options.shader) : std::vector<Workload>{};
   for (const Path& file : options.files) {
-    Workload workload = open_workload(file, shaders);
+    Workload workload = open_workload(file, shaders, options.shader);
     if (const auto twin = std::ranges::find(workloads, workload.name, &Workload::name);
         twin != workloads.end()) {
       throw InputError("{} and {} are both named '{}'; give one a name of its own",

@@ -58,8 +58,8 @@ Shader compile_or_refuse(const ShaderRequest& request) {
   const Path& file = request.files.front();
   if (is_spirv_file(file)) return compile_shader(request);
   const RefusalOnCrash refusal(
-      fmt::format("error: {}: glslang crashed on it. Known causes are a uniform array that is "
-                  "declared twice, and an expression of many thousands of terms.\n",
+      fmt::format("error: {}: glslang crashed on it. A known cause is an expression of many "
+                  "thousands of terms.\n",
                   printable(file.lexically_normal().string())));
   return compile_shader(request);
 }

@@ -210,6 +210,25 @@ private:
         });
   }
 
+  void add_shader_options(CLI::App& app) {
+    add(app, "-D", "NAME[=TEXT]", "Define a macro in every shader; -D 'F(x)=...' too",
+        [this](const std::string& text) {
+          const std::size_t equals = text.find('=');
+          const std::string name = text.substr(0, equals);
+          if (!is_macro_name(name) || text.find_first_of("\r\n") != std::string::npos)
+            throw InputError("-D takes NAME or NAME=TEXT on one line, not '{}'", text);
+          options_.shader.defines[name] =
+              equals == std::string::npos ? "1" : text.substr(equals + 1);
+        });
+    add(app, "-I", "DIR", "Look for included files here too", [this](const std::string& folder) {
+      if (std::error_code error; !std::filesystem::is_directory(folder, error))
+        throw InputError("-I {}: there is no such folder", folder);
+      options_.shader.include_dirs.emplace_back(folder);
+    });
+    add(app, "--entry", "NAME", "The entry point of HLSL or SPIR-V (default: main)",
+        into(options_.shader.entry));
+  }
+
   void add_axis(CLI::App& app, const Axis& axis) {
     add_list(
         app, "--" + axis.name, axis.values, axis.help,
@@ -219,6 +238,7 @@ private:
   void add_measuring(CLI::App& app) {
     add_devices(app);
     add_set(app);
+    add_shader_options(app);
     app.add_flag("--quick", options_.quick,
                  "Small sizes, few samples and no tuning; still verified");
   }
@@ -285,8 +305,9 @@ private:
     add_devices(devices);
     add_json(devices);
 
-    CLI::App& init = command("init", "Print a workload file for a shader");
-    add_files(init, "SHADER", "A GLSL or SPIR-V file", 1, 1);
+    CLI::App& init = command("init", "Print a workload file for one or more shaders");
+    add_files(init, "SHADER", "GLSL, HLSL or SPIR-V files, a pass for each", 1, -1);
+    add_shader_options(init);
     add_out(init);
 
     CLI::App& emit = command("emit", "Print a shader as another API takes it");
@@ -298,6 +319,7 @@ private:
         ->required();
     add(emit, "--pass", "N", "Which pass, of a workload with several", into(options_.pass));
     add_set(emit);
+    add_shader_options(emit);
     for (const Axis* axis : emit_axes()) add_axis(emit, *axis);
     add_out(emit);
 

@@ -15,6 +15,7 @@ struct Options {
   std::string filter;
   Overrides overrides;
   std::set<std::string> set_as_real;  ///< Those of them that were written with a decimal point.
+  ShaderOptions shader;
   AxisChoices axes;
   RunOptions run;
   Path out;

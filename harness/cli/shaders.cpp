@@ -14,8 +14,10 @@ namespace {
 
 void require_other_file(const Options& options) {
   std::error_code absent;
-  if (equivalent(options.files.front(), options.out, absent))
-    throw InputError("--out={} would replace the input", options.out.string());
+  for (const Path& file : options.files) {
+    if (equivalent(file, options.out, absent))
+      throw InputError("--out={} would replace the input", options.out.string());
+  }
 }
 
 const Kernel& chosen_kernel(const Job& job, const std::string& pass) {
@@ -36,13 +38,19 @@ const Kernel& chosen_kernel(const Job& job, const std::string& pass) {
 int init_command(Context& context) {
   const Options& options = context.options;
   require_other_file(options);
-  const Path& shader = options.files.front();
   // Where the text will be saved is not known unless --out says.
-  const Path spelling = options.out.empty()
-                            ? absolute(shader).lexically_normal()
-                            : proximate(shader, absolute(options.out).parent_path());
-  context.terminal.deliver(
-      options.out, guess_workload(*context.shaders.get({.files = {shader}}), spelling).text);
+  const auto spelling = [&](const Path& path) {
+    return options.out.empty() ? absolute(path).lexically_normal()
+                               : proximate(path, absolute(options.out).parent_path());
+  };
+  std::vector<LoneShader> shaders;
+  shaders.reserve(options.files.size());
+  for (const Path& file : options.files)
+    shaders.push_back({.shader = context.shaders.get(request_for(file, options.shader)),
+                       .spelling = spelling(file)});
+  ShaderOptions written = options.shader;
+  std::ranges::transform(written.include_dirs, written.include_dirs.begin(), spelling);
+  context.terminal.deliver(options.out, guess_workload(shaders, written).text);
   return 0;
 }
 

@@ -18,8 +18,7 @@ std::size_t fitting(Seconds each) {
 BatchScheduler::BatchScheduler(LoadedJob& loaded)
     : loaded_(&loaded),
       count_(loaded.command_count()),
-      // A transfer is measured from being issued until it is known to be done.
-      most_commands_(loaded.job().only_transfers() ? 1 : most_dispatches) {}
+      most_commands_(loaded.job().waits_for_each_command() ? 1 : most_dispatches) {}
 
 Elapsed BatchScheduler::iterate() {
   Elapsed total;

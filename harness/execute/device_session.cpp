@@ -23,7 +23,7 @@ Job DeviceSession::probe_job(const std::string& name, const Params& params) {
 std::shared_ptr<const BuiltProgram> DeviceSession::build(const ProgramSpec& spec) {
   constexpr std::size_t kept_programs = 64;
   for (const auto& [known, built] : programs_) {
-    if (known.shader == spec.shader && known.native == spec.native && known.images == spec.images &&
+    if (known.shader == spec.shader && known.native == spec.native && known.bound == spec.bound &&
         known.settings == spec.settings)
       return built;
   }

@@ -15,7 +15,8 @@ void require_bytes(std::string_view what, std::size_t bytes, std::size_t limit) 
 void require_sides(const Limits& limits, const std::string& name, const ImageSpec& image) {
   const std::size_t axes = image.shape.dimensions;
   for (std::size_t axis = 0; axis < image.size.size(); ++axis) {
-    const std::uint32_t limit = axis < axes ? limits.image_side.at(axes - 1) : limits.image_layers;
+    std::size_t limit = axis < axes ? limits.image_side.at(axes - 1) : limits.image_layers;
+    if (image.shape.kind == Shape::Kind::buffer) limit = limits.buffer_texels;
     if (image.size.at(axis) > limit)
       throw Unsupported("'{}' has a side of {}, over the device's limit of {}", name,
                         image.size.at(axis), limit);
@@ -36,6 +37,14 @@ void require_within(const Limits& limits, const Interface& interface) {
     if (binding.used && binding.holds_uniforms())
       require_bytes("'" + binding.name() + "'", binding.layout.fixed_bytes(), limits.uniform_bytes);
   }
+}
+
+void require_aligned(const Limits& limits, const Binding& binding, std::size_t offset) {
+  const std::size_t alignment =
+      binding.holds_uniforms() ? limits.uniform_alignment : limits.storage_alignment;
+  if (offset % alignment != 0)
+    throw Unsupported("'{}' is bound at offset {}, and this device needs a multiple of {}",
+                      binding.name(), offset, alignment);
 }
 
 void require_within(const Limits& limits, std::uint64_t memory_bytes,

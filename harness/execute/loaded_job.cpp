@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include "harness/execute/limits.hpp"
+#include "harness/execute/multisample.hpp"
+#include "harness/workload/image_demands.hpp"
+#include "harness/workload/parts.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -12,9 +15,11 @@ void LoadedJob::load(Job job) {
   sequence_.reset();
   plan_ = {};
   programs_.clear();
+  clear_sources_.clear();
   job_ = std::move(job);
   warnings_ = job_.warnings;
   require_within(session_->traits().limits, session_->info().memory_bytes, job_.resources);
+  choose_image_forms();
   // Programs come first, since one that cannot be built makes allocating pointless.
   std::map<const Launch*, std::pair<const Program*, Size3>> programs;
   for (const Launch& launch : job_.all<Launch>()) programs[&launch] = program_for(launch);
@@ -27,27 +32,68 @@ void LoadedJob::load(Job job) {
       const auto& [program, groups] = programs.at(launch);
       commands.push_back({.work = dispatch_for(*launch, *program, groups, calls)});
     } else {
-      const auto& transfer = std::get<Transfer>(step);
-      commands.push_back({.work = Copy{.from = slots_.at(transfer.from).storage.get(),
-                                       .to = slots_.at(transfer.to).storage.get()}});
+      commands.push_back(command_for(std::get<Transfer>(step)));
     }
   }
   for (const std::size_t step : job_.order) plan_.commands.push_back(commands[step]);
   record();
 }
 
+void LoadedJob::choose_image_forms() {
+  auto demands = image_demands(job_, session_->backend().name());
+  std::map<std::string, std::vector<std::string>> names;  // By reason.
+  for (Resource& resource : job_.resources) {
+    if (!resource.image) continue;
+    const std::string reason =
+        session_->device().why_a_buffer(*resource.image, demands[resource.name]);
+    resource.image->as_buffer = !reason.empty();
+    if (!reason.empty()) names[reason].push_back(resource.name);
+  }
+  for (const auto& [reason, each] : names)
+    warnings_.push_back(fmt::format(
+        "'{}' {} here, converted and filtered in the kernel rather than by texture units: {}.",
+        fmt::join(each, "', '"), each.size() == 1 ? "is a buffer" : "are buffers", reason));
+}
+
+Command LoadedJob::command_for(const Transfer& transfer) {
+  Storage* target = slots_.at(transfer.target()).storage.get();
+  if (transfer.pass->action == Action::mipmaps) return {.work = Mipmaps{.image = target}};
+  Part part = operand_part(job_, transfer, 0);
+  if (transfer.pass->action == Action::copy) {
+    return {.work = Copy{.from = slots_.at(transfer.storage(0)).storage.get(),
+                         .to = target,
+                         .from_part = part,
+                         .to_part = operand_part(job_, transfer, 1)}};
+  }
+  const Bytes bytes = clear_bytes(job_, transfer);
+  if (is_of_image(part) || bytes.size() == 4) {
+    // Only the end of a buffer can be ragged, and it is allocated in whole vectors.
+    part.bytes.count = round_up(part.bytes.count, 4);
+    return {.work = Clear{.target = target, .part = part, .pattern = bytes}};
+  }
+  // Vulkan fills a buffer only with one word.
+  Storage& source =
+      *clear_sources_.emplace_back(session_->device().create_buffer({.size_bytes = bytes.size()}));
+  source.write(bytes);
+  return {.work = Copy{.from = &source,
+                       .to = target,
+                       .from_part = {.bytes = {.count = bytes.size()}},
+                       .to_part = part}};
+}
+
 Dispatch LoadedJob::dispatch_for(const Launch& launch, const Program& program, const Size3& groups,
                                  std::map<Call, std::size_t>& calls) {
   const auto [call, is_new] = calls.try_emplace(call_for(launch, program), plan_.calls.size());
   if (is_new) plan_.calls.push_back(call->first);
-  const std::string& indirect = job_.kernels[launch.kernel].pass->indirect;
-  if (!indirect.empty() && session_->traits().indirect_through_host)
+  const std::optional<Selection>& indirect = job_.kernels[launch.kernel].pass->indirect;
+  if (indirect && session_->traits().indirect_through_host)
     add_once(warnings_,
              "This API has no indirect dispatch: the group counts go through the host, inside "
              "the timed span.");
   return {.call = call->second,
           .groups = groups,
-          .indirect = indirect.empty() ? nullptr : storage_for(launch, indirect)};
+          .indirect = indirect ? storage_for(launch, indirect->name) : nullptr,
+          .indirect_offset = launch.indirect.offset.value_or(0)};
 }
 
 void LoadedJob::record() {
@@ -88,8 +134,14 @@ std::pair<const Program*, Size3> LoadedJob::program_for(const Launch& launch) {
   const Interface& interface = code.shader->interface;
   ProgramSpec spec{.shader = code.shader,
                    .native = code.native,
-                   .images = bound_images(job_, kernel, interface),
+                   .bound = bound_traits(job_, launch, interface),
                    .settings = settings_};
+  ShaderRequest request = code.request;
+  for (const auto& [index, image] : spec.bound.images) {
+    const Binding& binding = interface.bindings[index];
+    if (binding.format_is_inferred && binding.format != image.view.format)
+      request.formats[binding.slot] = image.view.format;
+  }
   Size3 groups = groups_of(
       launch, *kernel.pass,
       code.native ? code.native->local_size.value_or(interface.local_size) : interface.local_size);
@@ -99,12 +151,11 @@ std::pair<const Program*, Size3> LoadedJob::program_for(const Launch& launch) {
         fmt::format("{} has {} groups, over the device's limit of {}", kernel.pass->label,
                     fmt::join(groups, "x"), fmt::join(limit, "x"));
     if (code.native) throw Unsupported("{}, and only GLSL can be split", excess);
-    ShaderRequest request = code.request;
     request.fold = fold_groups(groups, limit);
-    spec.shader = session_->shaders().get(request);
     groups = request.fold->launched;
     add_once(warnings_, fmt::format("The dispatch is split: {}.", excess));
   }
+  if (request != code.request) spec.shader = session_->shaders().get(request);
   const auto built = session_->build(spec);
   add_once(programs_, built);
   for (const std::string& warning : built->program->info().warnings) add_once(warnings_, warning);
@@ -121,8 +172,12 @@ Call LoadedJob::call_for(const Launch& launch, const Program& program) const {
   for (const Binding& binding : program.info().interface.bindings) {
     Argument& argument = call.arguments.emplace_back();
     if (!binding.used) continue;
-    if (const Resource* resource = bound_resource(job_.resources, *kernel.pass, binding)) {
-      argument.storage = storage_for(launch, resource->name);
+    const Reach reach = reach_of(job_, launch, binding);
+    argument = {.part = reach.part, .view = reach.view};
+    if (binding.kind == Binding::Kind::separate_sampler) continue;
+    if (reach.resource != nullptr) {
+      require_aligned(session_->traits().limits, binding, reach.part.bytes.first);
+      argument.storage = storage_for(launch, reach.resource->name);
     } else if (!binding.holds_uniforms()) {
       throw Error("{}: the kernel's argument '{}' names no buffer; map it with bind{}",
                   kernel.pass->where, binding.name(),
@@ -138,10 +193,24 @@ Call LoadedJob::call_for(const Launch& launch, const Program& program) const {
   return call;
 }
 
+void LoadedJob::upload(const Slot& slot, ByteView contents) {
+  const auto& image = std::get<1>(slot.shape);
+  image && image->samples > 1 && !image->as_buffer
+      ? write_samples(*session_, *image, *slot.storage, contents)
+      : slot.storage->write(contents);
+}
+
+void LoadedJob::download(const Slot& slot, ByteSpan contents) {
+  const auto& image = std::get<1>(slot.shape);
+  image && image->samples > 1 && !image->as_buffer
+      ? read_samples(*session_, *image, *slot.storage, contents)
+      : slot.storage->read(contents);
+}
+
 void LoadedJob::restore() {
   for (const Resource& resource : job_.resources) {
     Slot& slot = slots_.at(resource.name);
-    if (!slot.pristine) slot.storage->write(contents_->initial(resource));
+    if (!slot.pristine) upload(slot, contents_->initial(resource));
     slot.filled = slot.pristine = true;
   }
 }
@@ -156,7 +225,7 @@ void LoadedJob::fill() {
 void LoadedJob::reset() {
   for (const Resource& resource : job_.resources) {
     if (resource.declared.reset || restored.contains(resource.name))
-      slots_.at(resource.name).storage->write(contents_->initial(resource));
+      upload(slots_.at(resource.name), contents_->initial(resource));
   }
 }
 
@@ -168,7 +237,7 @@ bool LoadedJob::resets() const {
 
 Bytes LoadedJob::read_storage(const Resource& resource) {
   Bytes bytes = zeroed_bytes(resource.size_bytes);
-  slots_.at(resource.name).storage->read(bytes);
+  download(slots_.at(resource.name), bytes);
   return bytes;
 }
 

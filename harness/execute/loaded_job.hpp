@@ -46,7 +46,12 @@ public:
 
   /// What the name holds after an iteration, up to `limit` bytes of a buffer.
   Bytes read(const Resource& resource, std::size_t limit = SIZE_MAX);
-  void read(const Resource& resource, ByteSpan into) { storage(resource).read(into); }
+  void read(const Resource& resource, ByteSpan into) {
+    download(slots_.at(storage_name(job_.final_names, resource.name)), into);
+  }
+  void write(const Resource& resource, ByteView contents) {
+    upload(slots_.at(storage_name(job_.final_names, resource.name)), contents);
+  }
   Storage& storage(const Resource& resource) {
     return *slots_.at(storage_name(job_.final_names, resource.name)).storage;
   }
@@ -75,7 +80,11 @@ private:
     bool pristine = false;
   };
 
+  void choose_image_forms();
   void allocate();
+  void upload(const Slot& slot, ByteView contents);
+  void download(const Slot& slot, ByteSpan contents);
+  Command command_for(const Transfer& transfer);
   Dispatch dispatch_for(const Launch& launch, const Program& program, const Size3& groups,
                         std::map<Call, std::size_t>& calls);
   std::pair<const Program*, Size3> program_for(const Launch& launch);
@@ -90,6 +99,7 @@ private:
   std::vector<std::string> warnings_;
   std::vector<std::shared_ptr<const BuiltProgram>> programs_;
   std::map<std::string, Slot> slots_;
+  std::vector<std::unique_ptr<Storage>> clear_sources_;
   Plan plan_;
   std::unique_ptr<Sequence> sequence_;
 };

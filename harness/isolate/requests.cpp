@@ -20,6 +20,24 @@ std::string exact_text(const Json& json) {
   return {bytes.begin(), bytes.end()};
 }
 
+Json shader_options_json(const ShaderOptions& options) {
+  Json json = {{"defines", Json::object()},
+               {"include_dirs", Json::array()},
+               {"entry", exact(options.entry)}};
+  for (const auto& [name, text] : options.defines) json["defines"][name] = exact(text);
+  for (const Path& folder : options.include_dirs) json["include_dirs"].push_back(exact(folder));
+  return json;
+}
+
+ShaderOptions read_shader_options(const Json& json) {
+  ShaderOptions options{.entry = exact_text(json.at("entry"))};
+  for (const auto& define : json.at("defines").items())
+    options.defines[define.key()] = exact_text(define.value());
+  for (const Json& folder : json.at("include_dirs"))
+    options.include_dirs.emplace_back(exact_text(folder));
+  return options;
+}
+
 Json options_json(const DeviceOptions& options) {
   return {{"settings", options.settings},
           {"cache_folder", exact(options.caches.folder)},
@@ -47,6 +65,7 @@ public:
                                    {"text", workload->text},
                                    {"hash", workload->hash},
                                    {"built_in", workload->reference != nullptr},
+                                   {"given", shader_options_json(workload->given)},
                                    {"set_as_real", workload->set_as_real}});
       if (workload->growth) json["workloads"].back()["growth"] = *workload->growth;
     }
@@ -125,6 +144,7 @@ public:
       Workload& workload = received_.workloads.emplace_back(
           parse_workload(entry.at("text"), exact_text(entry.at("file"))));
       workload.hash = entry.at("hash");
+      workload.given = read_shader_options(entry.at("given"));
       entry.at("set_as_real").get_to(workload.set_as_real);
       if (entry.contains("growth")) workload.growth = entry.at("growth").get<Growth>();
       if (entry.at("built_in")) workload.reference = references().at(workload.name);

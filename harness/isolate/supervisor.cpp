@@ -92,8 +92,13 @@ private:
         failure = std::get<Ended>(*message).failure;
       }
       if (!failure && spent[in_flight.place] > options_.timeout)
-        failure = fmt::format("it was stopped while {}, after the {} s that --timeout allows",
-                              name_of(in_flight.stage), format_number(options_.timeout.count()));
+        failure =
+            fmt::format("it was stopped while {}, after the {} s that --timeout allows{}",
+                        name_of(in_flight.stage), format_number(options_.timeout.count()),
+                        in_flight.stage == Stage::verifying || in_flight.stage == Stage::sizing
+                            ? "; the shader is slow or endless, or its driver is slow to "
+                              "compile it, which some do at the first dispatch"
+                            : "");
     }
     if (failure) fail(in_flight.place, *failure);
   }

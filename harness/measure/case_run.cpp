@@ -128,6 +128,11 @@ void CaseRun::describe_programs() {
       row_.statistics[name] = std::max(row_.statistics[name], value);
   }
   row_.route = routes;
+  for (const Resource& resource : loaded_.job().resources) {
+    if (resource.image)
+      row_.images[resource.name] =
+          resource.image->as_buffer ? ImageForm::buffer : ImageForm::native;
+  }
   const Api& api = loaded_.session().backend().api;
   for (const auto& [axis, only_with] : api.axes) {
     const auto value = value_in_force(loaded_, *axis);
@@ -137,7 +142,7 @@ void CaseRun::describe_programs() {
   }
 }
 
-void CaseRun::verify(const Sizing& sizing, const Path& dump) {
+void CaseRun::build(const Sizing& sizing) {
   // Testing the timer first also keeps the start of the driver's compiler out of compile_time.
   timer_fault(loaded_.session());
   Job job = job_at(sizing, row_.tuned);
@@ -145,6 +150,9 @@ void CaseRun::verify(const Sizing& sizing, const Path& dump) {
   std::erase_if(row_.params, [](const auto& param) { return is_device_variable(param.first); });
   loaded_.load(std::move(job));
   describe_programs();
+}
+
+void CaseRun::verify(const Path& dump) {
   for (const Resource& resource : loaded_.job().resources) loaded_.contents().initial(resource);
   const Stopwatch uploading;
   loaded_.restore();
@@ -186,7 +194,7 @@ void CaseRun::observe_activity() {
 void CaseRun::warm_up(Seconds sample_time, std::optional<std::size_t> iterations) {
   row_.restored.assign(loaded_.restored.begin(), loaded_.restored.end());
   row_.timer = Clock::host;
-  if (!loaded_.job().only_transfers() && !loaded_.job().wait_each) {
+  if (!loaded_.job().waits_for_each_command() && !loaded_.job().wait_each) {
     const std::string& fault = timer_fault(loaded_.session());
     if (fault.empty()) row_.timer = Clock::device;
     if (!fault.empty())
@@ -240,6 +248,12 @@ void CaseRun::conclude() {
     row_.warnings.push_back(fmt::format(
         "The GPU ran at {} MHz of its {}: it is throttled, or the work leaves it mostly idle.",
         *row_.clock_mhz, monitor->clock_mhz));
+  // Some drivers compile at the first dispatch.
+  const double late = row_.phases.first_iteration.value_or(0) - (10 * row_.wall_time.value_or(0));
+  if (const double compiling = row_.compile_time.value_or(0) + std::max(late, 0.0);
+      compiling > 10e9)
+    row_.warnings.push_back(fmt::format("Compiling was slow: it took {}, which is not in the time.",
+                                        format_time(compiling)));
   if (count_non_finite(loaded_) > non_finite_)
     row_.warnings.emplace_back(
         "Outputs drifted to NaN or infinity while being timed, which can change the speed; use "

@@ -23,9 +23,11 @@ public:
   /// The host's time for one iteration of the untuned job.
   Seconds try_size(const Sizing& sizing);
   void tune(const Sizing& sizing, Tuning tuning);
-  /// Builds the tuned job, runs one iteration from its initial contents, and sees what that did.
+  /// Builds the tuned job.
+  void build(const Sizing& sizing);
+  /// Runs one iteration from its initial contents, and sees what that did.
   /// Throws Error if it did nothing.
-  void verify(const Sizing& sizing, const Path& dump);
+  void verify(const Path& dump);
   /// With `iterations`, a sample has that many rather than lasting `sample_time`.
   void warm_up(Seconds sample_time, std::optional<std::size_t> iterations);
   Elapsed sample();

@@ -38,10 +38,11 @@ std::vector<PartSampler> time_passes(CaseRun& run, Seconds sample_time) {
   LoadedJob& loaded = run.loaded();
   Parts& parts = run.row().parts;
   std::vector<PartSampler> samplers;
-  if (loaded.job().only_transfers()) return samplers;
+  if (loaded.job().waits_for_each_command()) return samplers;
   list_barriers(loaded, run.row());
   std::set<std::string> labels;
   for (const Kernel& kernel : loaded.job().kernels) labels.insert(kernel.pass->label);
+  for (const Transfer& transfer : loaded.job().all<Transfer>()) labels.insert(transfer.pass->label);
   if (labels.size() == 1) labels.clear();
   samplers.reserve(labels.size() + 1);
   for (const std::string& label : labels)
@@ -49,7 +50,7 @@ std::vector<PartSampler> time_passes(CaseRun& run, Seconds sample_time) {
                         .samples = &parts.passes[label]});
   // Group counts that are read before they are written could hang the device.
   const bool indirect = std::ranges::any_of(
-      loaded.job().kernels, [](const Kernel& kernel) { return !kernel.pass->indirect.empty(); });
+      loaded.job().kernels, [](const Kernel& kernel) { return kernel.pass->indirect.has_value(); });
   if (indirect || !loaded.session().backend().api.supports_axis(axis_of(Barriers{}).name))
     return samplers;
   const auto scheduler = std::make_shared<BatchScheduler>(loaded);

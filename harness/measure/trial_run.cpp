@@ -66,7 +66,8 @@ public:
     if (needs_growing(*trial_)) find_speed(sizing);
     if (const auto& growth = trial_->workload->growth) grow(*growth, sizing);
     each(Stage::tuning, [&](CaseRun& run) { run.tune(sizing, options_->tuning); });
-    each(Stage::verifying, [&](CaseRun& run) { run.verify(sizing, options_->dump); });
+    each(Stage::compiling, [&](CaseRun& run) { run.build(sizing); });
+    each(Stage::verifying, [&](CaseRun& run) { run.verify(options_->dump); });
     judge();
     // What one case must restore, all do, so that their times can be compared.
     std::set<std::string> restored;

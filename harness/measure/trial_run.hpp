@@ -5,9 +5,18 @@
 
 namespace cc {
 
-enum class Stage : std::uint8_t { starting, sizing, tuning, verifying, warming_up, timing };
+enum class Stage : std::uint8_t {
+  starting,
+  sizing,
+  tuning,
+  compiling,
+  verifying,
+  warming_up,
+  timing
+};
 constexpr auto spellings(Stage) {
-  return std::array{"starting", "sizing", "tuning", "verifying", "warming up", "timing"};
+  return std::array{"starting",  "sizing",     "tuning", "compiling",
+                    "verifying", "warming up", "timing"};
 }
 
 /// Hears how a trial goes. Cases go by their place in it.

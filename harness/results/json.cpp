@@ -22,6 +22,10 @@ struct Writer {
   void operator()(const char* key, const std::optional<Named>& value) const {
     if (value) (*json)[key] = name_of(*value);
   }
+  template <Spelled Enum>
+  void operator()(const char* key, const std::map<std::string, Enum>& values) const {
+    for (const auto& [name, value] : values) (*json)[key][name] = name_of(value);
+  }
   void operator()(const char* key, const Phases& phases) const {
     Json times;
     visit_phases(phases, Writer{&times});

@@ -24,6 +24,7 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(idle);
   MEMBER(restored);
   MEMBER(route);
+  MEMBER(images);
   MEMBER(warnings);
   MEMBER(timer);
   MEMBER(timer_period);

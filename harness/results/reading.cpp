@@ -23,6 +23,9 @@ void read_value(Element element, bool& value) { value = element; }
 void read_value(Element element, std::optional<double>& value) {
   value = static_cast<double>(element);
 }
+void read_value(Element element, ImageForm& value) {
+  value = value_named<ImageForm>(std::string_view(element)).value_or(ImageForm::native);
+}
 void read_value(Element element, Phases& phases);
 void read_value(Element element, Input& input);
 void read_value(Element element, Figure& figure);

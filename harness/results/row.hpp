@@ -25,6 +25,10 @@ constexpr auto spellings(Roof) { return std::array{"compute", "memory"}; }
 enum class MemoryLevel : std::uint8_t { device, cache, shared, host };
 constexpr auto spellings(MemoryLevel) { return std::array{"device", "cache", "shared", "host"}; }
 
+/// What held an image: one of the API's own, or a buffer that the kernel converts and filters.
+enum class ImageForm : std::uint8_t { native, buffer };
+constexpr auto spellings(ImageForm) { return std::array{"native", "buffer"}; }
+
 using Figures = std::map<std::string, double>;
 
 /// What was set or swept.
@@ -78,6 +82,7 @@ struct Row {
   bool idle = false;                   ///< Work was not seen to be done, so it has no rate.
   std::vector<std::string> restored;   ///< Before each iteration, though the workload did not ask.
   std::optional<Routes> route;
+  std::map<std::string, ImageForm> images;
   std::vector<std::string> warnings;
 
   std::optional<Clock> timer;

@@ -2,9 +2,11 @@
 
 #include "backends/vulkan/api.hpp"
 #include "compiler/spirv/decompile.hpp"
+#include "compiler/spirv/image_types.hpp"
 #include "compiler/spirv/rewrite.hpp"
 #include "compiler/translate/translate.hpp"
 #include "harness/results/json.hpp"
+#include "harness/workload/image_demands.hpp"
 #include "support/error.hpp"
 
 namespace cc {
@@ -27,19 +29,48 @@ Json field_json(const Binding& binding, const Field& field) {
 
 std::string vulkan_type(const Binding& binding) {
   if (binding.is_buffer()) return "STORAGE_BUFFER";
-  if (binding.is_image())
-    return binding.kind == Kind::sampler ? "COMBINED_IMAGE_SAMPLER" : "STORAGE_IMAGE";
-  return "UNIFORM_BUFFER";
+  if (binding.shape.kind == Shape::Kind::buffer)
+    return binding.is_sampled() ? "UNIFORM_TEXEL_BUFFER" : "STORAGE_TEXEL_BUFFER";
+  switch (binding.kind) {
+    case Kind::storage_image: return "STORAGE_IMAGE";
+    case Kind::sampler: return "COMBINED_IMAGE_SAMPLER";
+    case Kind::texture: return "SAMPLED_IMAGE";
+    case Kind::separate_sampler: return "SAMPLER";
+    default: return "UNIFORM_BUFFER";
+  }
 }
 
-std::string opencl_arguments(const Binding& binding) {
-  const KernelArgument::Role first = argument_roles(binding).front();
-  if (first == KernelArgument::Role::block) return "a struct of the block's bytes";
-  return first == KernelArgument::Role::texels ? "a pointer to packed texels, then an int4 size"
-                                               : "a pointer, then a ulong size in bytes";
+std::string opencl_arguments(const std::vector<KernelArgument::Role>& roles) {
+  using enum KernelArgument::Role;
+  static const std::map<KernelArgument::Role, const char*> words = {
+      {block, "a struct of the block's bytes"},
+      {buffer, "a pointer"},
+      {buffer_bytes, "a ulong size in bytes"},
+      {buffer_offset, "a ulong offset in bytes"},
+      {texels, "a pointer to packed texels"},
+      {image_size, "an int4 size"},
+      {image_part,
+       "a ulong4 of the first level's offset, the levels, the first layer and the layers"}};
+  std::string text;
+  for (const auto role : roles)
+    text += (text.empty() ? "" : ", then ") + std::string(words.at(role));
+  return text.empty() ? "none: it is a constant of the kernel" : text;
 }
 
-Json binding_json(const Binding& binding, std::optional<Descriptor> place, Flavour flavour) {
+/// With every image as a buffer, which is the form that suits any device.
+BoundTraits portable_traits(Job job, const Kernel& kernel) {
+  for (Resource& resource : job.resources) {
+    if (resource.image) resource.image->as_buffer = true;
+  }
+  const auto launches = job.all<Launch>();
+  const Launch& first = *std::ranges::find_if(launches, [&](const Launch& launch) {
+    return job.kernels[launch.kernel].pass == kernel.pass;
+  });
+  return bound_traits(job, first, kernel.main.shader->interface);
+}
+
+Json binding_json(const Binding& binding, std::optional<Descriptor> place, Flavour flavour,
+                  const std::vector<KernelArgument::Role>& roles) {
   Json json = {{"name", binding.name()},
                {"kind", name_of(binding.kind)},
                {"used", binding.used},
@@ -55,9 +86,11 @@ Json binding_json(const Binding& binding, std::optional<Descriptor> place, Flavo
   if (flavour == Flavour::opengl && binding.kind != Kind::loose_uniforms)
     json["opengl"] = {{"binding", binding.declared_binding + binding.element}};
   if (binding.kind == Kind::atomic_counter) json["opengl"]["offset"] = binding.declared_offset;
-  if (binding.used) json["opencl"] = opencl_arguments(binding);
+  if (binding.used) json["opencl"] = opencl_arguments(roles);
+  if (binding.kind == Kind::separate_sampler) return json;
   if (binding.is_image()) {
     json["dimensions"] = binding.shape.coordinates();
+    json["shape"] = name_of(binding.shape);
     if (binding.format != nullptr) json["format"] = binding.format->name;
     return json;
   }
@@ -68,7 +101,7 @@ Json binding_json(const Binding& binding, std::optional<Descriptor> place, Flavo
   return json;
 }
 
-std::string layout_json(const Shader& shader, const Binding* pushed) {
+std::string layout_json(const Shader& shader, const Binding* pushed, const BoundTraits& bound) {
   const Interface& interface = shader.interface;
   Json json = {{"local_size", interface.local_size},
                {"shared_bytes", interface.shared_bytes},
@@ -77,7 +110,9 @@ std::string layout_json(const Shader& shader, const Binding* pushed) {
   auto places = vulkan::ported_descriptors(interface);
   for (const Binding& binding : interface.bindings) {
     const auto place = &binding == pushed ? std::nullopt : std::optional(places[binding.slot]);
-    json["resources"].push_back(binding_json(binding, place, shader.flavour));
+    json["resources"].push_back(
+        binding_json(binding, place, shader.flavour,
+                     argument_roles(interface, &binding - interface.bindings.data(), bound)));
   }
   for (const Requirement& needed : interface.requirements)
     json["required_features"].push_back({{"capability", needed.name}, {"where", needed.where}});
@@ -88,8 +123,8 @@ std::string opencl_source(const Job& job, const Kernel& kernel, SpirvOpt level) 
   const Shader& shader = *kernel.main.shader;
   // The source names the extensions that it uses, and the driver that builds it will judge.
   const Target target{.has_every_extension = true};
-  return translate_to_opencl(shader, optimise(shader.spirv, level),
-                             bound_images(job, kernel, shader.interface), target)
+  return translate_to_opencl(shader, optimise(shader.spirv, level), portable_traits(job, kernel),
+                             target)
       .source;
 }
 
@@ -106,19 +141,20 @@ std::string emit(const Job& job, const Kernel& kernel, EmitTarget target,
   const Shader& shader = *kernel.main.shader;
   if (target == EmitTarget::opencl) return opencl_source(job, kernel, settings.get<SpirvOpt>());
   const Binding* pushed = vulkan::pushed_block(shader.interface, settings);
-  if (target == EmitTarget::layout) return layout_json(shader, pushed);
+  if (target == EmitTarget::layout)
+    return layout_json(shader, pushed, portable_traits(job, kernel));
+  const Spirv lowered = without_rectangles(shader.spirv);
   const bool moves = pushed != nullptr && pushed->kind == Kind::loose_uniforms;
   auto places = vulkan::ported_descriptors(shader.interface);
   const Spirv spirv = optimise(
-      rebind(moves ? move_block(shader.spirv, pushed->slot, SpvStorageClassPushConstant)
-                   : shader.spirv,
+      rebind(moves ? move_block(lowered, pushed->slot, SpvStorageClassPushConstant) : lowered,
              [&](std::uint32_t slot) {
                // A resource that no API could be given is unused, and only needs a place of its
                // own.
                return places.try_emplace(slot, Descriptor{.binding = 1000 + slot}).first->second;
              }),
       settings.get<SpirvOpt>());
-  if (target == EmitTarget::vulkan_glsl) return decompile(spirv, Flavour::vulkan);
+  if (target == EmitTarget::vulkan_glsl) return decompile(spirv, Flavour::vulkan).text;
   return {reinterpret_cast<const char*>(spirv.data()), spirv.size() * sizeof(std::uint32_t)};
 }
 

@@ -237,10 +237,21 @@ void add_sizes(const Job& job, std::vector<Hazard>& hazards) {
              "The dispatch is over the 65535 groups along an axis that both APIs guarantee, where "
              "Intel and Adreno stop.");
   }
+  for (const Launch& launch : job.all<Launch>()) {
+    for (const auto& [name, slice] : launch.slices) {
+      if (slice.offset.value_or(0) % guaranteed.storage_alignment != 0)
+        report(job.kernels[launch.kernel].pass->where,
+               fmt::format("'{}' is bound at an offset that is no multiple of 256, which a device "
+                           "may demand.",
+                           name));
+    }
+  }
   for (const Resource& resource : job.resources) {
     if (resource.image) {
-      const std::uint32_t most =
-          guaranteed.image_side.at(resource.image->shape.dimensions == 3 ? 2 : 1);
+      const std::size_t most =
+          resource.image->shape.kind == Shape::Kind::buffer
+              ? guaranteed.buffer_texels
+              : guaranteed.image_side.at(resource.image->shape.dimensions == 3 ? 2 : 1);
       if (std::ranges::max(resource.image->size) > most)
         report(resource.declared.where,
                fmt::format("'{}' has a side over the {} that Vulkan guarantees.", resource.name,
@@ -260,6 +271,8 @@ std::vector<Hazard> find_hazards(const Job& job) {
   std::vector<Hazard> hazards;
   for (const Kernel& kernel : job.kernels) {
     Inspector(*kernel.main.shader, hazards).inspect();
+    for (const auto& [where, text] : kernel.main.shader->leniencies)
+      add_once(hazards, {.rule = Hazard::Rule::leniency, .where = where, .text = text});
     for (const auto& [api, port] : kernel.ports) {
       if (port.native) continue;
       Inspector inspector(*port.shader, hazards);

@@ -5,7 +5,15 @@
 namespace cc {
 
 struct Hazard {
-  enum class Rule : std::uint8_t { push_index, layout, initialiser, binding, limit, barrier };
+  enum class Rule : std::uint8_t {
+    push_index,
+    layout,
+    initialiser,
+    binding,
+    limit,
+    barrier,
+    leniency
+  };
 
   Rule rule = Rule::limit;
   std::string where;
@@ -14,7 +22,8 @@ struct Hazard {
 };
 
 constexpr auto spellings(Hazard::Rule) {
-  return std::array{"push-index", "layout", "initialiser", "binding", "limit", "barrier"};
+  return std::array{"push-index", "layout",  "initialiser", "binding",
+                    "limit",      "barrier", "leniency"};
 }
 
 /// What may go wrong on another API or device, found without running anything.

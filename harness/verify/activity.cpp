@@ -30,15 +30,14 @@ std::set<std::string> unsteady_state(LoadedJob& loaded) {
 std::set<std::string> passes_with_no_groups(LoadedJob& loaded) {
   std::set<std::string> labels;
   for (const Kernel& kernel : loaded.job().kernels) {
-    if (!kernel.pass->indirect.empty()) labels.insert(kernel.pass->label);
+    if (kernel.pass->indirect) labels.insert(kernel.pass->label);
   }
   if (!labels.empty()) loaded.restore();
   for (std::size_t i = 0; i < loaded.command_count() && !labels.empty(); ++i) {
     if (const Dispatch* dispatch = loaded.plan().commands[i].dispatch();
         dispatch != nullptr && dispatch->indirect != nullptr) {
-      Size3 groups{};
-      dispatch->indirect->read(std::as_writable_bytes(std::span(groups)));
-      if (std::ranges::min(groups) != 0) labels.erase(loaded.job().pass_at(i).label);
+      if (std::ranges::min(read_group_counts(*dispatch)) != 0)
+        labels.erase(loaded.job().pass_at(i).label);
     }
     loaded.run({.first = i, .count = 1});
   }
@@ -46,6 +45,10 @@ std::set<std::string> passes_with_no_groups(LoadedJob& loaded) {
 }
 
 std::set<std::string> unwritten(LoadedJob& loaded, std::set<std::string> unchanged) {
+  // The levels that the host began with are those that the device makes.
+  for (const Transfer& transfer : loaded.job().all<Transfer>()) {
+    if (transfer.pass->action == Action::mipmaps) unchanged.erase(transfer.pass->operands[0].name);
+  }
   std::map<std::string, Bytes> marked;
   for (const std::string& name : unchanged) {
     const Resource& resource = loaded.job().resource(name);
@@ -53,7 +56,7 @@ std::set<std::string> unwritten(LoadedJob& loaded, std::set<std::string> unchang
     if (marked.empty()) loaded.restore();
     Bytes other = loaded.contents().initial(resource);
     for (std::byte& byte : other) byte ^= std::byte{0x2A};
-    loaded.storage(resource).write(other);
+    loaded.write(resource, other);
     marked[name] = loaded.read(resource);
   }
   if (marked.empty()) return unchanged;

@@ -75,14 +75,58 @@ std::optional<Difference> compare_in_place(const Resource& resource, const Toler
   return difference.count == 0 ? std::nullopt : std::optional(difference);
 }
 
+/// Each level is judged alone, or the first would drown the rest. The peak is 1 for normalised
+/// values, and else the largest that was expected.
+double worst_psnr(const Resource& resource, ByteView expected, ByteView found) {
+  struct Sums {
+    double squares = 0;
+    double count = 0;
+    double peak = 0;
+  };
+  std::vector<std::size_t> ends;
+  for (std::size_t level = 1; resource.image && level < resource.image->levels; ++level)
+    ends.push_back(resource.image->level_offset(level));
+  std::vector<Sums> levels(ends.size() + 1);
+  const auto parts = scan_cells(
+      resource, found.size(), levels, [&](std::vector<Sums>& part, std::size_t, const Cell& cell) {
+        Sums& sums = part[std::ranges::upper_bound(ends, cell.offset) - ends.begin()];
+        const double wanted = load_value(&expected[cell.offset], cell.scalar);
+        const double got = load_value(&found[cell.offset], cell.scalar);
+        sums.count += 1;
+        if (std::isfinite(wanted))
+          sums.peak = std::max(sums.peak, cell.scalar.is_normalised() ? 1 : std::abs(wanted));
+        if (wanted == got || (std::isnan(wanted) && std::isnan(got))) return;
+        sums.squares += std::isfinite(wanted - got) ? (wanted - got) * (wanted - got) : HUGE_VAL;
+      });
+  double worst = HUGE_VAL;
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    Sums& all = levels[level];
+    for (const auto& [begin, part] : parts) {
+      all = {.squares = all.squares + part[level].squares,
+             .count = all.count + part[level].count,
+             .peak = std::max(all.peak, part[level].peak)};
+    }
+    if (all.squares != 0)
+      worst = std::min(worst, 10 * std::log10(all.peak * all.peak * all.count / all.squares));
+  }
+  return worst;
+}
+
 std::string place_of(const Resource& resource, const Cell& cell) {
   if (!resource.image) return scalar_name(resource.final_layout, cell.offset, cell.scalar);
   const ImageSpec& image = *resource.image;
-  std::size_t texel = cell.offset / image.format->texel_bytes();
-  std::string place;
+  if (image.format->is_compressed()) return fmt::format("byte {}", cell.offset);
+  std::size_t level = 0;
+  while (image.level_offset(level + 1) <= cell.offset) ++level;
+  const Size3 size = image.level_size(level);
+  std::size_t texel = (cell.offset - image.level_offset(level)) / image.format->texel_bytes();
+  std::string place = image.levels > 1 ? fmt::format("level {}, ", level) : "";
+  if (image.samples > 1)
+    place = fmt::format("sample {} of ", texel / size[0] / size[1] % image.samples);
   for (std::size_t axis = 0; axis < image.shape.coordinates(); ++axis) {
-    place += (axis == 0 ? "texel (" : ", ") + std::to_string(texel % image.size.at(axis));
-    texel /= image.size.at(axis);
+    if (axis == 2) texel /= image.samples;
+    place += (axis == 0 ? "texel (" : ", ") + std::to_string(texel % size.at(axis));
+    texel /= size.at(axis);
   }
   const std::size_t channel = cell.scalar.is_packed() ? cell.scalar.shift / 10U
                                                       : cell.offset % image.format->texel_bytes() /
@@ -96,10 +140,29 @@ std::optional<Difference> find_difference(const Resource& resource, ByteView exp
                                           ByteView found) {
   if (std::memcmp(expected.data(), found.data(), found.size()) == 0) return std::nullopt;
   const Tolerances tolerances(resource, expected);
-  const auto difference = compare_in_place(resource, tolerances, expected, found);
-  if (!difference || !resource.declared.check.unordered) return difference;
-  return compare_in_place(resource, tolerances, expected,
-                          matched_to(resource, tolerances, expected, found));
+  const Check& check = resource.declared.check;
+  auto difference = compare_in_place(resource, tolerances, expected, found);
+  if (difference && check.unordered)
+    difference = compare_in_place(resource, tolerances, expected,
+                                  matched_to(resource, tolerances, expected, found));
+  if (!difference) return std::nullopt;
+  if (check.psnr) {
+    difference->psnr = worst_psnr(resource, expected, found);
+    return difference->psnr >= check.psnr ? std::nullopt : difference;
+  }
+  const bool few = static_cast<double>(difference->count) <=
+                   check.outliers * static_cast<double>(difference->total);
+  return few ? std::nullopt : difference;
+}
+
+std::optional<std::string> describe_allowance(const Resource& resource) {
+  const Check& check = resource.declared.check;
+  if (check.psnr)
+    return fmt::format("The check of '{}' allows any errors that leave a PSNR of {} dB or more.",
+                       resource.name, format_number(*check.psnr));
+  if (check.outliers == 0) return std::nullopt;
+  return fmt::format("The check of '{}' allows outliers: {:.6g}% of its elements may be anything.",
+                     resource.name, 100 * check.outliers);
 }
 
 std::string format_value(double value, Scalar scalar) {
@@ -110,8 +173,9 @@ std::string format_value(double value, Scalar scalar) {
 std::string describe(const Resource& resource, const Difference& difference,
                      std::string_view source) {
   return fmt::format(
-      "'{}' differs from {} in {} of {} elements (largest error {:.3g}); the first{} is {}",
+      "'{}' differs from {} in {} of {} elements (largest error {:.3g}{}); the first{} is {}",
       resource.name, source, difference.count, difference.total, difference.largest_error,
+      difference.psnr ? fmt::format(", PSNR {:.1f} dB", *difference.psnr) : "",
       resource.declared.check.unordered ? ", once sorted," : "",
       place_of(resource, difference.first));
 }

@@ -21,6 +21,7 @@ struct Difference {
   double largest_share = 0;       ///< Of the value, or of its column's scale if that is more.
   /// Each is a NaN on one side, or normalised and on both sides what a driver may store for one.
   bool all_like_nan = true;
+  std::optional<double> psnr;  ///< Of the worst level, if that is what was checked.
 };
 
 /// By the resource's `check`, ignoring padding. Nothing if they agree. Under `unordered` it is
@@ -35,6 +36,9 @@ std::string describe(const Resource& resource, const Difference& difference,
 /// That, and ": 3, not 2".
 std::string describe_with_values(const Resource& resource, const Difference& difference,
                                  std::string_view source);
+
+/// A sentence on what the resource's `check` lets pass, if it is `psnr` or `outliers`.
+std::optional<std::string> describe_allowance(const Resource& resource);
 
 std::string format_value(double value, Scalar scalar);
 

@@ -41,10 +41,13 @@ Latitude latitude_of(const Job& job, const std::string& api) {
         latitude.relaxed = true;
     }
   }
-  latitude.samples = std::ranges::any_of(job.resources, [](const Resource& resource) {
-    return resource.image && resource.image->sampled &&
-           resource.image->sampler.filter == Filter::linear;
-  });
+  latitude.samples =
+      std::ranges::any_of(job.resources,
+                          [](const Resource& resource) {
+                            return resource.image && resource.image->sampled &&
+                                   resource.declared.sampler.blends();
+                          }) ||
+      std::ranges::any_of(job.workload->samplers, &SamplerSpec::blends, &NamedSampler::spec);
   return latitude;
 }
 

@@ -24,7 +24,8 @@ namespace {
 
 /// For each texel, the largest gap between the first image and another in any channel.
 std::vector<float> gaps_between(const Resource& resource, const std::vector<Bytes>& images) {
-  const Cells cells = cells_of(resource.final_layout, resource.size_bytes);
+  const Cells cells =
+      cells_of(resource.final_layout, resource.image.value_or(ImageSpec{}).level_bytes(0));
   std::vector<float> gaps(cells.elements);
   for (std::size_t texel = 0; texel < gaps.size(); ++texel) {
     for (const Cell& cell : cells.element) {

@@ -35,7 +35,7 @@ double scale_of(const Exponents& exponents) {
 }  // namespace
 
 Tolerances::Tolerances(const Resource& resource, ByteView expected)
-    : given_(resource.declared.check.tolerance) {
+    : given_(resource.declared.check.psnr ? Tolerance{} : resource.declared.check.tolerance) {
   std::vector<Exponents> columns(cells_of(resource.final_layout, resource.size_bytes).columns);
   const auto parts =
       scan_cells(resource, expected.size(), columns,

@@ -62,8 +62,9 @@ bool is_vacuous(const Resource& resource, const Bytes& contents, Verification& v
         "All of '{}' is NaN or infinite, so comparing it proves nothing.", resource.name));
     return true;
   }
-  const std::optional<Tolerance>& given = resource.declared.check.tolerance;
-  if (!given || given == Tolerance{}) return false;
+  const Check& check = resource.declared.check;
+  if (check.tolerance.value_or(Tolerance{}) == Tolerance{} && !check.psnr && check.outliers == 0)
+    return false;
   Resource in_place = resource;
   in_place.declared.check.unordered = false;
   const Bytes zeros(contents.size());
@@ -74,16 +75,21 @@ bool is_vacuous(const Resource& resource, const Bytes& contents, Verification& v
   return true;
 }
 
-void hold_to_file(const Resource& resource, const Bytes& found, Verification& verdict) {
-  Bytes expected = read_contents(resource.declared.expect, resource, resource.final_layout);
+void hold_to_expect(const Resource& resource, Bytes expected, ByteView found,
+                    Verification& verdict) {
   put_in_order(resource, expected);
   const auto difference = find_difference(resource, expected, found);
   if (!difference && is_vacuous(resource, expected, verdict)) return;
   verdict.against = CheckedAgainst::expect;
   verdict.unchecked.erase(resource.name);
   if (!difference || !verdict.complaint.empty()) return;
-  verdict.complaint =
-      describe_with_values(resource, *difference, resource.declared.expect.filename().string());
+  const std::vector<Path>& files = resource.declared.expect.files;
+  std::size_t level = 0;
+  while (level + 1 < files.size() && resource.image &&
+         resource.image->level_offset(level + 1) <= difference->first.offset)
+    ++level;
+  const std::string source = files.empty() ? "its expect" : files[level].filename().string();
+  verdict.complaint = describe_with_values(resource, *difference, source);
   verdict.mismatch = examine_mismatch(resource, expected, found, *difference);
 }
 
@@ -131,10 +137,18 @@ void collect_output(LoadedJob& loaded, const Resource& resource, Verification& v
   verdict.read_time += stopwatch.elapsed();
   if (resource.written) note_changes(loaded, resource, found, verdict);
   if (!declared.check.enabled) return;
+  if (const auto allowance = describe_allowance(resource)) verdict.warnings.push_back(*allowance);
   put_in_order(resource, found);
   if (!declared.expect.empty()) {
-    hold_to_file(resource, found, verdict);
-    return;
+    Bytes expected = given_expected(resource);
+    const std::size_t given = expected.size();
+    hold_to_expect(resource, std::move(expected), ByteView(found).first(given), verdict);
+    if (given == found.size() ||
+        std::ranges::equal(ByteView(found).subspan(given),
+                           ByteView(loaded.contents().initial(resource)).subspan(given)))
+      return;
+    // Levels that were written and have no file are left to the other cases.
+    verdict.unchecked.insert(resource.name);
   }
   if (is_vacuous(resource, found, verdict)) {
     verdict.vacuous.insert(resource.name);

@@ -11,10 +11,8 @@ namespace cc {
 namespace {
 
 std::optional<std::string> renamed(const Pass& pass, const Binding& binding) {
-  for (const std::string& name : binding.names) {
-    if (pass.bind.contains(name)) return pass.bind.at(name);
-  }
-  return std::nullopt;
+  const auto* entry = bind_entry(pass, binding);
+  return entry == nullptr ? std::nullopt : std::optional(entry->second.name);
 }
 
 class Binder {
@@ -27,12 +25,8 @@ public:
   std::vector<Resource> bind() {
     for (const Kernel& kernel : job_.kernels) bind_storage(kernel);
     for (const Kernel& kernel : job_.kernels) bind_the_rest(kernel);
-    for (const Transfer& transfer : job_.all<Transfer>()) {
-      views_[named(transfer.from, *transfer.pass).name].copied = true;
-      views_[named(transfer.to, *transfer.pass).name].copied = true;
-      named(transfer.from, *transfer.pass).read = true;
-      named(transfer.to, *transfer.pass).written = true;
-    }
+    for (const Launch& launch : job_.all<Launch>()) add_ranges(launch);
+    for (const Transfer& transfer : job_.all<Transfer>()) bind_operands(*transfer.pass);
     collect_swaps(job_.workload->passes);
     // Partners may chain, as a with b and b with c.
     for (std::size_t round = 0; round < swaps_.size(); ++round) {
@@ -40,13 +34,16 @@ public:
         join(named(pair.first, *pass), named(pair.second, *pass), *pass);
     }
     drop_unused();
-    for (Resource& resource : resources_)
-      size_resource(resource, views_[resource.name], job_.params);
+    // What no shader sees is then like what it is copied to or from.
+    for (const bool seen : {true, false}) {
+      for (Resource& resource : resources_) {
+        if (views_[resource.name].bindings.empty() == seen) continue;
+        if (!seen) take_after_partner(resource);
+        size_resource(resource, views_[resource.name], job_.params);
+      }
+    }
     for (const auto& [pass, pair] : swaps_)
       require_alike(named(pair.first, *pass), named(pair.second, *pass), *pass);
-    for (const Transfer& transfer : job_.all<Transfer>())
-      require_alike(named(transfer.from, *transfer.pass), named(transfer.to, *transfer.pass),
-                    *transfer.pass);
     require_host_memory(resources_);
     return resources_;
   }
@@ -65,15 +62,72 @@ private:
     return list;
   }
 
+  void bind_operands(const Pass& pass) {
+    for (const Selection& operand : pass.operands)
+      views_[named(operand.name, pass).name].copied = true;
+    if (pass.action != Action::clear) named(pass.operands.front().name, pass).read = true;
+    named(pass.operands.back().name, pass).written = true;
+  }
+
+  void take_after_partner(Resource& resource) {
+    for (const Transfer& transfer : job_.all<Transfer>()) {
+      const std::vector<Selection>& ends = transfer.pass->operands;
+      if (ends.size() != 2 || std::ranges::count(ends, resource.name, &Selection::name) != 1)
+        continue;
+      const Selection& far = ends[ends[0].name == resource.name ? 1 : 0];
+      const Resource& partner = named(far.name, *transfer.pass);
+      Declaration& declared = resource.declared;
+      if (partner.image && declared.format == nullptr) declared.format = partner.image->format;
+      if (partner.image && !declared.shape && !far.extents.layer)
+        declared.shape = partner.image->shape;
+      if (!partner.image && !views_[partner.name].bindings.empty()) {
+        views_[resource.name].copied_layout = partner.final_layout;
+        if (ends[0].is_range() || ends[1].is_range())
+          views_[resource.name].copied_layout =
+              array_of(sole_type(partner.final_layout).value_or(uint32));
+      }
+    }
+  }
+
+  void add_ranges(const Launch& launch) {
+    const Kernel& kernel = job_.kernels[launch.kernel];
+    for (const Binding& binding : kernel.main.shader->interface.bindings) {
+      const Resource* resource = bound_resource(resources_, *kernel.pass, binding);
+      if (resource == nullptr || !binding.used) continue;
+      const auto* entry = bind_entry(*kernel.pass, binding);
+      const Slice slice = entry == nullptr ? Slice{} : launch.slices.at(entry->first);
+      views_[resource->name].ranges.insert(
+          {.binding = &binding, .offset = slice.offset.value_or(0), .size = slice.size});
+    }
+  }
+
+  /// A buffer texture is a buffer too.
+  bool may_be_block(const Resource& resource) const {
+    return std::ranges::any_of(job_.kernels, [&](const Kernel& kernel) {
+      return std::ranges::any_of(kernel.main.shader->interface.bindings, [&](const Binding& other) {
+        return other.shape.kind == Shape::Kind::buffer &&
+               bound_resource(resources_, *kernel.pass, other) == &resource;
+      });
+    });
+  }
+
+  void note_layer(const Pass& pass, const Binding& binding, Views& views) const {
+    if (const auto* entry = bind_entry(pass, binding);
+        entry != nullptr && entry->second.extents.layer)
+      views.of_one_layer.insert(&binding);
+  }
+
   void add_view(const Pass& pass, const Binding& binding, const std::string& name) {
     Resource& resource = named(name, pass);
-    if (resource.declared.is_image != binding.is_image()) {
+    if (resource.declared.is_image != binding.is_image() &&
+        (binding.is_image() || !may_be_block(resource))) {
       throw InputError("{}: '{}' is {} in {} but is declared under [{}]", resource.declared.where,
                        name, binding.is_image() ? "an image" : "a buffer", pass.label,
                        resource.declared.is_image ? "images" : "buffers");
     }
     Views& views = views_[name];
     views.bindings.push_back(&binding);
+    note_layer(pass, binding, views);
     if (binding.writes && views.writing_pass != &pass) {
       views.writing_pass = &pass;
       views.last_writer = &binding;
@@ -89,7 +143,7 @@ private:
     std::vector<std::reference_wrapper<const Binding>> bindings(all.begin(), all.end());
     std::ranges::stable_sort(bindings, {}, &Binding::declared_binding);
     for (const Binding& binding : bindings) {
-      if (binding.holds_uniforms()) continue;
+      if (!binding.is_buffer() && !binding.is_image()) continue;
       if (const Resource* resource = bound_resource(resources_, pass, binding)) {
         add_view(pass, binding, resource->name);
       } else if (binding.used) {
@@ -138,8 +192,8 @@ private:
                          did_you_mean(name, declared));
       }
     }
-    if (!pass.indirect.empty())
-      views_[pass.indirect].indirect = named(pass.indirect, pass).read = true;
+    if (pass.indirect)
+      views_[pass.indirect->name].indirect = named(pass.indirect->name, pass).read = true;
     const std::vector<Binding>& bindings = kernel.main.shader->interface.bindings;
     for (const Binding& binding : bindings) {
       const Resource* resource = bound_resource(resources_, pass, binding);
@@ -152,10 +206,11 @@ private:
   void bind_port(const Pass& pass, const std::string& api, const Binding& binding) {
     if (const Resource* resource = bound_resource(resources_, pass, binding)) {
       views_[resource->name].ported.push_back(&binding);
+      note_layer(pass, binding, views_[resource->name]);
       if (resource->declared.is_image != binding.is_image())
         add_view(pass, binding, resource->name);
       if (binding.writes) named(resource->name, pass).written = true;
-    } else if (binding.used && !binding.holds_uniforms()) {
+    } else if (binding.used && (binding.is_buffer() || binding.is_image())) {
       throw InputError(
           "{}: the {} port of {} uses '{}', which names no resource; map it with bind{}",
           pass.where, api, pass.label, binding.name(), did_you_mean(binding.name(), names()));
@@ -166,9 +221,6 @@ private:
     for (const Pass& pass : passes) {
       for (const NamePair& pair : pass.swaps) swaps_.emplace_back(&pass, pair);
       collect_swaps(pass.passes);
-      skips_passes_ =
-          skips_passes_ ||
-          (!pass.shader.empty() && std::ranges::count(job_.kernels, &pass, &Kernel::pass) == 0);
     }
   }
 
@@ -179,11 +231,17 @@ private:
     for (const auto& [from, to] : {std::pair{&a, &b}, {&b, &a}}) {
       Views& views = views_[to->name];
       for (const Binding* binding : views_[from->name].bindings) add_once(views.bindings, binding);
+      views.of_one_layer.merge(std::set(views_[from->name].of_one_layer));
+      views.ranges.merge(std::set(views_[from->name].ranges));
       if (views.last_writer == nullptr) views.last_writer = views_[from->name].last_writer;
       to->written = to->read = true;
       if (to->declared.format == nullptr) to->declared.format = from->declared.format;
       SamplerSpec& sampler = to->declared.sampler;
       if (sampler.filter == Filter::nearest) sampler.filter = from->declared.sampler.filter;
+      if (sampler.mip_filter == Filter::nearest)
+        sampler.mip_filter = from->declared.sampler.mip_filter;
+      if (!sampler.compare) sampler.compare = from->declared.sampler.compare;
+      if (!to->declared.levels) to->declared.levels = from->declared.levels;
       if (sampler.wrap == Wrap::clamp) {
         sampler.wrap = from->declared.sampler.wrap;
         sampler.border = from->declared.sampler.border;
@@ -196,8 +254,7 @@ private:
       const Views& views = views_[resource.name];
       if (!views.bindings.empty() || !views.ported.empty() || views.indirect || views.copied)
         return false;
-      // A pass that repeats 0 times is not compiled, so its names are not known.
-      if (skips_passes_) return true;
+      if (job_.skips_passes) return true;
       if (std::ranges::any_of(job_.kernels, [&](const Kernel& kernel) {
             return native_mentions(kernel, resource.name);
           }))
@@ -223,7 +280,9 @@ private:
   }
 
   static void require_alike(const Resource& a, const Resource& b, const Pass& pass) {
-    if (a.size_bytes == b.size_bytes && a.image == b.image) return;
+    if (a.size_bytes == b.size_bytes && a.image == b.image &&
+        a.declared.sampler == b.declared.sampler && a.declared.on_host == b.declared.on_host)
+      return;
     throw InputError(
         "{}: '{}' ({} bytes) and '{}' ({} bytes) must be alike in size, format and wrap",
         pass.where, a.name, a.size_bytes, b.name, b.size_bytes);
@@ -233,13 +292,21 @@ private:
   std::vector<Resource> resources_;
   std::map<std::string, Views> views_;
   std::vector<std::pair<const Pass*, NamePair>> swaps_;
-  bool skips_passes_ = false;
 };
 
 }  // namespace
 
+const std::pair<const std::string, Selection>* bind_entry(const Pass& pass,
+                                                          const Binding& binding) {
+  for (const std::string& name : binding.names) {
+    if (const auto entry = pass.bind.find(name); entry != pass.bind.end()) return &*entry;
+  }
+  return nullptr;
+}
+
 const Resource* bound_resource(const std::vector<Resource>& resources, const Pass& pass,
                                const Binding& binding) {
+  if (binding.kind == Binding::Kind::separate_sampler) return nullptr;
   if (binding.holds_uniforms() && binding.kind != Binding::Kind::uniform_block) return nullptr;
   const auto name = renamed(pass, binding);
   for (const std::string& candidate : name ? std::vector{*name} : binding.names) {

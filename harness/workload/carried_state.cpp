@@ -16,8 +16,10 @@ struct StorageUse {
 };
 
 std::vector<StorageUse> uses_of(const Job& job, const Step& step) {
-  if (const auto* transfer = std::get_if<Transfer>(&step))
-    return {{.storage = transfer->from, .reads = true}, {.storage = transfer->to, .writes = true}};
+  if (const auto* transfer = std::get_if<Transfer>(&step)) {
+    return {{.storage = transfer->storage(0), .reads = transfer->pass->action != Action::clear},
+            {.storage = transfer->target(), .writes = true}};
+  }
   const auto& launch = std::get<Launch>(step);
   const Kernel& kernel = job.kernels[launch.kernel];
   std::set<const Shader*> shaders = {kernel.main.shader.get()};
@@ -33,8 +35,8 @@ std::vector<StorageUse> uses_of(const Job& job, const Step& step) {
                         .slot = binding.slot});
     }
   }
-  if (!kernel.pass->indirect.empty())
-    uses.push_back({.storage = storage_name(launch.renaming, kernel.pass->indirect),
+  if (kernel.pass->indirect)
+    uses.push_back({.storage = storage_name(launch.renaming, kernel.pass->indirect->name),
                     .reads = true,
                     .counts_groups = true});
   return uses;

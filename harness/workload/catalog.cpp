@@ -7,30 +7,32 @@
 namespace cc {
 namespace {
 
-Workload hashed_workload(const std::string& text, const Path& file) {
+Workload hashed_workload(const std::string& text, const Path& file, const ShaderOptions& given) {
   Workload workload = parse_workload(text, file);
+  workload.given = given;
   workload.hash = hash_workload(workload);
   return workload;
 }
 
-Workload built_in_workload(const std::string& name) {
+Workload built_in_workload(const std::string& name, const ShaderOptions& given) {
   const Path file = built_in_path(fmt::format("kernels/{0}/{0}.toml", name));
-  Workload workload = hashed_workload(read_text(file), file);
+  Workload workload = hashed_workload(read_text(file), file, given);
   workload.reference = references().at(name);
   return workload;
 }
 
 }  // namespace
 
-std::vector<Workload> built_in_workloads() {
+std::vector<Workload> built_in_workloads(const ShaderOptions& given) {
   std::vector<Workload> workloads;
-  for (const auto& [name, reference] : references()) workloads.push_back(built_in_workload(name));
+  for (const auto& [name, reference] : references())
+    workloads.push_back(built_in_workload(name, given));
   return workloads;
 }
 
-Workload open_workload(const Path& file, ShaderCache& shaders) {
+Workload open_workload(const Path& file, ShaderCache& shaders, const ShaderOptions& given) {
   if (!is_file(file) && references().contains(file.string()))
-    return built_in_workload(file.string());
+    return built_in_workload(file.string(), given);
   if (!is_file(file) && !file.has_extension() && !file.has_parent_path()) {
     std::vector<std::string> names = keys_of(references());
     names.insert(names.end(), {"devices", "init", "emit", "port", "doctor", "report", "diff"});
@@ -38,9 +40,10 @@ Workload open_workload(const Path& file, ShaderCache& shaders) {
                      did_you_mean(file.string(), names));
   }
   if (lower_case(file.extension().string()) == ".toml")
-    return hashed_workload(read_text(file), file);
-  const Guess guess = guess_workload(*shaders.get({.files = {file}}), file.filename());
-  Workload workload = hashed_workload(guess.text, file.string() + " (assumed)");
+    return hashed_workload(read_text(file), file, given);
+  const Guess guess = guess_workload(
+      {{.shader = shaders.get(request_for(file, given)), .spelling = file.filename()}});
+  Workload workload = hashed_workload(guess.text, file.string() + " (assumed)", given);
   workload.assumptions = guess.assumptions;
   workload.growth = guess.growth;
   return workload;

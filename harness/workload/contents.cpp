@@ -4,7 +4,11 @@
 #include <cstring>
 #include <utility>
 
+#include "harness/pictures/texels.hpp"
 #include "harness/workload/data_file.hpp"
+#include "harness/workload/image_files.hpp"
+#include "harness/workload/literals.hpp"
+#include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -65,15 +69,58 @@ void generate(const Resource& resource, Bytes& bytes) {
          [](std::size_t, Scalar scalar) { return poison_bits >> (64U - scalar.bits); });
   } else if (resource.declared.fill == Fill::random) {
     const std::uint64_t seed = std::stoull(stable_hash(resource.name), nullptr, 16);
-    const std::uint64_t bound =
-        resource.random_bound.value_or(std::max<std::size_t>(cells.elements, 2));
+    const std::uint64_t bound = resource.random_bound.value_or(std::max<std::size_t>(
+        resource.image && resource.image->format->is_compressed() ? 256 : cells.elements, 2));
     fill(bytes, cells, [&](std::size_t number, Scalar scalar) {
       return random_bits(scramble(seed + number), scalar, bound);
     });
   }
 }
 
+Bytes given(const Resource& resource, const Data& data, const char* key, const Layout& layout) {
+  const std::string subject =
+      fmt::format("{}: the {} of '{}'", resource.declared.where, key, resource.name);
+  if (!data.values.empty()) {
+    const std::size_t size = resource.image ? resource.image->level_bytes(0) : resource.size_bytes;
+    return literal_bytes(layout, size, {.count = size}, numbers_of(data), subject);
+  }
+  if (!resource.image) return read_contents(data.files.front(), resource, layout);
+  try {
+    return read_levels(data.files, *resource.image);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", subject, error.what());
+  }
+}
+
+/// Makes the levels that start at or after `given_bytes`.
+void complete_levels(const ImageSpec& image, std::size_t given_bytes, Bytes& bytes) {
+  bytes.resize(image.size_bytes());
+  std::size_t first = 1;
+  while (image.level_offset(first) < given_bytes) ++first;
+  if (!image.format->is_compressed()) box_filter_levels(image, first, bytes);
+}
+
 }  // namespace
+
+Bytes given_initial(const Resource& resource) {
+  return given(resource, resource.declared.init, "init", resource.layout);
+}
+
+Bytes given_expected(const Resource& resource) {
+  return given(resource, resource.declared.expect, "expect", resource.final_layout);
+}
+
+void write_contents(const Path& folder, const Resource& resource, ByteView contents) {
+  if (resource.image) {
+    write_levels(folder, resource.name, *resource.image, contents);
+    return;
+  }
+  auto scalar = sole_type(resource.final_layout);
+  if (!scalar || contents.size() % scalar->size_bytes() != 0)
+    scalar = Scalar{.kind = Scalar::Kind::uint, .bits = 8};
+  write_npy(folder / (resource.name + ".npy"), type_code(*scalar),
+            {contents.size() / scalar->size_bytes()}, contents);
+}
 
 void Contents::resize(Bytes& bytes, std::size_t size) {
   // A small resource must not hold on to a large block.
@@ -105,12 +152,16 @@ const Bytes& Contents::initial(const Resource& resource) {
   Bytes& bytes = made_[resource.name];
   if (bytes.size() == resource.size_bytes) return bytes;
   if (!resource.declared.init.empty()) {
-    bytes = read_contents(resource.declared.init, resource, resource.layout);
+    bytes = given_initial(resource);
+    if (resource.image) complete_levels(*resource.image, bytes.size(), bytes);
   } else {
     if (resource.declared.fill == Fill::poison && bytes.empty())
       bytes.swap(scratch_[resource.name]);
     if (bytes.size() != resource.size_bytes) resize(bytes, resource.size_bytes);
     generate(resource, bytes);
+    const Fill fill = resource.declared.fill;
+    if (resource.image && (fill == Fill::iota || fill == Fill::random))
+      complete_levels(*resource.image, 0, bytes);
   }
   return bytes;
 }

@@ -5,6 +5,14 @@
 
 namespace cc {
 
+/// What the resource's `init` or `expect` gives: all of a buffer, or an image's first levels.
+/// Throws InputError.
+Bytes given_initial(const Resource& resource);
+Bytes given_expected(const Resource& resource);
+
+/// Writes NAME.npy in `folder`, and more for an image.
+void write_contents(const Path& folder, const Resource& resource, ByteView contents);
+
 /// The host's memory for one workload at a time. What a function returns is valid until a resource
 /// of that name is asked for at another size. Poison is quick to make again, so for a poisoned
 /// resource the two functions share one block, and each ends the other's validity.

@@ -1,13 +1,12 @@
 #include "harness/workload/data_file.hpp"
 
 #include <fmt/format.h>
-#include <stb_image.h>
-#include <stb_image_write.h>
 
 #include <algorithm>
 #include <memory>
 #include <regex>
 
+#include "harness/pictures/picture.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -19,86 +18,6 @@ constexpr std::string_view npy_magic = "\x93NUMPY";
 Bytes to_bytes(std::string_view text) {
   const ByteView view = std::as_bytes(std::span(text));
   return {view.begin(), view.end()};
-}
-
-std::string type_code(Scalar scalar) {
-  if (scalar.is_packed()) return "u4";
-  return fmt::format("{}{}", std::string_view("uifui").at(static_cast<std::size_t>(scalar.kind)),
-                     scalar.size_bytes());
-}
-
-/// "f4" as "float32".
-std::string type_words(const std::string& code) {
-  static const std::map<char, std::string> kinds = {
-      {'f', "float"}, {'i', "int"}, {'u', "uint"}, {'c', "complex"}};
-  if (code == "b1") return "bool";
-  return kinds.contains(code.front())
-             ? kinds.at(code.front()) + std::to_string(8 * std::stoul(code.substr(1)))
-             : code;
-}
-
-std::vector<std::size_t> image_shape(const ImageSpec& spec) {
-  std::vector<std::size_t> shape;
-  for (std::size_t axis = spec.shape.coordinates(); axis-- > 0;)
-    shape.push_back(spec.size.at(axis));
-  shape.push_back(spec.format->scalar.is_packed() ? 1 : spec.format->channels);
-  return shape;
-}
-
-Array read_picture(const std::string& file, const std::string& name) {
-  const auto* start = reinterpret_cast<const stbi_uc*>(file.data());
-  const auto size = static_cast<int>(std::min<std::size_t>(file.size(), INT32_MAX));
-  if (stbi_is_16_bit_from_memory(start, size) != 0)
-    throw InputError("{}: it has 16 bits a channel; save it as .npy", name);
-  int width = 0;
-  int height = 0;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_memory(start, size, &width, &height, nullptr, 4), stbi_image_free);
-  if (!pixels)
-    throw InputError("{}: this is not a readable picture ({})", name, stbi_failure_reason());
-  const std::vector<std::size_t> shape = {static_cast<std::size_t>(height),
-                                          static_cast<std::size_t>(width), 4};
-  return {
-      .type = "u1",
-      .shape = shape,
-      .bytes = to_bytes({reinterpret_cast<const char*>(pixels.get()), shape[0] * shape[1] * 4})};
-}
-
-/// 255 becomes 1, or stays 255 in an integer image.
-Array convert_picture(const Array& picture, const ImageFormat& format) {
-  const Layout layout = texel_layout(format);
-  const std::size_t texels = picture.bytes.size() / 4;
-  Array converted{.type = type_code(format.scalar),
-                  .shape = {picture.shape[0], picture.shape[1],
-                            format.scalar.is_packed() ? 1 : format.channels},
-                  .bytes = Bytes(layout.size_bytes(texels))};
-  for (std::size_t texel = 0; texel < texels; ++texel) {
-    for (std::size_t channel = 0; channel < format.channels; ++channel) {
-      const Field& field = layout.fields[channel];
-      const double level = std::to_integer<int>(picture.bytes[(texel * 4) + channel]);
-      store_value(&converted.bytes[layout.size_bytes(texel) + field.offset], field.scalar,
-                  field.scalar.is_integer() ? level : level / 255);
-    }
-  }
-  return converted;
-}
-
-void write_png(const Path& file, const ImageSpec& spec, ByteView contents) {
-  const std::size_t channels = spec.format->channels;
-  // PNG would show two channels as grey and alpha.
-  Bytes widened;
-  for (std::size_t i = 0; channels == 2 && i < contents.size(); i += 2)
-    widened.insert(widened.end(), {contents[i], contents[i + 1], std::byte{0}});
-  std::string png;
-  const auto append = [](void* text, void* data, int size) {
-    static_cast<std::string*>(text)->append(static_cast<const char*>(data),
-                                            static_cast<std::size_t>(size));
-  };
-  stbi_write_png_to_func(append, &png, static_cast<int>(spec.size[0]),
-                         static_cast<int>(spec.size[1]),
-                         channels == 2 ? 3 : static_cast<int>(channels),
-                         channels == 2 ? widened.data() : contents.data(), 0);
-  write_file(file, png);
 }
 
 std::string npy_header(const std::string& type, const std::vector<std::size_t>& shape) {
@@ -127,8 +46,7 @@ void refuse_unless_raw(const Path& file, std::string_view bytes) {
                 ".pt", ".pkl", ".xlsx", ".parquet", ".safetensors"}) ||
       bytes.starts_with("PK\3\4") || bytes.starts_with("\x1F\x8B\x08"))
     refuse("an archive", "numpy.save(NEW, numpy.load(OLD)[NAME]) for one array of a .npz");
-  if (is_named({".bmp", ".tga", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pfm", ".hdr",
-                ".exr", ".dds", ".ktx", ".ktx2"}))
+  if (is_named({".bmp", ".tga", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pfm", ".ktx"}))
     refuse("a picture", "numpy.save(NEW, imageio.imread(OLD))");
   const bool lists_numbers =
       bytes.find_first_not_of("0123456789+-.eE,; \t\r\n[]") == std::string_view::npos &&
@@ -177,9 +95,19 @@ std::string stride_note(const Layout& layout) {
 
 }  // namespace
 
-bool is_picture(const Path& file) {
-  const std::string extension = lower_case(file.extension().string());
-  return extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+std::string type_code(Scalar scalar) {
+  if (scalar.is_packed()) return "u4";
+  return fmt::format("{}{}", std::string_view("uifui").at(static_cast<std::size_t>(scalar.kind)),
+                     scalar.size_bytes());
+}
+
+std::string type_words(const std::string& code) {
+  static const std::map<char, std::string> kinds = {
+      {'f', "float"}, {'i', "int"}, {'u', "uint"}, {'c', "complex"}};
+  if (code == "b1") return "bool";
+  return kinds.contains(code.front())
+             ? kinds.at(code.front()) + std::to_string(8 * std::stoul(code.substr(1)))
+             : code;
 }
 
 Array parse_npy(std::string_view file, const std::string& name) {
@@ -222,7 +150,9 @@ Array parse_npy(std::string_view file, const std::string& name) {
 
 Array read_array(const Path& file) {
   const std::string bytes = read_file(file);
-  if (is_picture(file)) return read_picture(bytes, file.string());
+  if (is_picture(file))
+    throw InputError("{}: this is a picture, and a buffer needs a .npy or .bin file",
+                     file.string());
   if (lower_case(file.extension().string()) == ".npy" || bytes.starts_with(npy_magic))
     return parse_npy(bytes, file.string());
   refuse_unless_raw(file, bytes);
@@ -254,52 +184,34 @@ Bytes read_contents(const Path& file, const Resource& resource, const Layout& la
     return InputError("{}: {} holds {}, but '{}' needs {}", resource.declared.where, file.string(),
                       has, resource.name, needs);
   };
-  if (is_picture(file) && !resource.image) throw refuse("a picture", "a .npy or .bin file");
+  if (is_picture(file)) throw refuse("a picture", "a .npy or .bin file");
   Array array = read_array(file);
-  if (is_picture(file) && resource.image) array = convert_picture(array, *resource.image->format);
-  // Bytes may stand for any block, but an image, or a block of one type, must come in its type.
+
+  // Bytes may stand for any block, but a block of one type must come in its type.
   const bool as_bytes =
-      array.type.empty() || (array.type == "u1" && !resource.image &&
-                             (!sole_type(layout) || array.bytes.size() == resource.size_bytes));
+      array.type.empty() ||
+      (array.type == "u1" && (!sole_type(layout) || array.bytes.size() == resource.size_bytes));
   if (!as_bytes && std::ranges::none_of(layout.fields, [&](const Field& field) {
         return type_code(field.scalar) == array.type;
       })) {
     throw refuse(type_words(array.type), type_words(type_code(layout.fields.front().scalar)));
   }
-  if (resource.image && !as_bytes) {
-    const auto shape = image_shape(*resource.image);
-    if (array.shape.size() + 1 == shape.size() && shape.back() == 1) array.shape.push_back(1);
-    if (array.shape != shape)
-      throw refuse(fmt::format("the shape ({})", fmt::join(array.shape, ", ")),
-                   fmt::format("({})", fmt::join(shape, ", ")));
-  }
   // A host's struct, and the driver's size of a block, go on to the next 16 bytes.
-  if (!resource.image && !layout.is_unsized() && array.bytes.size() > resource.size_bytes &&
+  if (!layout.is_unsized() && array.bytes.size() > resource.size_bytes &&
       array.bytes.size() <= round_up(resource.size_bytes, 16) && (as_bytes || !sole_type(layout)))
     array.bytes.resize(resource.size_bytes);
   if (array.bytes.size() != resource.size_bytes) {
-    throw refuse(
-        fmt::format("{} bytes", array.bytes.size()),
-        fmt::format(
-            "{}{}", resource.size_bytes,
-            !resource.image && has_padded_elements(layout) ? ": " + stride_note(layout) : ""));
+    throw refuse(fmt::format("{} bytes", array.bytes.size()),
+                 fmt::format("{}{}", resource.size_bytes,
+                             has_padded_elements(layout) ? ": " + stride_note(layout) : ""));
   }
   return std::move(array.bytes);
 }
 
-void write_contents(const Path& folder, const Resource& resource, ByteView contents) {
-  std::string header = npy_header("u1", {contents.size()});
-  if (resource.image) {
-    const ImageSpec& spec = *resource.image;
-    header = npy_header(type_code(spec.format->scalar), image_shape(spec));
-    if (spec.format->scalar.bits == 8 && spec.shape.coordinates() < 3)
-      write_png(folder / (resource.name + ".png"), spec, contents);
-  } else if (const auto scalar = sole_type(resource.final_layout);
-             scalar && contents.size() % scalar->size_bytes() == 0) {
-    header = npy_header(type_code(*scalar), {contents.size() / scalar->size_bytes()});
-  }
-  write_file(folder / (resource.name + ".npy"),
-             header.append(reinterpret_cast<const char*>(contents.data()), contents.size()));
+void write_npy(const Path& file, const std::string& type, const std::vector<std::size_t>& shape,
+               ByteView contents) {
+  write_file(file, npy_header(type, shape)
+                       .append(reinterpret_cast<const char*>(contents.data()), contents.size()));
 }
 
 }  // namespace cc

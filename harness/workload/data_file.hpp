@@ -1,6 +1,6 @@
 #pragma once
 
-// Resources' contents as .npy, .bin, .png and .jpg files.
+// Buffers' contents as .npy and .bin files.
 
 #include "harness/workload/resource.hpp"
 #include "support/bytes.hpp"
@@ -13,9 +13,13 @@ struct Array {
   Bytes bytes;
 };
 
-bool is_picture(const Path& file);
+/// NumPy's code for what holds the scalar: "f4".
+std::string type_code(Scalar scalar);
 
-/// A picture comes as 8-bit RGBA. Throws InputError.
+/// "f4" as "float32".
+std::string type_words(const std::string& code);
+
+/// A .npy file, or raw bytes. Throws InputError.
 Array read_array(const Path& file);
 
 /// The bytes of a .npy file. Throws InputError, citing `name`.
@@ -28,7 +32,7 @@ std::size_t count_elements(const Path& file, const Resource& resource);
 /// Throws InputError unless the file has the resource's size and the layout's type.
 Bytes read_contents(const Path& file, const Resource& resource, const Layout& layout);
 
-/// Writes NAME.npy in `folder`, and NAME.png for a flat 8-bit image.
-void write_contents(const Path& folder, const Resource& resource, ByteView contents);
+void write_npy(const Path& file, const std::string& type, const std::vector<std::size_t>& shape,
+               ByteView contents);
 
 }  // namespace cc

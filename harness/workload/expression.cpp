@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <memory>
+#include <regex>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -60,11 +61,14 @@ double compute(const Expr& expr, const Params& params) {
     return number;
   const auto stray = std::ranges::find_if(expr.text, [](char letter) {
     return !is_word_letter(letter) &&
-           std::string_view("+-*/^(),. \t\n").find(letter) == std::string_view::npos;
+           std::string_view("+-*/^(),.?:<>=!&| \t\n").find(letter) == std::string_view::npos;
   });
-  if (stray != expr.text.end())
-    throw InputError("{}: '{}' is not an expression: the operators are + - * / ^", expr.where,
-                     expr.text);
+  // To the parser a single '=' assigns.
+  static const std::regex assignment("(^|[^<>=!])=(?!=)");
+  if (stray != expr.text.end() || (!expr.parsed && std::regex_search(expr.text, assignment)))
+    throw InputError(
+        "{}: '{}' is not an expression: the operators are + - * / ^, < <= == != >= >, && || and ?:",
+        expr.where, expr.text);
   try {
     if (!expr.parsed) expr.parsed = std::make_shared<Formula>(expr.text);
     return expr.parsed->evaluate(expr, params);
@@ -97,25 +101,53 @@ std::size_t evaluate_count(const Expr& expr, const Params& params, std::string_v
 }
 
 bool is_real(const Expr& expr, const std::set<std::string>& reals) {
-  int rounded_depth = 0;  // The open brackets, counted from those of a floor or a ceil.
+  /// The text inside one pair of brackets.
+  struct Group {
+    bool rounded = false;
+    bool earlier_real = false;  ///< An earlier argument, or branch.
+    bool real = false;          ///< This one.
+    bool compares = false;
+
+    bool is_real() const { return !rounded && (earlier_real || (real && !compares)); }
+  };
+  std::vector<Group> groups(1);
   std::string word;
+  std::string last_word;
   for (const char letter : expr.text + " ") {
     if (is_word_letter(letter) || letter == '.') {
       word += letter;
       continue;
     }
-    if (word == "floor" || word == "ceil") {
-      if (letter != '(') continue;
-      ++rounded_depth;
-    } else if (rounded_depth > 0) {
-      rounded_depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
-    } else if (is_identifier(word) ? reals.contains(word)
-                                   : word.find_first_of(".eE") != std::string::npos) {
-      return true;
+    Group& group = groups.back();
+    if (!word.empty()) {
+      group.real =
+          group.real || (is_identifier(word) ? reals.contains(word)
+                                             : word.find_first_of(".eE") != std::string::npos);
+      last_word = std::exchange(word, "");
     }
-    word.clear();
+    if (letter == ' ') continue;
+    if (letter == '?') group.real = group.compares = false;
+    if (letter == ',' || letter == ':')
+      group = {.rounded = group.rounded, .earlier_real = group.is_real()};
+    if (std::string_view("<>=&|").find(letter) != std::string_view::npos) group.compares = true;
+    if (letter == '(') groups.push_back({.rounded = last_word == "floor" || last_word == "ceil"});
+    if (letter == ')' && groups.size() > 1) {
+      const bool real = groups.back().is_real();
+      groups.pop_back();
+      groups.back().real = groups.back().real || real;
+    }
+    last_word.clear();
   }
-  return false;
+  return groups.front().is_real();
+}
+
+bool is_macro_name(const std::string& name) {
+  const std::size_t open = std::min(name.find('('), name.size());
+  if (!is_identifier(name.substr(0, open))) return false;
+  return open == name.size() ||
+         (name.ends_with(')') && std::all_of(&name[open + 1], &name.back(), [](char letter) {
+            return is_word_letter(letter) || letter == ',' || letter == ' ';
+          }));
 }
 
 bool is_identifier(std::string_view name) {

@@ -37,10 +37,13 @@ double evaluate(const Expr& expr, const Params& params);
 std::size_t evaluate_count(const Expr& expr, const Params& params, std::string_view what,
                            std::size_t least = 1, std::size_t most = largest_count);
 
-/// Whether it holds a real number, such as 2.0, or one of the names `reals`, outside floor and
-/// ceil.
+/// Whether it holds a real number, such as 2.0, or one of the names `reals`, outside floor, ceil
+/// and conditions.
 bool is_real(const Expr& expr, const std::set<std::string>& reals);
 
 bool is_identifier(std::string_view name);
+
+/// An identifier, with or without a list of parameters: "F(x, y)".
+bool is_macro_name(const std::string& name);
 
 }  // namespace cc

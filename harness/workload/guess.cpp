@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/workload/guess_values.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -18,50 +19,118 @@ std::string brief(const std::vector<Expr>& values) {
   return text.size() > 60 ? text.substr(0, 56) + " ..." : text;
 }
 
-class Guesser {
+/// The name of each binding's resource: the first of its names that another shader has too.
+class ResourceNames {
 public:
-  explicit Guesser(const Shader& shader)
-      : interface_(shader.interface),
-        roles_(find_input_roles(shader)),
-        grid_(guess_grid(interface_, roles_)) {
-    const Interface& interface = interface_;
-    appends_ = std::ranges::any_of(interface.bindings, &Binding::order_matters);
-    assumptions_ = {fmt::format("{} = {}", grid_.size.param, grid_.value),
-                    grid_.threads.empty()
-                        ? "one group, since the shader does not tell groups apart"
-                        : fmt::format("{} threads", fmt::join(grid_.threads, " x "))};
-    for (const Binding& binding : interface.bindings) {
-      if (binding.used) binding.holds_uniforms() ? add_uniforms(binding) : add_resource(binding);
+  explicit ResourceNames(const std::vector<LoneShader>& shaders) {
+    for (const LoneShader& lone : shaders) {
+      std::map<std::string, int> own;
+      for (const Binding& binding : lone.shader->interface.bindings) {
+        for (const std::string& name : std::set(binding.names.begin(), binding.names.end()))
+          ++own[name];
+      }
+      for (const auto& [name, count] : own) (count == 1 ? unique_ : ambiguous_).insert(name);
     }
   }
 
-  Guess finish(const Path& spelling) {
-    pass_.shader = {spelling};
-    for (const std::string& threads : grid_.threads) pass_.extent.push_back({.text = threads});
-    pass_.extent_in_groups = grid_.threads.empty();
-    if (pass_.extent_in_groups) pass_.extent = {literal("1")};
-    const Workload workload{
-        .name = spelling.stem().string(),
-        .params = {{.name = grid_.size.param, .values = {literal(std::to_string(grid_.value))}}},
-        .resources = resources_,
-        .passes = {pass_},
-        .robust = true};
-    remarks_["robust"] = "Drops accesses outside a buffer. Remove it once the sizes are right.";
-    remarks_["params"] = "--set overrides these.";
-    return {
-        .text = fmt::format(
-            "# Guessed from how the shader uses its inputs. Paths are relative to this file.\n{0}\n"
-            "# With the work of one iteration, rows also give GFLOPS, GB/s and the share of "
-            "the peak.\n"
-            "# [cost]\n# flops = \"2 * {1}\"\n# bytes = \"8 * {1}\"\n",
-            write_workload(workload, remarks_), grid_.count),
-        .assumptions = assumptions_,
-        .growth = grid_.size};
+  const std::string& of(const Binding& binding) const {
+    const auto shared = std::ranges::find_if(binding.names, [&](const std::string& name) {
+      return unique_.count(name) > 1 && !ambiguous_.contains(name);
+    });
+    return shared == binding.names.end() ? binding.name() : *shared;
   }
 
 private:
+  std::multiset<std::string> unique_;
+  std::multiset<std::string> ambiguous_;
+};
+
+/// What the guesses for all of the shaders add up to.
+struct Draft {
+  Workload workload{.robust = true};
+  Remarks remarks;
+  std::vector<std::string> assumptions;
+};
+
+/// Adds one shader's pass to the draft.
+class Guesser {
+public:
+  Guesser(const Shader& shader, const ResourceNames& names, Draft& draft)
+      : interface_(shader.interface),
+        roles_(find_input_roles(shader)),
+        grid_(guess_grid(interface_, roles_)),
+        appends_(std::ranges::any_of(interface_.bindings, &Binding::order_matters)),
+        names_(names),
+        workload_(draft.workload),
+        remarks_(draft.remarks),
+        assumptions_(draft.assumptions) {}
+
+  const Grid& grid() const { return grid_; }
+
+  void add_pass(const Path& spelling, const ShaderOptions& options) {
+    add_parameter();
+    assumptions_.push_back(grid_.threads.empty()
+                               ? "one group, since the shader does not tell groups apart"
+                               : fmt::format("{} threads", fmt::join(grid_.threads, " x ")));
+    for (const Binding& binding : interface_.bindings) {
+      if (!binding.used) continue;
+      if (binding.kind == Binding::Kind::separate_sampler) {
+        add_sampler(binding);
+      } else {
+        binding.holds_uniforms() ? add_uniforms(binding) : add_resource(binding);
+      }
+    }
+    pass_.shader = {spelling};
+    pass_.entry = options.entry;
+    for (const auto& [name, text] : options.defines)
+      pass_.defines[name] = {.value = {.text = text}, .is_text = true};
+    for (const std::string& threads : grid_.threads) pass_.extent.push_back({.text = threads});
+    pass_.extent_in_groups = grid_.threads.empty();
+    if (pass_.extent_in_groups) pass_.extent = {literal("1")};
+    workload_.passes.push_back(pass_);
+  }
+
+private:
+  void add_parameter() {
+    const auto known = std::ranges::find(workload_.params, grid_.size.param, &Param::name);
+    const Expr value = literal(std::to_string(grid_.value));
+    if (known == workload_.params.end()) {
+      workload_.params.push_back({.name = grid_.size.param, .values = {value}});
+      assumptions_.push_back(fmt::format("{} = {}", grid_.size.param, grid_.value));
+    } else if (evaluate(value, {}) < evaluate(known->values.front(), {})) {
+      known->values = {value};
+    }
+  }
+
+  void add_sampler(const Binding& binding) {
+    if (std::ranges::count(workload_.samplers, binding.name(), &NamedSampler::name) != 0) return;
+    workload_.samplers.push_back({.name = binding.name()});
+    remarks_["samplers." + binding.name() + ".filter"] = R"(or "linear")";
+    assumptions_.push_back(binding.name() + ": nearest filter");
+  }
+
   std::string side_of(const Binding& image) const {
+    if (image.shape.kind == Shape::Kind::buffer) return grid_.count;
     return image.shape.coordinates() > grid_.rank ? "32" : grid_.size.param;
+  }
+
+  /// Returns the sentence for it.
+  std::string size_image(const Binding& binding, Declaration& declared) {
+    const Shape& shape = binding.shape;
+    const std::string side = side_of(binding);
+    declared.size.assign(shape.sides(), {.text = side});
+    std::string summary = fmt::format("{}^{} texels", side, shape.sides());
+    if (shape.kind == Shape::Kind::cube) {
+      if (shape.layered) declared.size.back() = literal("2");
+      summary = fmt::format("{} of {}^2 texels a face", shape.layered ? "2 cubes" : "a cube", side);
+    }
+    if (binding.is_sampled() && binding.chooses_levels && shape.may_have_levels()) {
+      declared.levels = {.text = "all"};
+      summary += ", all levels";
+    }
+    if (binding.kind != Binding::Kind::sampler || shape.kind > Shape::Kind::rectangle)
+      return summary;
+    return summary + ", nearest filter";
   }
 
   /// Integers that end a loop stay small, and those that index stay in range.
@@ -94,18 +163,23 @@ private:
   }
 
   void add_resource(const Binding& binding) {
-    Declaration declared{.name = binding.name(),
+    const std::string& name = names_.of(binding);
+    if (const auto earlier = std::ranges::find(workload_.resources, name, &Declaration::name);
+        earlier != workload_.resources.end()) {
+      if (earlier->is_image != binding.is_image())
+        throw InputError("'{}' is an image in one shader and a buffer in another; rename one",
+                         name);
+      if (binding.layout.is_unsized() && !earlier->count) earlier->count = {.text = grid_.count};
+      return;
+    }
+    Declaration declared{.name = name,
                          .is_image = binding.is_image(),
                          .fill = binding.reads && !binding.atomics ? Fill::random : Fill::zero,
                          .reset = binding.order_matters};
-    const std::string path = (binding.is_image() ? "images." : "buffers.") + binding.name();
+    const std::string path = (binding.is_image() ? "images." : "buffers.") + name;
     std::string summary = "its declared size";
     if (binding.is_image()) {
-      const std::size_t dimensions = binding.shape.coordinates();
-      const std::string side = side_of(binding);
-      declared.size.assign(dimensions, {.text = side});
-      summary = fmt::format("{}^{} texels", side, dimensions);
-      if (binding.kind == Binding::Kind::sampler) summary += ", nearest filter";
+      summary = size_image(binding, declared);
     } else if (binding.layout.is_unsized()) {
       declared.count = {.text = grid_.count};
       summary = grid_.count + " elements";
@@ -123,8 +197,8 @@ private:
       remarks_[path + ".check"] = "An atomic operation may decide where each element goes.";
       summary += ", compared in any order";
     }
-    resources_.push_back(declared);
-    assumptions_.push_back(fmt::format("{}: {}", binding.name(), summary));
+    workload_.resources.push_back(declared);
+    assumptions_.push_back(fmt::format("{}: {}", name, summary));
   }
 
   void add_uniforms(const Binding& binding) {
@@ -144,17 +218,38 @@ private:
   const Interface& interface_;
   InputRoles roles_;
   Grid grid_;
-  bool appends_ = false;
-  std::vector<Declaration> resources_;
+  bool appends_;
+  const ResourceNames& names_;
+  Workload& workload_;
+  Remarks& remarks_;
+  std::vector<std::string>& assumptions_;
   Pass pass_;
-  Remarks remarks_;
-  std::vector<std::string> assumptions_;
 };
 
 }  // namespace
 
-Guess guess_workload(const Shader& shader, const Path& spelling) {
-  return Guesser(shader).finish(spelling);
+Guess guess_workload(const std::vector<LoneShader>& shaders, const ShaderOptions& options) {
+  const ResourceNames names(shaders);
+  Draft draft;
+  draft.workload.name = shaders.front().spelling.stem().string();
+  draft.workload.include_dirs = options.include_dirs;
+  std::vector<Grid> grids;
+  for (const auto& [shader, spelling] : shaders) {
+    Guesser guesser(*shader, names, draft);
+    guesser.add_pass(spelling, options);
+    grids.push_back(guesser.grid());
+  }
+  draft.remarks["robust"] = "Drops accesses outside a buffer. Remove it once the sizes are right.";
+  draft.remarks["params"] = "--set overrides these.";
+  return {
+      .text = fmt::format(
+          "# Guessed from how the shader uses its inputs. Paths are relative to this file.\n{0}\n"
+          "# With the work of one iteration, rows also give GFLOPS, GB/s and the share of "
+          "the peak.\n"
+          "# [cost]\n# flops = \"2 * {1}\"\n# bytes = \"8 * {1}\"\n",
+          write_workload(draft.workload, draft.remarks), grids.front().count),
+      .assumptions = draft.assumptions,
+      .growth = grids.front().size};
 }
 
 }  // namespace cc

@@ -14,7 +14,20 @@ struct Guess {
   Growth growth;
 };
 
-/// A workload for a shader that came alone, which names the shader as `spelling`.
-Guess guess_workload(const Shader& shader, const Path& spelling);
+struct LoneShader {
+  std::shared_ptr<const Shader> shader;
+  Path spelling;  ///< As the workload is to name it.
+};
+
+/// A workload for shaders that came with none: a pass for each, with their resources joined by
+/// name. It has the `options` written into it.
+Guess guess_workload(const std::vector<LoneShader>& shaders, const ShaderOptions& options = {});
+
+inline ShaderRequest request_for(const Path& file, const ShaderOptions& options) {
+  return {.files = {file},
+          .include_dirs = options.include_dirs,
+          .defines = options.defines,
+          .entry = options.entry};
+}
 
 }  // namespace cc

@@ -9,7 +9,7 @@ namespace {
 std::string code_of(const std::vector<Path>& files, const Workload& workload) {
   if (is_spirv_file(files.front())) return read_file(files.front());
   std::string code;
-  for (const Unit& unit : load_source(files, workload.include_dirs).units) {
+  for (const Unit& unit : load_source(files, workload.search_path()).units) {
     code += std::to_string(unit.version);
     for (const std::string& line : split(unit.body, '\n')) {
       if (line.find_first_not_of(" \t") != std::string::npos &&
@@ -36,11 +36,13 @@ std::string hash_workload(const Workload& workload) {
   std::erase(text, '\r');
   text += code_of(workload.passes, workload);
   for (const Declaration& resource : workload.resources) {
-    for (const Path& file : {resource.init, resource.expect}) {
-      if (!file.empty()) text += stable_hash(read_file(file));
+    for (const Data* data : {&resource.init, &resource.expect}) {
+      for (const Path& file : data->files) text += stable_hash(read_file(file));
     }
   }
-  return stable_hash(text);
+  for (const auto& [name, value] : workload.given.defines)
+    text += fmt::format("\n{}={}", name, value);
+  return stable_hash(text + workload.given.entry);
 }
 
 }  // namespace cc

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/workload/parts.hpp"
 #include "harness/workload/points.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -20,6 +21,17 @@ Size3 size_of(const std::vector<Expr>& sides, const Params& scope, std::string_v
   return size;
 }
 
+Slice slice_of(const Selection& selection, const Params& scope) {
+  Slice slice;
+  for (std::size_t i = 0; i < extent_keys<Expr>.size(); ++i) {
+    const auto& [key, member] = extent_keys<Expr>.at(i);
+    if (const std::optional<Expr>& expr = selection.extents.*member)
+      slice.*extent_keys<std::size_t>.at(i).second =
+          evaluate_count(*expr, scope, fmt::format("the {} of '{}'", key, selection.name), 0);
+  }
+  return slice;
+}
+
 /// Runs through the passes as an iteration would.
 class Unroller {
 public:
@@ -33,6 +45,7 @@ public:
     for (const Pass& pass : passes) {
       Params scope = outer;
       const std::size_t repeats = evaluate_count(pass.repeat, outer, "repeat", 0, max_dispatches);
+      job_.skips_passes = job_.skips_passes || repeats == 0;
       for (std::size_t i = 0; i < repeats; ++i) {
         // A pass that does not repeat leaves its group's counter in view.
         if (pass.repeat.text != "1" || !outer.contains(pass.counter))
@@ -48,7 +61,7 @@ private:
       throw InputError("{}: one iteration passes the limit of {} dispatches", pass.where,
                        max_dispatches);
     }
-    if (pass.copy) add(Transfer{.pass = &pass, .from = pass.copy->first, .to = pass.copy->second});
+    if (pass.action) add(transfer(pass, scope));
     if (!pass.shader.empty()) add(launch(pass, scope));
     unroll(pass.passes, scope);
     Renaming& names = job_.final_names;
@@ -62,11 +75,22 @@ private:
     job_.order.push_back(entry->second);
   }
 
+  Transfer transfer(const Pass& pass, const Params& scope) const {
+    Transfer transfer{.pass = &pass, .renaming = job_.final_names};
+    for (const Selection& operand : pass.operands)
+      transfer.slices.push_back(slice_of(operand, scope));
+    for (const Expr& value : pass.value) transfer.value.push_back(evaluate(value, scope));
+    return transfer;
+  }
+
   Launch launch(const Pass& pass, const Params& scope) {
     Launch launch{
         .kernel = kernel(pass, scope),
         .extent = size_of(pass.extent, scope, pass.extent_in_groups ? "groups" : "threads"),
         .renaming = job_.final_names};
+    for (const auto& [name, selection] : pass.bind)
+      launch.slices[name] = slice_of(selection, scope);
+    if (pass.indirect) launch.indirect = slice_of(*pass.indirect, scope);
     for (const auto& [name, exprs] : pass.uniforms) {
       for (const Expr& expr : exprs) launch.uniforms[name].push_back(evaluate(expr, scope));
     }
@@ -90,18 +114,24 @@ private:
   }
 
   std::size_t kernel(const Pass& pass, const Params& scope) {
-    ShaderRequest request{.files = pass.shader, .include_dirs = workload_.include_dirs};
+    ShaderRequest request{.files = pass.shader,
+                          .include_dirs = workload_.search_path(),
+                          .entry = pass.entry.empty() ? workload_.given.entry : pass.entry};
+    if (!pass.local_size.empty())
+      request.local_size = size_of(pass.local_size, scope, "local_size");
     for (const Tunable& tunable : workload_.tune)
       request.defines[tunable.name] =
           format_number(scope.at(tunable.name), reals_.contains(tunable.name));
     add_defines(pass.defines, scope, request.defines);
+    for (const auto& [name, value] : workload_.given.defines) request.defines[name] = value;
     for (const auto& [name, value] : pass.constants)
       request.constants[name] = format_number(evaluate(value, scope));
     Defines native_defines = request.defines;
     for (const auto& [api, port] : pass.ports) add_defines(port.defines, scope, native_defines);
 
     const auto [entry, is_new] = kernels_.try_emplace(
-        {&pass, request.defines, request.constants, native_defines}, job_.kernels.size());
+        {&pass, request.defines, request.constants, native_defines, request.local_size},
+        job_.kernels.size());
     if (!is_new) return entry->second;
     add_once(programs_, request);
     if (programs_.size() > max_programs)
@@ -112,14 +142,14 @@ private:
     for (const auto& [api, port] : pass.ports) {
       if (port.is_native) continue;
       request.files = port.files;
+      request.local_size.reset();
       kernel.ports[api] = {.request = request, .shader = shaders_.get(request)};
     }
     // An OpenGL shader has no specialization constants, so they are for its port.
-    if (!kernel.ports.empty() && shaders_.get({.files = pass.shader,
-                                               .include_dirs = request.include_dirs,
-                                               .defines = request.defines})
-                                         ->flavour == Flavour::opengl)
-      kernel.main.request.constants.clear();
+    ShaderRequest unspecialised = kernel.main.request;
+    unspecialised.constants.clear();
+    if (!kernel.ports.empty() && shaders_.get(unspecialised)->flavour == Flavour::opengl)
+      kernel.main.request = unspecialised;
     kernel.main.shader = shaders_.get(kernel.main.request);
     for (const auto& [api, port] : pass.ports) {
       if (port.is_native)
@@ -135,8 +165,7 @@ private:
                         .name = port.kernel,
                         .defines = defines,
                         .include_dirs = {(Path(".") / file).parent_path()}};
-    native.include_dirs.insert(native.include_dirs.end(), workload_.include_dirs.begin(),
-                               workload_.include_dirs.end());
+    std::ranges::copy(workload_.search_path(), std::back_inserter(native.include_dirs));
     if (!port.local_size.empty()) native.local_size = size_of(port.local_size, scope, "local_size");
     return native;
   }
@@ -148,7 +177,8 @@ private:
   std::size_t visits_ = 0;
   std::vector<ShaderRequest> programs_;
   std::map<Step, std::size_t> steps_;
-  std::map<std::tuple<const Pass*, Defines, Defines, Defines>, std::size_t> kernels_;
+  std::map<std::tuple<const Pass*, Defines, Defines, Defines, std::optional<Size3>>, std::size_t>
+      kernels_;
 };
 
 /// The kernel's blocks that take their values from `uniforms` rather than from a buffer.
@@ -217,6 +247,10 @@ const Pass& Job::pass_at(std::size_t position) const {
   return launch != nullptr ? *kernels[launch->kernel].pass : *std::get<Transfer>(step).pass;
 }
 
+bool Job::waits_for_each_command() const {
+  return only_transfers() || std::ranges::any_of(resources, &Resource::is_pageable);
+}
+
 bool Job::has(Axis::Scope scope) const {
   switch (scope) {
     case Axis::Scope::code:
@@ -234,7 +268,9 @@ bool Job::has(Axis::Scope scope) const {
     case Axis::Scope::device_copies:
       // Pinned buffers are the device's own.
       return std::ranges::any_of(all<Transfer>(), [&](const Transfer& transfer) {
-        return !resource(transfer.from).is_pageable() && !resource(transfer.to).is_pageable();
+        const Resource& target = resource(transfer.target());
+        return transfer.pass->action == Action::copy && !target.image && !target.is_pageable() &&
+               !resource(transfer.storage(0)).is_pageable();
       });
     default: return false;
   }
@@ -247,29 +283,20 @@ Size3 groups_of(const Launch& launch, const Pass& pass, const Size3& local_size)
   return groups;
 }
 
-std::map<std::size_t, ImageSpec> bound_images(const Job& job, const Kernel& kernel,
-                                              const Interface& interface) {
-  std::map<std::size_t, ImageSpec> images;
-  for (std::size_t i = 0; i < interface.bindings.size(); ++i) {
-    const Resource* resource = bound_resource(job.resources, *kernel.pass, interface.bindings[i]);
-    if (resource != nullptr && resource->image && interface.bindings[i].used)
-      (images[i] = *resource->image).size = {1, 1, 1};
-  }
-  return images;
-}
-
 Job resolve(const Workload& workload, const Params& params, ShaderCache& shaders) {
   Job job{.workload = &workload,
           .params = params,
           .wait_each = evaluate(workload.wait_each, params) != 0};
   Unroller(job, shaders).unroll(workload.passes, params);
-  if (job.only_transfers() == job.all<Transfer>().empty()) {
-    throw InputError("{}: {}", workload.passes.front().where,
-                     job.order.empty() ? "no pass runs, because the repeats are 0"
-                                       : "a workload holds dispatches or copies, not both");
-  }
+  if (job.order.empty())
+    throw InputError("{}: no pass runs, because the repeats are 0", workload.passes.front().where);
   job.resources = find_resources(job);
+  require_valid_parts(job);
   check_uniforms(job);
+  for (const Kernel& kernel : job.kernels) {
+    for (const auto& [where, text] : kernel.main.shader->leniencies)
+      add_once(job.warnings, fmt::format("Not portable: {}: {}", where, text));
+  }
   job.work = work_of(job);
   return job;
 }

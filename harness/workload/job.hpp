@@ -37,19 +37,30 @@ inline const std::string& storage_name(const Renaming& renaming, const std::stri
   return found == renaming.end() ? name : found->second;
 }
 
+using Slice = Extents<std::size_t>;
+
 struct Launch {
   std::size_t kernel = 0;
   Size3 extent = {1, 1, 1};  ///< In threads or groups, as the pass has it.
   Uniforms uniforms;
+  std::map<std::string, Slice> slices;  ///< By the keys of the pass's `bind`.
+  Slice indirect;
   Renaming renaming;
   auto operator<=>(const Launch&) const = default;
 };
 
-/// A copy of one resource into another.
+/// A copy, a clear, or the making of mipmaps.
 struct Transfer {
   const Pass* pass = nullptr;
-  std::string from;
-  std::string to;
+  std::vector<Slice> slices;  ///< Parallel to the pass's operands.
+  std::vector<double> value;
+  Renaming renaming;
+
+  /// The resource whose storage an operand has at that moment.
+  const std::string& storage(std::size_t operand) const {
+    return storage_name(renaming, pass->operands.at(operand).name);
+  }
+  const std::string& target() const { return storage(slices.size() - 1); }
   auto operator<=>(const Transfer&) const = default;
 };
 
@@ -75,6 +86,7 @@ struct Job {
   Renaming final_names;
   Work work;
   bool wait_each = false;
+  bool skips_passes = false;  ///< Some repeat 0 times, so the names that those use are not known.
   std::vector<std::string> warnings;
 
   const Resource& resource(const std::string& name) const;
@@ -95,6 +107,9 @@ struct Job {
   /// Whether it runs no shader, and so measures its transfers.
   bool only_transfers() const { return kernels.empty(); }
 
+  /// Whether some command is the host's own work, or nothing else is measured. Each command is then
+  /// timed on the host, from being issued until it is known to be done.
+  bool waits_for_each_command() const;
   /// Whether it has anything that such an axis bears on.
   bool has(Axis::Scope scope) const;
 };
@@ -104,12 +119,11 @@ Job resolve(const Workload& workload, const Params& params, ShaderCache& shaders
 
 Size3 groups_of(const Launch& launch, const Pass& pass, const Size3& local_size);
 
-/// ProgramSpec::images, for one of the kernel's shaders.
-std::map<std::size_t, ImageSpec> bound_images(const Job& job, const Kernel& kernel,
-                                              const Interface& interface);
-
 /// The job's resources, from its kernels and transfers.
 std::vector<Resource> find_resources(const Job& job);
+
+/// What the pass's `bind` says of a binding; null if nothing.
+const std::pair<const std::string, Selection>* bind_entry(const Pass& pass, const Binding& binding);
 
 /// The resource that a pass gives to a binding; null if there is none.
 const Resource* bound_resource(const std::vector<Resource>& resources, const Pass& pass,

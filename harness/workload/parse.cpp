@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "harness/workload/toml.hpp"
+#include "harness/workload/parse_resources.hpp"
 #include "harness/workload/workload.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -10,27 +10,11 @@ namespace {
 
 using Kind = Toml::Kind;
 
-/// Names become folders and files under --dump, and parts of a case's name.
-std::string checked_name(const std::string& name, const std::string& where) {
-  if (name.empty() || name == "." || name == ".." ||
-      name.find_first_of("/\n") != std::string::npos || printable(name) != name) {
-    throw InputError(
-        "{}: '{}' cannot be a name: it must suit a file, with no '/' or control character", where,
-        name);
-  }
-  return name;
-}
-
 std::string identifier(const std::string& name, const Toml& place) {
   if (!is_identifier(name))
     throw InputError("{}: '{}' must be made of letters, digits and '_', and not start with a digit",
                      place.where, name);
   return name;
-}
-
-std::vector<Expr> up_to_three(const Toml& value) {
-  if (value.items().size() > 3) value.refuse("one to three numbers");
-  return value.exprs();
 }
 
 NamePair name_pair(const Toml& value) {
@@ -39,22 +23,22 @@ NamePair name_pair(const Toml& value) {
   return {names[0].text(), names[1].text()};
 }
 
-Check read_check(const Toml& value) {
-  if (value.kind != Kind::table) {
-    const std::size_t mode = value.choice({"exact", "unordered", "none"});
-    return {.enabled = mode != 2,
-            .unordered = mode == 1,
-            .tolerance = mode == 0 ? std::optional(Tolerance{}) : std::nullopt};
+void read_transfer(const Toml& table, Action action, Pass& pass) {
+  std::vector<std::string> keys = {name_of(action), "repeat", "counter", "swap"};
+  if (action == Action::clear) keys.emplace_back("value");
+  table.allow(keys);
+  pass.action = action;
+  const Toml& operands = table.at(name_of(action));
+  if (action != Action::copy) {
+    pass.operands = {read_selection(operands)};
+  } else {
+    std::ranges::transform(operands.items(), std::back_inserter(pass.operands), read_selection);
+    if (pass.operands.size() != 2 || pass.operands[0] == pass.operands[1])
+      operands.refuse("two different names");
   }
-  value.allow({"rel", "abs", "unordered"});
-  const auto bound = [&](const char* key) {
-    const Toml* entry = value.find(key);
-    if (entry != nullptr && entry->number() < 0) entry->refuse("zero or more");
-    return entry == nullptr ? 0 : entry->number();
-  };
-  const Toml* unordered = value.find("unordered");
-  return {.unordered = unordered != nullptr && unordered->flag(),
-          .tolerance = Tolerance{.relative = bound("rel"), .absolute = bound("abs")}};
+  if (action == Action::mipmaps && pass.operands[0] != Selection{.name = pass.operands[0].name})
+    operands.refuse("the name of a whole image");
+  if (const Toml* value = table.find("value")) pass.value = value->exprs();
 }
 
 std::map<std::string, Define> read_defines(const Toml& parent) {
@@ -66,8 +50,8 @@ std::map<std::string, Define> read_defines(const Toml& parent) {
       if (entry.at("text").text().find_first_of("\r\n") != std::string::npos)
         entry.refuse("one line");
     }
-    defines[identifier(entry.key, entry)] = {.value = (is_text ? entry.at("text") : entry).expr(),
-                                             .is_text = is_text};
+    defines[is_macro_name(entry.key) ? entry.key : identifier(entry.key, entry)] = {
+        .value = (is_text ? entry.at("text") : entry).expr(), .is_text = is_text};
   }
   return defines;
 }
@@ -113,58 +97,12 @@ Cost read_cost(const Toml& table) {
   return cost;
 }
 
-void read_image_keys(const Toml& table, Declaration& image) {
-  table.allow(
-      {"size", "format", "init", "below", "expect", "check", "reset", "filter", "wrap", "border"});
-  if (const Toml* size = table.find("size")) image.size = up_to_three(*size);
-  if (const Toml* format = table.find("format")) {
-    std::vector<std::string> names;
-    for (const ImageFormat& known : image_formats()) names.emplace_back(known.name);
-    image.format = &image_formats()[format->choice(names)];
-  }
-  if (const Toml* filter = table.find("filter")) image.sampler.filter = filter->choice<Filter>();
-  if (const Toml* wrap = table.find("wrap")) image.sampler.wrap = wrap->choice<Wrap>();
-  if (const Toml* border = table.find("border")) {
-    if (border->items().size() != 4) border->refuse("four numbers");
-    std::ranges::transform(border->children, image.sampler.border.begin(),
-                           [](const Toml& item) { return static_cast<float>(item.number()); });
-  }
-}
-
-void read_buffer_keys(const Toml& table, Declaration& buffer) {
-  table.allow({"count", "init", "below", "expect", "check", "reset", "host", "pinned"});
-  if (const Toml* count = table.find("count")) buffer.count = count->expr();
-  if (const Toml* host = table.find("host")) buffer.on_host = host->flag();
-  if (const Toml* pinned = table.find("pinned")) buffer.pinned = pinned->expr();
-}
-
 /// Reads the parts of a workload file that name other files.
 class Reader {
 public:
   explicit Reader(Path folder) : folder_(std::move(folder)) {}
 
   Path path(const Toml& value) const { return (folder_ / value.text()).lexically_normal(); }
-
-  Declaration resource(const Toml& table, bool is_image) const {
-    Declaration declared{
-        .name = checked_name(table.key, table.where), .where = table.where, .is_image = is_image};
-    (is_image ? read_image_keys : read_buffer_keys)(table, declared);
-    if (const Toml* init = table.find("init")) {
-      if (Path(init->text()).has_extension()) {
-        declared.init = file(*init);
-      } else {
-        declared.fill = init->choice<Fill>();
-      }
-    }
-    if (const Toml* below = table.find("below")) {
-      if (declared.fill != Fill::random) below->refuse("used with init = \"random\"");
-      declared.below = below->expr();
-    }
-    if (const Toml* expect = table.find("expect")) declared.expect = file(*expect);
-    if (const Toml* check = table.find("check")) declared.check = read_check(*check);
-    if (const Toml* reset = table.find("reset")) declared.reset = reset->flag();
-    return declared;
-  }
 
   std::vector<Pass> passes(const Toml& list, const std::string& prefix) const {
     std::vector<Pass> result;
@@ -174,11 +112,7 @@ public:
   }
 
 private:
-  Path file(const Toml& value) const {
-    if (!is_file(path(value)))
-      throw InputError("{}: there is no file {}", value.where, path(value).string());
-    return path(value);
-  }
+  Path file(const Toml& value) const { return existing_file(value, folder_); }
 
   std::vector<Path> files(const Toml& value) const {
     std::vector<Path> list;
@@ -199,8 +133,11 @@ private:
 
   void dispatch(const Toml& table, Pass& pass) const {
     table.allow({"shader", "vulkan", "opencl", "threads", "groups", "indirect", "defines",
-                 "constants", "uniforms", "bind", "repeat", "counter", "swap"});
+                 "constants", "uniforms", "bind", "repeat", "counter", "swap", "entry",
+                 "local_size", "copy", "clear", "mipmaps"});
     pass.shader = files(table.at("shader"));
+    if (const Toml* entry = table.find("entry")) pass.entry = entry->text();
+    if (const Toml* size = table.find("local_size")) pass.local_size = up_to_three(*size);
     if (const Toml* port = table.find("vulkan")) pass.ports[port->key] = {.files = files(*port)};
     if (const Toml* port = table.find("opencl")) pass.ports[port->key] = native_port(*port);
     const auto is_extent = [](const Toml& entry) {
@@ -211,7 +148,7 @@ private:
                        pass.label);
     const Toml& extent = *std::ranges::find_if(table.children, is_extent);
     if (extent.key == "indirect") {
-      pass.indirect = checked_name(extent.text(), extent.where);
+      pass.indirect = read_selection(extent);
     } else {
       pass.extent = up_to_three(extent);
       pass.extent_in_groups = extent.key == "groups";
@@ -219,18 +156,19 @@ private:
     pass.defines = read_defines(table);
     read_uniforms(table.entries("uniforms"), "", pass);
     for (const Toml& entry : table.entries("constants")) pass.constants[entry.key] = entry.expr();
-    for (const Toml& entry : table.entries("bind"))
-      pass.bind[entry.key] = checked_name(entry.text(), entry.where);
+    for (const Toml& entry : table.entries("bind")) pass.bind[entry.key] = read_selection(entry);
   }
 
   Pass pass(const Toml& table, const std::string& label) const {
     Pass pass{.label = label, .where = table.where};
+    const auto action = std::ranges::find_if(table.entries(), [](const Toml& entry) {
+      return value_named<Action>(entry.key).has_value();
+    });
     if (const Toml* inner = table.find("pass")) {
       table.allow({"pass", "repeat", "counter", "swap"});
       pass.passes = passes(*inner, label + ".");
-    } else if (const Toml* copy = table.find("copy")) {
-      table.allow({"copy", "repeat"});
-      pass.copy = name_pair(*copy);
+    } else if (action != table.children.end()) {
+      read_transfer(table, value_named<Action>(action->key).value_or(Action{}), pass);
     } else {
       dispatch(table, pass);
     }
@@ -274,7 +212,7 @@ void read_parameters(const Toml& root, Workload& workload) {
 Workload parse_workload(const std::string& text, const Path& file) {
   const Toml root = parse_toml(text, file.string());
   root.allow({"name", "about", "include_dirs", "robust", "wait_each", "params", "quick", "tune",
-              "tune_seconds", "buffers", "images", "pass", "cost"});
+              "tune_seconds", "buffers", "images", "samplers", "pass", "cost"});
   const Reader reader(file.parent_path());
   const Toml* name = root.find("name");
   Workload workload{.name = name == nullptr ? checked_name(file.stem().string(), root.where)
@@ -290,12 +228,14 @@ Workload parse_workload(const std::string& text, const Path& file) {
   }
   read_parameters(root, workload);
   for (const Toml& table : root.entries("buffers"))
-    workload.resources.push_back(reader.resource(table, false));
+    workload.resources.push_back(read_declaration(table, false, file.parent_path()));
   for (const Toml& table : root.entries("images")) {
     if (std::ranges::count(workload.resources, table.key, &Declaration::name) != 0)
       throw InputError("{}: '{}' is both a buffer and an image", table.where, table.key);
-    workload.resources.push_back(reader.resource(table, true));
+    workload.resources.push_back(read_declaration(table, true, file.parent_path()));
   }
+  std::ranges::transform(root.entries("samplers"), std::back_inserter(workload.samplers),
+                         read_sampler);
   if (root.find("pass") == nullptr) throw InputError("{}: there is no [[pass]]", root.where);
   workload.passes = reader.passes(root.at("pass"), "pass ");
   if (const Toml* cost = root.find("cost")) workload.cost = read_cost(*cost);

@@ -23,6 +23,11 @@ Cells cells_of(const Layout& layout, std::size_t size_bytes) {
   return cells;
 }
 
+Layout array_of(Scalar scalar) {
+  const Extent words{.count = 0, .stride = scalar.size_bytes()};
+  return {.fields = {{.name = "word[]", .scalar = scalar, .arrays = {words}}}, .tail = words};
+}
+
 std::size_t packed_element_bytes(const Layout& layout) {
   std::size_t held = 0;
   for (const Cell& cell : cells_of(layout, layout.head_bytes).element)

@@ -40,6 +40,9 @@ struct Cells {
 
 Cells cells_of(const Layout& layout, std::size_t size_bytes);
 
+/// A block that is one unsized array of scalars.
+Layout array_of(Scalar scalar);
+
 /// What an element of the tail would take without its padding.
 std::size_t packed_element_bytes(const Layout& layout);
 

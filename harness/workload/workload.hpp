@@ -21,11 +21,22 @@ struct Check {
   bool enabled = true;
   bool unordered = false;
   std::optional<Tolerance> tolerance;  ///< Absent: the default for each type.
+  double outliers = 0;                 ///< The share of the elements that may miss it.
+  std::optional<double> psnr;          ///< In decibels. It takes the tolerance's place.
   bool operator==(const Check&) const = default;
 };
 
 enum class Fill : std::uint8_t { zero, iota, random, poison };
 constexpr auto spellings(Fill) { return std::array{"zero", "iota", "random", "poison"}; }
+
+/// An `init` or an `expect`: files, one for each level of an image, or else literal values.
+struct Data {
+  std::vector<Path> files;
+  std::vector<Expr> values;
+
+  bool empty() const { return files.empty() && values.empty(); }
+  bool operator==(const Data&) const = default;
+};
 
 /// A `[buffers.X]` or `[images.X]` table.
 struct Declaration {
@@ -33,9 +44,9 @@ struct Declaration {
   std::string where;
   bool is_image = false;
   Fill fill = Fill::zero;
-  Path init;                  ///< If there is one, it takes the place of `fill`.
+  Data init;                  ///< If there is one, it takes the place of `fill`.
   std::optional<Expr> below;  ///< The bound of random integers.
-  Path expect;
+  Data expect;
   Check check;
   bool reset = false;
 
@@ -45,9 +56,52 @@ struct Declaration {
 
   std::vector<Expr> size;
   const ImageFormat* format = nullptr;
+  std::optional<Shape> shape;
+  std::optional<Expr> levels;  ///< The text "all" is a whole chain.
+  std::optional<Expr> samples;
   SamplerSpec sampler;
   bool operator==(const Declaration&) const = default;
 };
+
+/// A `[samplers.X]` table.
+struct NamedSampler {
+  std::string name;
+  std::string where;
+  SamplerSpec spec;
+  bool operator==(const NamedSampler&) const = default;
+};
+
+/// Which part of a resource is meant: in the file as expressions, and in a job as numbers.
+template <typename Number>
+struct Extents {
+  std::optional<Number> level;
+  std::optional<Number> levels;  ///< From `level` on; 1 if only that is given.
+  std::optional<Number> layer;
+  std::optional<Number> offset;
+  std::optional<Number> size;
+  auto operator<=>(const Extents&) const = default;
+};
+
+/// The keys of Extents, and its members.
+template <typename Number>
+inline constexpr std::array extent_keys = {
+    std::pair{"level", &Extents<Number>::level}, std::pair{"levels", &Extents<Number>::levels},
+    std::pair{"layer", &Extents<Number>::layer}, std::pair{"offset", &Extents<Number>::offset},
+    std::pair{"size", &Extents<Number>::size}};
+
+/// A resource, or a part of one, as a pass names it. A separate sampler's `name` is a sampler's.
+struct Selection {
+  std::string name;
+  Extents<Expr> extents;
+  std::string sampler;  ///< In place of the image's own.
+
+  bool is_range() const { return extents.offset || extents.size; }
+  bool is_view() const { return extents.level || extents.levels || extents.layer; }
+  bool operator==(const Selection&) const = default;
+};
+
+enum class Action : std::uint8_t { copy, clear, mipmaps };
+constexpr auto spellings(Action) { return std::array{"copy", "clear", "mipmaps"}; }
 
 struct Define {
   Expr value;
@@ -80,13 +134,17 @@ struct Pass {
   std::map<std::string, Port> ports;  ///< By API.
   std::vector<Expr> extent;
   bool extent_in_groups = false;
-  std::string indirect;
+  std::optional<Selection> indirect;
+  std::string entry;
+  std::vector<Expr> local_size;
   std::map<std::string, Define> defines;
   std::map<std::string, Expr> constants;
   std::map<std::string, std::vector<Expr>> uniforms;
-  std::map<std::string, std::string> bind;
+  std::map<std::string, Selection> bind;
 
-  std::optional<NamePair> copy;
+  std::optional<Action> action;
+  std::vector<Selection> operands;  ///< The last is written.
+  std::vector<Expr> value;          ///< Of a clear; none for zero.
   std::vector<Pass> passes;
   bool operator==(const Pass&) const = default;
 };
@@ -141,6 +199,14 @@ struct Growth {
   bool operator==(const Growth&) const = default;
 };
 
+/// What the command line says of every shader: -D, -I and --entry.
+struct ShaderOptions {
+  std::map<std::string, std::string> defines;
+  std::vector<Path> include_dirs;
+  std::string entry;
+  bool operator==(const ShaderOptions&) const = default;
+};
+
 struct Workload {
   std::string name;
   std::string about;
@@ -153,14 +219,23 @@ struct Workload {
   std::vector<Tunable> tune;
   double tune_seconds = 2;
   std::vector<Declaration> resources;
+  std::vector<NamedSampler> samplers;
   std::vector<Pass> passes;
   Cost cost;
   bool robust = false;
   Expr wait_each = literal("0");
-  Reference reference = nullptr;         ///< BuiltProgram-in workloads have one.
+  Reference reference = nullptr;         ///< Built-in workloads have one.
   std::vector<std::string> assumptions;  ///< Of one that was guessed from a shader.
   std::optional<Growth> growth;          ///< Likewise.
   std::set<std::string> set_as_real;     ///< Parameters that the command line makes real.
+  ShaderOptions given;
+
+  /// Where includes are looked for: the command line's folders, and then the file's.
+  std::vector<Path> search_path() const {
+    std::vector<Path> folders = given.include_dirs;
+    folders.insert(folders.end(), include_dirs.begin(), include_dirs.end());
+    return folders;
+  }
   bool operator==(const Workload&) const = default;
 };
 

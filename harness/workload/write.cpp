@@ -34,10 +34,28 @@ std::string toml_value(const Define& define) {
 
 std::string toml_value(const Check& check) {
   if (!check.enabled) return R"("none")";
-  if (!check.tolerance) return check.unordered ? R"("unordered")" : "";
-  if (check.tolerance == Tolerance{} && !check.unordered) return R"("exact")";
-  return fmt::format("{{ rel = {}, abs = {}{} }}", check.tolerance->relative,
-                     check.tolerance->absolute, check.unordered ? ", unordered = true" : "");
+  if (check.psnr) return fmt::format("{{ psnr = {} }}", *check.psnr);
+  if (check.outliers == 0 && !check.tolerance) return check.unordered ? R"("unordered")" : "";
+  if (check == Check{.tolerance = Tolerance{}}) return R"("exact")";
+  std::vector<std::string> keys;
+  if (check.tolerance)
+    keys = {
+        fmt::format("rel = {}, abs = {}", check.tolerance->relative, check.tolerance->absolute)};
+  if (check.outliers != 0) keys.push_back(fmt::format("outliers = {}", check.outliers));
+  if (check.unordered) keys.emplace_back("unordered = true");
+  return fmt::format("{{ {} }}", fmt::join(keys, ", "));
+}
+
+std::string toml_value(const Selection& selection) {
+  if (selection == Selection{.name = selection.name}) return toml_string(selection.name);
+  std::string text = fmt::format("{{ {} = {}", selection.is_range() ? "buffer" : "image",
+                                 toml_string(selection.name));
+  for (const auto& [key, member] : extent_keys<Expr>) {
+    if (const auto& value = selection.extents.*member)
+      text += fmt::format(", {} = {}", key, toml_value(*value));
+  }
+  if (!selection.sampler.empty()) text += ", sampler = " + toml_string(selection.sampler);
+  return text + " }";
 }
 
 /// A list of one is that value alone.
@@ -81,6 +99,10 @@ public:
     if (!workload_.tune.empty()) table("tune");
     for (const Tunable& tunable : workload_.tune) key(tunable.name, tunable);
     for (const Declaration& declared : workload_.resources) resource(declared);
+    for (const NamedSampler& named : workload_.samplers) {
+      table("samplers." + toml_key(named.name));
+      sampler(named.spec);
+    }
     for (const Pass& each : workload_.passes) pass(each, "pass");
     if (workload_.cost != usual.cost) cost(workload_.cost);
     return text_;
@@ -133,17 +155,35 @@ private:
     key("count", declared.count, usual.count);
     key("size", declared.size, usual.size);
     if (declared.format != nullptr) key("format", std::string(declared.format->name));
-    declared.init.empty() ? key("init", declared.fill, usual.fill)
-                          : key("init", path(declared.init));
+    if (declared.shape) key("shape", name_of(*declared.shape));
+    key("levels", declared.levels, usual.levels);
+    key("samples", declared.samples, usual.samples);
+    declared.init.empty() ? key("init", declared.fill, usual.fill) : data("init", declared.init);
     key("below", declared.below, usual.below);
-    key("expect", path(declared.expect), "");
+    data("expect", declared.expect);
     key("reset", declared.reset, usual.reset);
     key("check", declared.check, usual.check);
     key("host", declared.on_host, usual.on_host);
     key("pinned", declared.pinned, usual.pinned);
-    const auto& [filter, wrap, border] = declared.sampler;
-    key("filter", filter, usual.sampler.filter);
-    key("wrap", wrap, usual.sampler.wrap);
+    sampler(declared.sampler);
+  }
+
+  void data(const std::string& name, const Data& given) {
+    key(name, paths(given.files), {});
+    if (given.values.size() == 1) {
+      line(fmt::format("{} = [{}]", name, toml_value(given.values)), prefix_ + name);
+    } else {
+      key(name, given.values, {});
+    }
+  }
+
+  void sampler(const SamplerSpec& spec) {
+    const SamplerSpec usual;
+    const auto& border = spec.border;
+    key("filter", spec.filter, usual.filter);
+    key("mip_filter", spec.mip_filter, usual.mip_filter);
+    if (spec.compare) key("compare", *spec.compare);
+    key("wrap", spec.wrap, usual.wrap);
     key("border", std::vector<double>(border.begin(), border.end()), {0, 0, 0, 0});
   }
 
@@ -155,8 +195,11 @@ private:
       if (!port.is_native) key(api, paths(port.files));
     }
     key(pass.extent_in_groups ? "groups" : "threads", pass.extent, usual.extent);
-    key("indirect", pass.indirect, usual.indirect);
-    if (pass.copy) key("copy", *pass.copy);
+    if (pass.indirect) key("indirect", *pass.indirect);
+    key("entry", pass.entry, usual.entry);
+    key("local_size", pass.local_size, usual.local_size);
+    if (pass.action) key(name_of(*pass.action), pass.operands);
+    key("value", pass.value, usual.value);
     key("repeat", pass.repeat, usual.repeat);
     key("counter", pass.counter, usual.counter);
     key("swap", pass.swaps, usual.swaps);

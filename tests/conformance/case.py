@@ -29,28 +29,35 @@ class Case:
     images: dict = field(default_factory=dict)
     passes: dict | list = field(default_factory=dict)
     files: dict = field(default_factory=dict)
+    shader: str = "main.comp"
     top: dict = field(default_factory=dict)
     tolerance: float = 0
     optional: str = ""  # An API may lack this, if its reason says so.
 
     def write(self, folder):
         source = self.source.lstrip()
-        if not source.startswith("#version"):
+        if self.shader == "main.comp" and not source.startswith("#version"):
             source = "#version 430\nlayout(local_size_x = 1) in;\n" + source
-        files = {"main.comp": source, **self.files}
+        files = {self.shader: source, **self.files}
 
         def table(name, given):
             given = dict(given) if isinstance(given, dict) else {"init": given}
             if isinstance(given.get("init"), np.ndarray | bytes):
                 file = name + (".bin" if isinstance(given["init"], bytes) else ".npy")
                 files[file], given["init"] = given["init"], file
+            elif isinstance(given.get("init"), list) and np.ndim(given["init"][0]):
+                levels = {f"{name}{k}.npy": level for k, level in enumerate(given["init"])}
+                files.update(levels)
+                given["init"] = list(levels)
+            if name in self.expect and self.tolerance > 1e-5:
+                given.setdefault("check", {"abs": 2 * self.tolerance, "rel": 2 * self.tolerance})
             return given
 
         # Outputs start as a pattern, so that a zero has to be written to be seen.
         outputs = {
             name: b"\xa5" * values.nbytes
             for name, values in self.expect.items()
-            if name not in self.images and name not in self.buffers
+            if name.split(".")[0] not in self.images and name not in self.buffers
         }
         passes = self.passes if isinstance(self.passes, list) else [self.passes]
         workload = self.top | {
@@ -58,7 +65,9 @@ class Case:
             "buffers": {n: table(n, given) for n, given in (outputs | self.buffers).items()},
             "images": {n: table(n, given) for n, given in self.images.items()},
             "pass": [
-                {"shader": "main.comp"}
+                keys
+                if {"clear", "copy", "mipmaps", "pass"} & set(keys)
+                else {"shader": self.shader}
                 | ({} if {"threads", "groups", "indirect"} & set(keys) else {"groups": 1})
                 | keys
                 for keys in passes
@@ -69,7 +78,7 @@ class Case:
     def check(self, row, dump):
         if row["status"] == "unsupported" and self.optional:
             assert self.optional.lower() in row["reason"].lower()
-            assert "main.comp:" in row["reason"]
+            assert "main.comp:" in row["reason"] or "images" in row["reason"]
             return
         assert row["status"] in ("ok", "wrong"), row["reason"]
         for name, wanted in self.expect.items():

@@ -4,14 +4,19 @@ import os
 import shutil
 from pathlib import Path
 
+import commands
 import generated
 import language
 import pictures
 import pytest
+import sampled_formats
+import sources
+import textures
 import workloads
 from case import run_all
 
-CASES = language.CASES + pictures.CASES + workloads.CASES + generated.CASES
+MODULES = [language, pictures, textures, sampled_formats, commands, sources, workloads, generated]
+CASES = [case for module in MODULES for case in module.CASES]
 VALIDATE = {"COMPARE_VALIDATE": os.environ.get("COMPARE_VALIDATE", "1")}
 
 

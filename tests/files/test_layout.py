@@ -22,7 +22,7 @@ def included_folders():
     graph = {}
     for path, text in SOURCES.items():
         if path.name != "main.cpp":
-            folders = set(re.findall(r'^#include "(.+)/[^/]+"', text, re.MULTILINE))
+            folders = set(re.findall(r'^#include "(.+)/[^/\n]+"', text, re.MULTILINE))
             graph.setdefault(str(path.parent), set()).update(folders - {str(path.parent)})
     return graph
 

@@ -90,6 +90,20 @@ def outputs(tmp_path, name, *options):
 
 @pytest.mark.usefixtures("all_apis")
 class TestExamples:
+    def test_bloom_brightens_the_scene_by_every_level(self, tmp_path):
+        found = outputs(tmp_path, "bloom")
+        # Even noise has a mean of a half, which the threshold leaves a tenth of in each level.
+        assert found["down.3"][..., :3].mean() == pytest.approx(0.11, abs=0.01)
+        assert found["up"][..., :3].mean() == pytest.approx(4 * 0.11, abs=0.04)
+        light = found["scene"][..., :3].astype(float) + 0.5 * 0.44
+        assert np.abs(found["screen"][..., :3] / 255 - light / (1 + light)).mean() < 0.015
+
+    def test_prefilter_keeps_the_sky_in_a_mirror_and_its_mean_when_rough(self, tmp_path):
+        found = outputs(tmp_path, "prefilter")
+        sky = found["sky"][..., :3].astype(float)
+        assert np.abs(found["filtered"][..., :3] - sky).max() < 0.01
+        assert np.abs(found["filtered.4"][..., :3] - sky.mean()).max() < 0.03
+
     def test_particles_lists_the_living(self, tmp_path):
         found = outputs(tmp_path, "particles")
         living = np.flatnonzero(found["particles"].view(np.float32)[3::8] > 0)

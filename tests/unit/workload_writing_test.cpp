@@ -26,6 +26,7 @@ public:
     if (chance()) made.tune_seconds = 0.1 + std::abs(number());
     made.resources = some(0, 3, [&] { return resource(false); });
     for (std::size_t i = below(3); i > 0; --i) made.resources.push_back(resource(true));
+    made.samplers = some(0, 2, [&] { return NamedSampler{.name = name(), .spec = sampler()}; });
     made.passes = some(1, 3, [&] { return pass(0); });
     if (chance()) {
       made.cost = {.flops = maybe_expr(),
@@ -85,19 +86,42 @@ private:
     return {.name = name, .values = is_range ? exprs(3, 3) : exprs(1, 3), .is_range = is_range};
   }
 
+  Data data(bool is_image) {
+    if (chance()) return {.values = exprs(1, 3)};
+    return {.files = some(1, is_image ? 3 : 1, [&] { return file(); })};
+  }
+
+  SamplerSpec sampler() {
+    SamplerSpec made{.filter = any<Filter>(), .wrap = any<Wrap>(), .mip_filter = any<Filter>()};
+    if (chance()) made.compare = any<Compare>();
+    if (chance()) std::ranges::generate(made.border, [&] { return static_cast<float>(number()); });
+    return made;
+  }
+
+  Selection selection() {
+    Selection made{.name = name()};
+    if (chance()) return made;
+    for (const auto& [key, member] : extent_keys<Expr>) made.extents.*member = maybe_expr();
+    if (chance()) made.sampler = name();
+    return made;
+  }
+
   Declaration resource(bool is_image) {
     Declaration made{.name = name(), .is_image = is_image, .reset = chance()};
     if (chance())
-      made.init = file();
+      made.init = data(is_image);
     else
       made.fill = any<Fill>();
     if (made.fill == Fill::random) made.below = maybe_expr();
-    if (chance()) made.expect = file();
+    if (chance()) made.expect = data(is_image);
     made.check.enabled = below(4) != 0;
     if (made.check.enabled) made.check.unordered = chance();
     if (made.check.enabled && chance())
       made.check.tolerance =
           chance() ? Tolerance{} : Tolerance{std::abs(number()), std::abs(number())};
+    if (made.check.enabled && chance())
+      made.check.outliers = 0.001 * static_cast<double>(below(999));
+    if (below(8) == 0) made.check = {.psnr = 1 + std::abs(number())};
     if (!is_image) {
       made.count = maybe_expr();
       made.on_host = chance();
@@ -106,21 +130,25 @@ private:
     }
     made.size = exprs(0, 3);
     if (chance()) made.format = &image_formats()[below(image_formats().size())];
-    made.sampler = {.filter = any<Filter>(), .wrap = any<Wrap>()};
-    if (chance())
-      std::ranges::generate(made.sampler.border, [&] { return static_cast<float>(number()); });
+    if (chance()) made.shape = shapes()[below(shapes().size())];
+    made.levels = maybe_expr();
+    made.samples = maybe_expr();
+    made.sampler = sampler();
     return made;
   }
 
   Pass pass(int depth) {
     Pass made;
     if (chance()) made.repeat = expr();
-    if (below(5) == 0) {
-      made.copy = pair();
-      return made;
-    }
     if (chance()) made.counter = identifier();
     made.swaps = some(0, 2, [&] { return pair(); });
+    if (below(4) == 0) {
+      made.action = any<Action>();
+      made.operands = {made.action == Action::mipmaps ? Selection{.name = name()} : selection()};
+      if (made.action == Action::copy) made.operands.push_back(selection());
+      if (made.action == Action::clear) made.value = exprs(0, 4);
+      return made;
+    }
     if (depth < 2 && below(3) == 0) {
       made.passes = some(1, 2, [&] { return pass(depth + 1); });
       return made;
@@ -128,13 +156,16 @@ private:
     made.shader = some(1, 2, [&] { return file(); });
     made.extent = exprs(0, 3);
     if (made.extent.empty())
-      made.indirect = name();
+      made.indirect = selection();
     else
       made.extent_in_groups = chance();
     if (chance()) made.defines[identifier()] = define();
     if (chance()) made.constants[name()] = expr();
     if (chance()) made.uniforms = {{name(), exprs(1, 4)}, {name(), exprs(1, 1)}};
-    if (chance()) made.bind[name()] = name();
+    if (chance()) made.bind[name()] = selection();
+    if (chance()) made.defines[identifier() + "(x, y)"] = define();
+    if (chance()) made.entry = identifier();
+    made.local_size = exprs(0, 3);
     if (chance()) made.ports["vulkan"] = {.files = some(1, 2, [&] { return file(); })};
     if (chance()) {
       Port& port = made.ports["opencl"] = {.files = {file()},
@@ -170,6 +201,7 @@ TEST(WorkloadWriting, ReadsBackEqual) {
     Workload read = parse_workload(text, file);
     read.text.clear();
     for (Declaration& resource : read.resources) resource.where.clear();
+    for (NamedSampler& sampler : read.samplers) sampler.where.clear();
     forget_places(read.passes);
     ASSERT_TRUE(read == written) << "seed " << seed << "\n" << text;
   }

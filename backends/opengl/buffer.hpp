@@ -33,23 +33,4 @@ Handle create_buffer_object();
 void copy_bytes(const Buffer& from, std::size_t from_offset, const Buffer& to,
                 std::size_t to_offset, std::size_t size_bytes);
 
-class Texture final : public Storage {
-public:
-  explicit Texture(const ImageSpec& spec);
-
-  void write(ByteView contents) override;
-  void read(ByteSpan contents) override;
-
-  void bind_image(GLuint unit, GLenum access) const;
-  void bind_sampler(GLuint unit) const;
-
-  GLuint name() const { return texture_.get(); }
-  const ImageSpec& spec() const { return spec_; }
-
-private:
-  Handle texture_;
-  ImageSpec spec_;
-  GLenum target_;
-};
-
 }  // namespace cc::opengl

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "backends/vulkan/gpu.hpp"
+
+namespace cc::vulkan {
+
+class Buffer final : public Storage {
+public:
+  Buffer(Gpu& gpu, std::size_t size_bytes, Placement placement);
+
+  void write(ByteView contents) override;
+  void read(ByteSpan contents) override;
+
+  vk::Buffer handle() const { return *buffer_; }
+  vk::raii::BufferView create_view(const Range& bytes, const ImageFormat& format,
+                                   bool stored) const;
+
+private:
+  Gpu* gpu_;
+  vk::raii::DeviceMemory memory_ = nullptr;
+  vk::raii::Buffer buffer_ = nullptr;
+  std::byte* mapped_ = nullptr;
+};
+
+}  // namespace cc::vulkan

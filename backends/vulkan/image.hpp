@@ -1,0 +1,39 @@
+#pragma once
+
+#include "backends/vulkan/gpu.hpp"
+
+namespace cc::vulkan {
+
+/// It stays in the general layout, so no barrier of a plan needs a transition. Few devices have
+/// formats of three channels, so those are given an alpha of 1.
+class Image final : public Storage {
+public:
+  Image(Gpu& gpu, const ImageSpec& spec);
+
+  void write(ByteView contents) override;
+  void read(ByteSpan contents) override;
+
+  const ImageSpec& spec() const { return spec_; }
+  vk::raii::ImageView create_view(const Part& part, const ImageView& view, bool stored) const;
+
+  void record_copy(const vk::raii::CommandBuffer& commands, const Copy& copy) const;
+  void record_clear(const vk::raii::CommandBuffer& commands, const Clear& clear) const;
+  void record_mipmaps(const vk::raii::CommandBuffer& commands) const;
+
+private:
+  vk::ImageSubresourceLayers layers_of(std::size_t level, const Range& layers) const;
+  vk::ImageSubresourceRange range_of(const Part& part) const;
+  vk::Extent3D extent_of(std::size_t level) const;
+  std::vector<vk::BufferImageCopy> transfers() const;
+
+  Gpu* gpu_;
+  ImageSpec spec_;
+  ImageSpec held_;  ///< With the format that the device has.
+  vk::raii::DeviceMemory memory_ = nullptr;
+  vk::raii::Image image_ = nullptr;
+};
+
+/// A separate sampler's view has no format.
+vk::raii::Sampler create_sampler(const Gpu& gpu, const ImageView& view);
+
+}  // namespace cc::vulkan

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compiler/front/leniency.hpp"
+#include "compiler/interface/interface.hpp"
+#include "compiler/spirv/spirv.hpp"
+#include "support/stopwatch.hpp"
+
+namespace cc {
+
+/// A shader in the forms that the back ends start from.
+struct Shader {
+  Source source;  ///< Without units if it came as SPIR-V.
+  Flavour flavour = Flavour::opengl;
+  Spirv spirv;  ///< Specialised, each resource at its slot in set 0; Vulkan's, but for rectangles.
+  Interface interface;
+  std::string entry_point;
+  std::vector<Leniency> leniencies;
+  Seconds compile_time{};
+};
+
+}  // namespace cc

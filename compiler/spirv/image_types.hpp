@@ -1,0 +1,24 @@
+#pragma once
+
+// Changes to the types of a module's images.
+
+#include <map>
+#include <set>
+
+#include "compiler/spirv/spirv.hpp"
+
+namespace cc {
+
+/// Vulkan has no rectangle textures, so they become 2D ones with their coordinates scaled.
+/// Unless a sampler's slot is among the `filtered`, they are also moved by a trifle, so that a
+/// whole coordinate stays in its own texel.
+Spirv without_rectangles(const Spirv& spirv, const std::set<std::uint32_t>& filtered = {});
+
+/// glslang gives an image parameter no format, unlike its argument. A module with such a call has
+/// its functions inlined, which makes it valid.
+Spirv with_matching_image_arguments(const Spirv& spirv);
+
+/// Gives the storage images at these slots these SPIR-V formats. No function may take them.
+Spirv with_image_formats(const Spirv& spirv, const std::map<std::uint32_t, std::uint32_t>& formats);
+
+}  // namespace cc

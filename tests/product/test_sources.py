@@ -1,0 +1,145 @@
+"""Shaders as applications keep them, on real drivers."""
+
+import subprocess
+
+import numpy as np
+import pytest
+import tomllib
+from tool import compare, measure, write
+
+pytestmark = pytest.mark.usefixtures("all_apis")
+
+HEAD = "#version 430\nlayout(local_size_x = 4) in;\n"
+FOUND = "layout(std430, binding = 0) buffer Found { float found[]; };\n"
+ME = "gl_GlobalInvocationID.x"
+NEEDY = f'{HEAD}#include "lib/scale.glsl"\n{FOUND}void main() {{ found[{ME}] = F(SCALE) + ON; }}'
+
+
+def dumped(tmp_path, *arguments, name="Found"):
+    run = measure(*arguments, "--set", "n=4", f"--dump={tmp_path}/dump")
+    assert [row["status"] for row in run.rows] == ["ok"] * 3, run
+    files = (tmp_path / "dump" / run.rows[0]["workload"]).glob(f"*/{name}.npy")
+    return run, {tuple(np.load(file)) for file in files}
+
+
+@pytest.fixture
+def needy(tmp_path):
+    shader = write(tmp_path, {"src/a.comp": NEEDY, "inc/lib/scale.glsl": "#define SCALE 3.0"})
+    return [shader, "-D", "F(x)=((x) * (x))", "-DON", f"-I{tmp_path}/inc"]
+
+
+def test_flags_give_macros_and_include_folders(tmp_path, needy):
+    assert dumped(tmp_path, *needy)[1] == {(10,) * 4}
+    assert "9.0" in compare("emit", *needy, "--to=vulkan-glsl").out.replace("10.0", "9.0")
+    assert compare("port", *needy, "--quick", "--set", "n=4").status == 0
+    assert compare("emit", needy[0], "--to=layout").status == 2
+
+
+def test_init_writes_the_flags_into_its_file_and_flags_override_that(tmp_path, needy):
+    file = tmp_path / "a.toml"
+    assert compare("init", *needy, f"--out={file}").status == 0
+    first, values = dumped(tmp_path, file)
+    assert values == {(10,) * 4}
+    second, values = dumped(tmp_path, file, "-D", "ON=5")
+    assert values == {(14,) * 4}
+    assert first.rows[0]["workload_hash"] != second.rows[0]["workload_hash"]
+
+
+@pytest.mark.parametrize("flag", ["-D1x", "-DF(x=1", "-I/no/such/folder"])
+def test_a_bad_flag_is_named(needy, flag):
+    run = compare(needy[0], flag)
+    assert run.status == 2
+    assert flag[2:] in run.err
+
+
+def test_init_joins_several_shaders_by_name(tmp_path):
+    first = f"{HEAD}buffer Made {{ float middle[]; }};\nvoid main() {{ middle[{ME}] = {ME}; }}"
+    second = f"""{HEAD}{FOUND}layout(binding = 3) readonly buffer Given {{ float middle[]; }};
+    void main() {{ found[{ME}] = 2.0 * middle[{ME}]; }}"""
+    write(tmp_path, {"first.comp": first, "second.comp": second})
+    assert compare("init", "first.comp", "second.comp", "--out=w.toml", cwd=tmp_path).status == 0
+    workload = tomllib.loads((tmp_path / "w.toml").read_text())
+    assert list(workload["buffers"]) == ["middle", "Found"]
+    assert dumped(tmp_path, tmp_path / "w.toml")[1] == {(0, 2, 4, 6)}
+
+
+def test_spirv_with_several_entry_points_and_no_names(tmp_path):
+    for name, size, value in [("first", 2, 1), ("second", 4, 2)]:
+        source = f"""RWStructuredBuffer<float> found : register(u2);
+        [numthreads({size}, 1, 1)] void {name}(uint i : SV_DispatchThreadID) {{ found[i] = {value}; }}"""
+        file = write(tmp_path, {f"{name}.hlsl": source})
+        command = ["glslangValidator", "-V", "-D", "-g0", "-S", "comp", "-e", name, file]
+        subprocess.run([*command, "-o", f"{name}.spv"], cwd=tmp_path, check=True)
+    both = tmp_path / "both.spv"
+    subprocess.run(["spirv-link", "first.spv", "second.spv", "-o", both], cwd=tmp_path, check=True)
+    assert dumped(tmp_path, tmp_path / "first.spv", name="set0_binding2")[1] == {(1,) * 4}
+    assert dumped(tmp_path, both, "--entry=second", name="set0_binding2")[1] == {(2,) * 4}
+    assert "choose one of first, second" in compare(both).text
+    assert "no function 'main'" in compare(tmp_path / "first.hlsl").text
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        (f"const uint me = {ME};\nvoid main() {{ found[me] = 1.0; }}", "Drop the const"),
+        (f"void main() {{ found[{ME}] = mix(1, 2, {ME} > 1); }}", "needs a later #version"),
+        (
+            f"float cosh(float x) {{ return x; }}\nvoid main() {{ found[{ME}] = cosh(1.0); }}",
+            "cosh",
+        ),
+    ],
+)
+def test_what_only_drivers_accept_runs_with_a_warning(tmp_path, code, said):
+    shader = write(tmp_path, {"a.comp": HEAD + FOUND + code})
+    for row in dumped(tmp_path, shader)[0].rows:
+        assert any("a.comp:4:" in text and said in text for text in row["warnings"]), row
+    assert said in compare("port", shader, "--quick", "--set", "n=4").text
+
+
+def test_a_shaders_own_function_leaves_the_built_in_ones_other_forms(tmp_path):
+    code = f"""float sinh(float x) {{ return 7.0; }}
+    void main() {{ found[{ME}] = sinh(1.0);
+    found[{ME}] += sinh(vec2(0.0)).x; }}"""
+    shader = write(tmp_path, {"a.comp": HEAD + FOUND + code})
+    assert dumped(tmp_path, shader, "--gl-shader=spirv")[1] == {(7,) * 4}
+
+
+def test_a_branch_for_nvidia_is_taken_if_no_other_compiles(tmp_path):
+    code = f"""#version 450
+    #if defined(GL_NV_gpu_shader5)
+    #extension GL_NV_gpu_shader5 : enable
+    #endif
+    layout(local_size_x = 4) in;
+    {FOUND}void main() {{ found[{ME}] = float(uint8_t({ME} + 254u)); }}"""
+    rows = measure(write(tmp_path, {"a.comp": code}), "--set", "n=4", f"--dump={tmp_path}").rows
+    assert {row["status"] for row in rows if row["api"] != "opengl"} == {"ok"}
+    assert list(np.load(tmp_path / "a/vulkan/Found.npy")) == [254, 255, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("float elsewhere(float);\nvoid main() { found[0] = elsewhere(1.0); }", "'elsewhere'"),
+        ("subroutine float Kind();\nvoid main() {}", "subroutines"),
+        (
+            "struct M { sampler2D map; }; uniform M m;\nvoid main() { found[0] = texture(m.map, vec2(0)).x; }",
+            "samplers in structs",
+        ),
+        (
+            "#extension GL_EXT_buffer_reference : require\n"
+            "layout(buffer_reference) buffer R { float v; }; buffer P { R r; };"
+            "void main() { found[0] = r.v; }",
+            "buffer references",
+        ),
+        ("#extension GL_ARB_bindless_texture : require\nvoid main() {}", "bindless handles"),
+        (
+            "uint next(atomic_uint c) { return atomicCounterIncrement(c); }\nvoid main() {}",
+            "atomic_uint",
+        ),
+    ],
+)
+def test_what_cannot_run_is_refused_by_file_and_line(tmp_path, code, said):
+    run = compare(write(tmp_path, {"a.comp": HEAD + FOUND + code}))
+    assert run.status == 2
+    assert "a.comp:4:" in run.err or "a.comp:5:" in run.err
+    assert said in run.text
