@@ -101,6 +101,7 @@ enum class ImageDemand : std::uint8_t {
   other_layers,
   indexing,
   comparison,
+  reduction,
   coloured_border,
   pointer,
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <regex>
 
 #include "compiler/analysis/reflect.hpp"
 #include "compiler/front/glslang.hpp"
@@ -101,24 +102,33 @@ Compiled from_hlsl(const ShaderRequest& request, const Source& source) {
   Compiled compiled = compile_hlsl(source, request.entry.empty() ? "main" : request.entry);
   std::map<std::uint32_t, std::uint32_t> formats;
   for (const auto& [slot, format] : request.formats) formats[slot] = format->spirv;
-  compiled.spirv = with_image_formats(legalise(compiled.spirv), formats);
+  compiled.spirv = with_image_formats(with_whole_texels(legalise(compiled.spirv)), formats);
   return compiled;
+}
+
+/// Applications keep HLSL under other extensions too, and then its group's size tells.
+bool is_hlsl(const Source& source) {
+  if (source.units.empty()) return false;
+  const std::string& text = source.units.front().body;
+  return lower_case(Path(source.name).extension().string()) == ".hlsl" ||
+         (text.find("local_size_") == std::string::npos &&
+          std::regex_search(text, std::regex(R"(\[\s*numthreads\s*\()", std::regex::icase)));
 }
 
 Shader build(const ShaderRequest& request) {
   const Path& first = request.files.front();
-  const bool hlsl = is_hlsl_file(first);
+  Shader shader;
+  Compiled compiled;
+  shader.source = is_spirv_file(first) ? Source{.name = first.string()}
+                                       : load_source(request.files, request.include_dirs);
+  shader.source.defines = request.defines;
+  const bool hlsl = is_hlsl(shader.source);
   if (request.fold && (hlsl || is_spirv_file(first)))
     throw Unsupported(
         "a dispatch over the device's group limit can be split only from GLSL source");
-  Shader shader;
-  Compiled compiled;
   if (is_spirv_file(first)) {
-    shader.source.name = first.string();
     compiled = {.flavour = Flavour::vulkan, .spirv = read_spirv(first)};
   } else {
-    shader.source = load_source(request.files, request.include_dirs);
-    shader.source.defines = request.defines;
     compiled = hlsl ? from_hlsl(request, shader.source) : from_glsl(request, shader.source);
   }
   const Spirv specialised =
@@ -141,12 +151,6 @@ Shader build(const ShaderRequest& request) {
 }
 
 }  // namespace
-
-bool is_hlsl_file(const Path& file) {
-  const std::string last = lower_case(file.extension().string());
-  return last == ".hlsl" || last == ".compute" || last == ".fx" ||
-         (last != ".spv" && lower_case(file.stem().extension().string()) == ".hlsl");
-}
 
 Shader compile_shader(const ShaderRequest& request) {
   try {

@@ -24,10 +24,6 @@ struct ShaderRequest {
 
 inline bool is_spirv_file(const Path& file) { return file.extension() == ".spv"; }
 
-/// By its extension, which a stage's may follow: "blur.hlsl", "blur.hlsl.comp", Unity's
-/// "blur.compute".
-bool is_hlsl_file(const Path& file);
-
 /// Throws InputError with the file, line and cause.
 Shader compile_shader(const ShaderRequest& request);
 

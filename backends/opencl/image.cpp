@@ -141,6 +141,7 @@ std::string why_a_buffer(const Queue& queue, const Target& target, const ImageSp
                                     "OpenCL has no views of layers",
                                     "no variable can choose among OpenCL's images",
                                     "OpenCL's samplers cannot compare",
+                                    "OpenCL's samplers take no minimum or maximum",
                                     "OpenCL's border is always black",
                                     "your kernel takes a pointer to it"};
     return reasons.at(static_cast<std::size_t>(*demands.begin()));

@@ -223,6 +223,12 @@ GLuint ViewCache::sampler(const SamplerSpec& sampler, const Argument& argument) 
   glSamplerParameteri(
       name, GL_TEXTURE_MIN_FILTER,
       linear + (has_levels ? GL_NEAREST_MIPMAP_NEAREST + (2 * mip_linear) : GL_NEAREST));
+  if (sampler.reduction != Reduction::mean) {
+    if (GLAD_GL_EXT_texture_filter_minmax == 0 && !has_extension("GL_ARB_texture_filter_minmax"))
+      throw Unsupported("the driver cannot take the minimum or maximum of images' texels");
+    glSamplerParameteri(name, GL_TEXTURE_REDUCTION_MODE_EXT,
+                        sampler.reduction == Reduction::min ? GL_MIN : GL_MAX);
+  }
   if (sampler.compare) {
     glSamplerParameteri(name, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
     glSamplerParameteri(name, GL_TEXTURE_COMPARE_FUNC,

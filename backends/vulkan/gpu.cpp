@@ -135,7 +135,8 @@ Features enable_features(const vk::raii::PhysicalDevice& device,
                         .pipelineExecutableInfo != 0,
       .custom_borders =
           chain.add<vk::PhysicalDeviceCustomBorderColorFeaturesEXT>("VK_EXT_custom_border_color")
-              .customBorderColors != 0};
+              .customBorderColors != 0,
+      .reductions = chain.add("VK_EXT_sampler_filter_minmax")};
 }
 
 }  // namespace

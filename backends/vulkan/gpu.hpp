@@ -11,6 +11,7 @@ struct Features {
   std::set<std::uint32_t> capabilities;  ///< Of SPIR-V.
   bool statistics = false;
   bool custom_borders = false;
+  bool reductions = false;
 };
 
 /// A logical device with one compute queue.

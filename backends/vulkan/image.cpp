@@ -165,8 +165,11 @@ void Image::read(ByteSpan contents) {
 }
 
 vk::raii::ImageView Image::create_view(const Part& part, const ImageView& view, bool stored) const {
-  if (!stored && view.sampler.blends() && !view.sampler.compare)
+  if (view.sampler.reduction != Reduction::mean) {
+    require_feature(*gpu_, *view.format, Feature::eSampledImageFilterMinmax, "take extremes of");
+  } else if (view.sampler.blends() && !view.sampler.compare) {
     require_feature(*gpu_, *view.format, Feature::eSampledImageFilterLinear, "filter");
+  }
   const vk::ImageViewUsageCreateInfo usage{.usage = stored ? vk::ImageUsageFlagBits::eStorage
                                                            : vk::ImageUsageFlagBits::eSampled};
   vk::ImageViewCreateInfo info{.pNext = &usage,
@@ -268,6 +271,14 @@ vk::raii::Sampler create_sampler(const Gpu& gpu, const ImageView& view) {
       throw Unsupported("a border colour needs VK_EXT_custom_border_color");
     info.pNext = &border;
     info.borderColor = whole ? eIntCustomEXT : eFloatCustomEXT;
+  }
+  const vk::SamplerReductionModeCreateInfo reduction{
+      .pNext = info.pNext,
+      .reductionMode = static_cast<vk::SamplerReductionMode>(sampler.reduction)};
+  if (sampler.reduction != Reduction::mean) {
+    if (!gpu.features().reductions)
+      throw Unsupported("the device cannot take the minimum or maximum of images' texels");
+    info.pNext = &reduction;
   }
   return gpu.device().createSampler(info);
 }

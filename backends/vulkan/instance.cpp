@@ -84,7 +84,10 @@ Instance::Instance(bool validate) : context_(load()) {
        // The parameters' types differ between versions of the headers.
        .pfnUserCallback = [](auto, auto, const auto* message, void* findings) -> vk::Bool32 {
          auto& text = *static_cast<std::string*>(findings);
-         if (text.empty()) text = message->pMessage;
+         // Older layers do not know that VK_EXT_sampler_filter_minmax enables its feature.
+         const std::string_view finding = message->pMessage;
+         if (text.empty() && finding.find("VkSamplerCreateInfo-pNext-06726") == std::string::npos)
+           text = finding;
          return VK_FALSE;
        },
        .pUserData = &findings_});

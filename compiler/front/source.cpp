@@ -73,7 +73,8 @@ bool is_pragma_once(const std::string& line) {
 /// Some hosts keep several stages in a file, each under a marker of their own. This blanks the
 /// markers and the other stages.
 void keep_compute_section(std::vector<std::string>& lines) {
-  static const std::regex marker(R"(\s*#\s*(?:\[\s*(\w+)\s*\]|(?:type|shader|stage)\s+(\w+))\s*)");
+  static const std::regex marker(
+      R"(\s*#\s*(?:\[\s*(\w+)\s*\]|(?:type|stage|\w*shader|pragma\s+stage\s*:?)\s+(\w+)|end_?shader)\s*)");
   bool wanted = true;
   for (std::string& line : lines) {
     std::smatch parts;

@@ -47,12 +47,17 @@ constexpr auto spellings(Compare) {
   return std::array{"never", "less", "equal", "lequal", "greater", "notequal", "gequal", "always"};
 }
 
+/// What a filter makes of the texels that it touches.
+enum class Reduction : std::uint8_t { mean, min, max };
+constexpr auto spellings(Reduction) { return std::array{"mean", "min", "max"}; }
+
 struct SamplerSpec {
   Filter filter = Filter::nearest;
   Wrap wrap = Wrap::clamp;
   std::array<float, 4> border = {};
   Filter mip_filter = Filter::nearest;
   std::optional<Compare> compare;
+  Reduction reduction = Reduction::mean;
 
   /// The border of an integer image.
   std::array<std::int32_t, 4> whole_border() const {

@@ -1,12 +1,57 @@
 #include "compiler/spirv/decompile.hpp"
 
+#include <set>
 #include <spirv_cross/spirv_glsl.hpp>
+#include <utility>
 
+#include "compiler/spirv/editor.hpp"
 #include "compiler/spirv/rewrite.hpp"
 #include "support/error.hpp"
 
 namespace cc {
 namespace {
+
+/// Where SPIRV-Cross writes a `for` loop, it drops the value that a phi after the loop takes when
+/// the condition fails. So each such phi becomes a variable that the blocks before it set.
+Spirv without_phis_after_loops(const Spirv& spirv) {
+  const Module module(spirv);
+  Editor editor(module);
+  std::set<Id> loop_ends;
+  std::map<Id, std::vector<Instruction>> variables;  // By a function's first block.
+  std::map<Id, std::vector<Instruction>> stores;     // By block.
+  Id first_block = 0;
+  Id block = 0;
+  for (Instruction& instruction : editor.code()) {
+    if (instruction.op == SpvOpFunction) first_block = 0;
+    if (instruction.op == SpvOpLabel) block = instruction.result;
+    if (instruction.op == SpvOpLabel && first_block == 0) first_block = block;
+    if (instruction.op == SpvOpLoopMerge) loop_ends.insert(instruction[0]);
+    if (instruction.op != SpvOpPhi || !loop_ends.contains(block)) continue;
+    const Id variable = editor.new_id();
+    variables[first_block].push_back(
+        {.op = SpvOpVariable,
+         .type = editor.declare(SpvOpTypePointer, 0, {SpvStorageClassFunction, instruction.type}),
+         .result = variable,
+         .operands = {SpvStorageClassFunction}});
+    for (std::size_t i = 0; i < instruction.operands.size(); i += 2)
+      stores[instruction[i + 1]].push_back(
+          {.op = SpvOpStore, .operands = {variable, instruction[i]}});
+    instruction.op = SpvOpLoad;
+    instruction.operands = {variable};
+  }
+  std::vector<Instruction> code;
+  for (const Instruction& instruction : editor.code()) {
+    if (instruction.op == SpvOpLoopMerge || instruction.op == SpvOpSelectionMerge ||
+        !instruction.targets().empty())
+      std::ranges::copy(std::exchange(stores[block], {}), std::back_inserter(code));
+    code.push_back(instruction);
+    if (instruction.op != SpvOpLabel) continue;
+    block = instruction.result;
+    std::ranges::copy(variables[block], std::back_inserter(code));
+  }
+  editor.code() = code;
+  return editor.finish();
+}
 
 /// The blocks that the front end made have reserved names.
 void rename_generated_blocks(spirv_cross::CompilerGLSL& compiler) {
@@ -50,7 +95,7 @@ std::vector<CombinedSampler> combine_samplers(spirv_cross::CompilerGLSL& compile
 
 Decompiled decompile(const Spirv& spirv, Flavour flavour) {
   try {
-    spirv_cross::CompilerGLSL compiler(spirv);
+    spirv_cross::CompilerGLSL compiler(without_phis_after_loops(spirv));
     spirv_cross::CompilerGLSL::Options options;
     options.version = 450;
     options.vulkan_semantics = flavour == Flavour::vulkan;

@@ -142,6 +142,31 @@ Spirv with_matching_image_arguments(const Spirv& spirv) {
   return spirv;
 }
 
+Spirv with_whole_texels(const Spirv& spirv) {
+  const Module module(spirv);
+  Editor editor(module);
+  std::vector<Instruction> code;
+  for (Instruction instruction : module.instructions()) {
+    if (instruction.op == SpvOpImageWrite) {
+      const Instruction& type = module.type_of(instruction[2]);
+      const Id scalar = type.op == SpvOpTypeVector ? type[0] : type.result;
+      std::vector<Id> parts = {instruction[2]};
+      for (std::uint32_t i = std::max(1U, module.part_count(type.result)); i < 4; ++i)
+        parts.push_back(editor.declare(SpvOpConstantNull, scalar, {}));
+      if (parts.size() > 1) {
+        code.push_back({.op = SpvOpCompositeConstruct,
+                        .type = editor.declare(SpvOpTypeVector, 0, {scalar, 4}),
+                        .result = editor.new_id(),
+                        .operands = parts});
+        instruction.operands[2] = code.back().result;
+      }
+    }
+    code.push_back(instruction);
+  }
+  editor.code() = code;
+  return merge_duplicate_types(editor.finish());
+}
+
 Spirv with_image_formats(const Spirv& spirv,
                          const std::map<std::uint32_t, std::uint32_t>& formats) {
   if (formats.empty()) return spirv;

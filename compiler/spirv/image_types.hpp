@@ -18,6 +18,9 @@ Spirv without_rectangles(const Spirv& spirv, const std::set<std::uint32_t>& filt
 /// its functions inlined, which makes it valid.
 Spirv with_matching_image_arguments(const Spirv& spirv);
 
+/// HLSL stores a float3 in a texel of four, and leaves the last undefined. This makes it zero.
+Spirv with_whole_texels(const Spirv& spirv);
+
 /// Gives the storage images at these slots these SPIR-V formats. No function may take them.
 Spirv with_image_formats(const Spirv& spirv, const std::map<std::uint32_t, std::uint32_t>& formats);
 

@@ -118,7 +118,8 @@ Spirv promote_variables(const Spirv& spirv) {
         .RegisterPass(spvtools::CreateAggressiveDCEPass());
   });
   return run_passes(spare_busy_variables(whole), [](spvtools::Optimizer& optimizer) {
-    optimizer.RegisterPass(spvtools::CreateSSARewritePass());
+    optimizer.RegisterPass(spvtools::CreateSSARewritePass())
+        .RegisterPass(spvtools::CreateAggressiveDCEPass());
   });
 }
 

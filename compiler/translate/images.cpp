@@ -231,10 +231,11 @@ std::string image_initialiser(const std::string& name, const BoundImage& image) 
   const auto& [shape, format, sampler] = image.view;
   constexpr std::array wraps = {"WRAP_CLAMP", "WRAP_REPEAT", "WRAP_MIRROR", "WRAP_BORDER"};
   const std::string state =
-      fmt::format("{{(float4)({:#}f), {:d}, {:d}, {}, {}}}", fmt::join(sampler.border, "f, "),
+      fmt::format("{{(float4)({:#}f), {:d}, {:d}, {}, {}, {}}}", fmt::join(sampler.border, "f, "),
                   sampler.filter == Filter::linear, sampler.mip_filter == Filter::linear,
                   wraps.at(static_cast<std::size_t>(sampler.wrap)),
-                  sampler.compare ? static_cast<int>(*sampler.compare) : -1);
+                  sampler.compare ? static_cast<int>(*sampler.compare) : -1,
+                  static_cast<int>(sampler.reduction));
   if (format == nullptr) return "{" + state + "}";
   constexpr std::array kinds = {"KIND_UINT", "KIND_SINT", "KIND_REAL", "KIND_UNORM", "KIND_SNORM"};
   const int blocks =

@@ -25,8 +25,11 @@ void require_known_parameters(const std::vector<Workload>& workloads, const Over
     for (const Tunable& tunable : workload.tune) add_once(names, tunable.name);
   }
   for (const auto& [name, values] : overrides) {
-    if (std::ranges::count(names, name) == 0)
-      throw InputError("--set {}: there is no such parameter{}", name, did_you_mean(name, names));
+    if (std::ranges::count(names, name) != 0) continue;
+    std::string hint = did_you_mean(name, names);
+    if (hint.empty() && workloads.size() == 1 && !names.empty())
+      hint = fmt::format("; {} has {}", workloads.front().name, fmt::join(names, ", "));
+    throw InputError("--set {}: there is no such parameter{}", name, hint);
   }
 }
 

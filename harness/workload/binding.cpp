@@ -240,6 +240,8 @@ private:
       if (sampler.filter == Filter::nearest) sampler.filter = from->declared.sampler.filter;
       if (sampler.mip_filter == Filter::nearest)
         sampler.mip_filter = from->declared.sampler.mip_filter;
+      if (sampler.reduction == Reduction::mean)
+        sampler.reduction = from->declared.sampler.reduction;
       if (!sampler.compare) sampler.compare = from->declared.sampler.compare;
       if (!to->declared.levels) to->declared.levels = from->declared.levels;
       if (sampler.wrap == Wrap::clamp) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "harness/workload/guess_values.hpp"
-#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -45,9 +44,19 @@ private:
   std::multiset<std::string> ambiguous_;
 };
 
+/// Whether one resource can serve both.
+bool may_share(const Binding& a, const Binding& b) {
+  if (!a.is_image() || !b.is_image()) return a.is_image() == b.is_image();
+  const bool both_faces = a.shape.dimensions == b.shape.dimensions && a.shape.has_layers() &&
+                          b.shape.has_layers() && a.shape.kind == Shape::Kind::cube;
+  return (a.shape == b.shape || (both_faces && b.shape.kind == Shape::Kind::plain)) &&
+         a.texel == b.texel && (a.format == b.format || a.format == nullptr || b.format == nullptr);
+}
+
 /// What the guesses for all of the shaders add up to.
 struct Draft {
   Workload workload{.robust = true};
+  std::map<std::string, const Binding*> first_bindings;  ///< By resource.
   Remarks remarks;
   std::vector<std::string> assumptions;
 };
@@ -62,6 +71,7 @@ public:
         appends_(std::ranges::any_of(interface_.bindings, &Binding::order_matters)),
         names_(names),
         workload_(draft.workload),
+        first_bindings_(draft.first_bindings),
         remarks_(draft.remarks),
         assumptions_(draft.assumptions) {}
 
@@ -121,8 +131,16 @@ private:
     declared.size.assign(shape.sides(), {.text = side});
     std::string summary = fmt::format("{}^{} texels", side, shape.sides());
     if (shape.kind == Shape::Kind::cube) {
-      if (shape.layered) declared.size.back() = literal("2");
-      summary = fmt::format("{} of {}^2 texels a face", shape.layered ? "2 cubes" : "a cube", side);
+      if (shape.layered) declared.size.back() = literal(std::to_string(guessed_cubes));
+      summary = fmt::format("{} of {}^2 texels a face", shape.layered ? "cubes" : "a cube", side);
+    }
+    if (shape.kind == Shape::Kind::multisample) {
+      declared.samples = literal("4");
+      summary += " of 4 samples";
+    }
+    if (binding.kind == Binding::Kind::sampler && binding.compares) {
+      declared.sampler.compare = Compare::lequal;
+      summary += ", compared by lequal";
     }
     if (binding.is_sampled() && binding.chooses_levels && shape.may_have_levels()) {
       declared.levels = {.text = "all"};
@@ -163,12 +181,14 @@ private:
   }
 
   void add_resource(const Binding& binding) {
-    const std::string& name = names_.of(binding);
+    std::string name = names_.of(binding);
+    for (int twin = 2;
+         !may_share(*first_bindings_.try_emplace(name, &binding).first->second, binding); ++twin) {
+      name = fmt::format("{}_{}", names_.of(binding), twin);
+      pass_.bind[binding.name()] = {.name = name};
+    }
     if (const auto earlier = std::ranges::find(workload_.resources, name, &Declaration::name);
         earlier != workload_.resources.end()) {
-      if (earlier->is_image != binding.is_image())
-        throw InputError("'{}' is an image in one shader and a buffer in another; rename one",
-                         name);
       if (binding.layout.is_unsized() && !earlier->count) earlier->count = {.text = grid_.count};
       return;
     }
@@ -221,6 +241,7 @@ private:
   bool appends_;
   const ResourceNames& names_;
   Workload& workload_;
+  std::map<std::string, const Binding*>& first_bindings_;
   Remarks& remarks_;
   std::vector<std::string>& assumptions_;
   Pass pass_;

@@ -50,6 +50,14 @@ Expr guess_by_name(const Field& field, const Grid& grid, bool may_be_large) {
   const bool large = may_be_large && field.scalar.bits >= 32;
   if (!field.arrays.empty()) return literal(whole ? "1" : "0.5");
   if (named("texel|inv|rcp")) return whole ? literal("1") : Expr{.text = "1 / " + grid.size.param};
+  // The two ends of a range must differ, or the shader divides by zero.
+  if (!whole && field.rows.count == 1) {
+    if (named("(^|[^i])near")) return literal("0.1");
+    if (named("far")) return literal("10.0");
+    if (named("(^|[_.]|^u)min|min$")) return literal("0.25");
+    if (named("(^|[_.]|^u)max|max$")) return literal("0.75");
+    if (named("exponent|bias|threshold|factor")) return literal("0.5");
+  }
   // On a line of threads, a real such as `floor_height` is a quantity and not a side.
   const bool has_sides = field.rows.count > 1 || grid.rank > 1;
   if (large && (((whole || has_sides) &&
@@ -104,6 +112,10 @@ Grid guess_grid(const Interface& interface, const InputRoles& roles) {
   }
   grid.count = power(grid.size.param, grid.rank);
   grid.threads.assign(dimensions, dimensions == 1 ? grid.count : grid.size.param);
+  for (const Binding& binding : interface.bindings) {
+    if (dimensions == 3 && binding.writes && binding.shape.kind == Shape::Kind::cube)
+      grid.threads[2] = std::to_string(6 * (binding.shape.layered ? guessed_cubes : 1));
+  }
   if (spare > 1) grid.count += fmt::format(" * {}", spare);
   return grid;
 }

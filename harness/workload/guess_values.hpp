@@ -8,6 +8,9 @@
 
 namespace cc {
 
+/// In an array of them.
+inline constexpr int guessed_cubes = 2;
+
 /// The dispatch and the resources' sizes, in terms of one parameter.
 struct Grid {
   Growth size;

@@ -35,6 +35,7 @@ void add_shader_demands(const Job& job, const Launch& launch, const Interface& i
       if (other != binding && (binding->kind != Binding::Kind::texture ||
                                other->kind != Binding::Kind::separate_sampler))
         continue;
+      ask(ImageDemand::reduction, other_reach.view.sampler.reduction != Reduction::mean);
       ask(ImageDemand::indexing, other->dynamically_indexed);
       ask(ImageDemand::coloured_border, other_reach.view.sampler.has_coloured_border());
     }

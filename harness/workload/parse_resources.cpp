@@ -38,7 +38,7 @@ Check read_check(const Toml& value) {
 }
 
 std::vector<std::string> with_sampler_keys(std::vector<std::string> keys) {
-  keys.insert(keys.end(), {"filter", "mip_filter", "wrap", "border", "compare"});
+  keys.insert(keys.end(), {"filter", "mip_filter", "wrap", "border", "compare", "reduction"});
   return keys;
 }
 
@@ -48,6 +48,8 @@ SamplerSpec read_sampler_keys(const Toml& table) {
   if (const Toml* filter = table.find("mip_filter")) sampler.mip_filter = filter->choice<Filter>();
   if (const Toml* wrap = table.find("wrap")) sampler.wrap = wrap->choice<Wrap>();
   if (const Toml* compare = table.find("compare")) sampler.compare = compare->choice<Compare>();
+  if (const Toml* reduction = table.find("reduction"))
+    sampler.reduction = reduction->choice<Reduction>();
   if (const Toml* border = table.find("border")) {
     if (border->items().size() != 4) border->refuse("four numbers");
     std::ranges::transform(border->children, sampler.border.begin(),

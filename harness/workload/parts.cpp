@@ -133,6 +133,9 @@ SamplerSpec sampler_for(const Job& job, const Pass& pass, const Binding& binding
     if (resource != nullptr && resource->image)
       require_sampler(sampler, *resource->image, resource->name, found->where);
   }
+  if (binding.compares && sampler.reduction != Reduction::mean)
+    throw InputError("{}: '{}' of {} is a shadow sampler, which cannot have a `reduction`",
+                     pass.where, binding.name(), pass.label);
   sampler.compare =
       binding.compares ? std::optional(sampler.compare.value_or(Compare::lequal)) : std::nullopt;
   return binding.has_sampler() ? sampler : SamplerSpec{};

@@ -183,6 +183,7 @@ private:
     key("filter", spec.filter, usual.filter);
     key("mip_filter", spec.mip_filter, usual.mip_filter);
     if (spec.compare) key("compare", *spec.compare);
+    key("reduction", spec.reduction, usual.reduction);
     key("wrap", spec.wrap, usual.wrap);
     key("border", std::vector<double>(border.begin(), border.end()), {0, 0, 0, 0});
   }

@@ -70,6 +70,23 @@ HLSL = [
         shader="main.hlsl",
         tolerance=0.002,
     ),
+    Case(
+        "hlsl_loops_that_end_early_and_short_texels",
+        """RWTexture2D<float3> target;
+        float first_above(float limit) {
+          for (uint i = 0; i < 3; i++) { if (i > limit) return i; }
+          return -1;
+        }
+        [numthreads(4, 1, 1)]
+        void main(uint3 id : SV_DispatchThreadID) {
+          uint found = 7;
+          for (uint i = 0; i < 3; i++) { if (i == id.x) { found = 2 * i; break; } }
+          target[id.xy] = float3(found, first_above(id.x), 9);
+        }""",
+        {"target": f32([[0, 1, 9, 0], [2, 2, 9, 0], [4, -1, 9, 0], [7, -1, 9, 0]])},
+        images={"target": {"size": [4, 1]}},
+        shader="main.compute",
+    ),
 ]
 
 LENIENT = [

@@ -82,6 +82,22 @@ def level_cases():
             for name, levels in {"solid": solid, "stack": stack, "line": line}.items()
         },
     )
+    depths = f32(RANDOM.random((4, 4, 1)))
+    yield lookups(
+        "a_filter_takes_the_least_or_the_greatest",
+        "uniform sampler2D least, greatest;",
+        "textureLod(least, p.xy, 0).x, textureLod(greatest, p.xy, 0).x, 0, 0",
+        [[(x + 1) / 4, (y + 1) / 4] for y, x in np.ndindex(3, 3)],
+        [
+            [depths[y : y + 2, x : x + 2].min(), depths[y : y + 2, x : x + 2].max(), 0, 0]
+            for y, x in np.ndindex(3, 3)
+        ],
+        {
+            name: {"init": depths, "format": "r32f", "filter": "linear", "reduction": reduction}
+            for name, reduction in {"least": "min", "greatest": "max"}.items()
+        },
+        1e-6,
+    )
     base = f32(RANDOM.random((2, 5, 1)))
     halved = f32([[2, 2, 1, 0, 0], [0, 0, 1, 2, 2]]) @ base.mean(axis=0) / 5
     yield lookups(

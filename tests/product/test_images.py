@@ -38,7 +38,8 @@ def test_opencl_uses_its_own_images_where_it_can_and_the_row_says_which(tmp_path
     [
         (
             "read_only image2d_t source, sampler_t any, write_only image2d_t target",
-            "write_imagef(target, at, read_imagef(source, any, (convert_float2(at) + .5f) / 16) / 2);",
+            "float2 place = (convert_float2(at) + 0.5f) / 16;"
+            "write_imagef(target, at, read_imagef(source, any, place) / 2);",
             "native",
         ),
         (

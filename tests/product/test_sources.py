@@ -1,10 +1,10 @@
 """Shaders as applications keep them, on real drivers."""
 
 import subprocess
+import tomllib
 
 import numpy as np
 import pytest
-import tomllib
 from tool import compare, measure, write
 
 pytestmark = pytest.mark.usefixtures("all_apis")
@@ -63,10 +63,52 @@ def test_init_joins_several_shaders_by_name(tmp_path):
     assert dumped(tmp_path, tmp_path / "w.toml")[1] == {(0, 2, 4, 6)}
 
 
+def test_init_keeps_apart_images_that_share_only_a_name(tmp_path):
+    code = f"{HEAD}{FOUND}uniform samplerKIND sky;\n"
+    code += f"void main() {{ found[{ME}] = textureSize(sky, 0).x; }}"
+    files = {f"{kind}.comp": code.replace("KIND", kind) for kind in ("2D", "Cube")}
+    write(tmp_path, files)
+    assert compare("init", *files, "--out=w.toml", cwd=tmp_path).status == 0
+    assert tomllib.loads((tmp_path / "w.toml").read_text())["pass"][1]["bind"] == {"sky": "sky_2"}
+    assert dumped(tmp_path, tmp_path / "w.toml")[1] == {(32,) * 4}
+
+
+def test_the_guess_follows_cubes_levels_ranges_and_hlsls_threads(tmp_path):
+    cube = f"""{HEAD}uniform samplerCube sky; uniform float zNear, zFar;
+    layout(r32f) writeonly uniform imageCube rough;
+    void main() {{
+      ivec3 at = ivec3(gl_GlobalInvocationID);
+      imageStore(rough, at, textureLod(sky, vec3(at), 2.0) / (zFar - zNear));
+    }}"""
+    line = """RWStructuredBuffer<uint> found;
+    [numthreads(4, 1, 1)] void main(uint3 id : SV_DispatchThreadID) { found[id.x] = id.x; }"""
+    write(tmp_path, {"cube.comp": cube, "line.hlsl": line})
+    workload = tomllib.loads(compare("init", "cube.comp", "line.hlsl", cwd=tmp_path).out)
+    assert [keys["threads"] for keys in workload["pass"]] == [["side", "side", "6"], "n"]
+    assert workload["images"]["sky"]["levels"] == "all"
+    assert workload["pass"][0]["uniforms"]["zNear"] < workload["pass"][0]["uniforms"]["zFar"]
+
+
+@pytest.mark.parametrize(
+    ("other", "start", "end"),
+    [
+        ("#[vertex]", "#[compute]", ""),
+        ("#pragma stage : vert", "#pragma stage : comp", ""),
+        ("#new_shader vertex", "#new_shader compute", "#end_shader\nnotes"),
+    ],
+)
+def test_a_hosts_markers_leave_the_compute_part_with_its_lines(tmp_path, other, start, end):
+    text = f"{other}\nvoid main() {{ ? }}\n{start}\n{HEAD}void main() {{ BODY }}\n{end}"
+    shader = write(tmp_path, {"a.glsl": text})
+    assert compare("init", shader, "-DBODY=").status == 0
+    assert "a.glsl:6: 'missing'" in compare("init", shader, "-DBODY=missing;").err
+
+
 def test_spirv_with_several_entry_points_and_no_names(tmp_path):
     for name, size, value in [("first", 2, 1), ("second", 4, 2)]:
         source = f"""RWStructuredBuffer<float> found : register(u2);
-        [numthreads({size}, 1, 1)] void {name}(uint i : SV_DispatchThreadID) {{ found[i] = {value}; }}"""
+        [numthreads({size}, 1, 1)]
+        void {name}(uint i : SV_DispatchThreadID) {{ found[i] = {value}; }}"""
         file = write(tmp_path, {f"{name}.hlsl": source})
         command = ["glslangValidator", "-V", "-D", "-g0", "-S", "comp", "-e", name, file]
         subprocess.run([*command, "-o", f"{name}.spv"], cwd=tmp_path, check=True)
@@ -122,7 +164,8 @@ def test_a_branch_for_nvidia_is_taken_if_no_other_compiles(tmp_path):
         ("float elsewhere(float);\nvoid main() { found[0] = elsewhere(1.0); }", "'elsewhere'"),
         ("subroutine float Kind();\nvoid main() {}", "subroutines"),
         (
-            "struct M { sampler2D map; }; uniform M m;\nvoid main() { found[0] = texture(m.map, vec2(0)).x; }",
+            "struct M { sampler2D map; }; uniform M m;\n"
+            "void main() { found[0] = texture(m.map, vec2(0)).x; }",
             "samplers in structs",
         ),
         (

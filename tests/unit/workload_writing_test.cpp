@@ -92,7 +92,10 @@ private:
   }
 
   SamplerSpec sampler() {
-    SamplerSpec made{.filter = any<Filter>(), .wrap = any<Wrap>(), .mip_filter = any<Filter>()};
+    SamplerSpec made{.filter = any<Filter>(),
+                     .wrap = any<Wrap>(),
+                     .mip_filter = any<Filter>(),
+                     .reduction = any<Reduction>()};
     if (chance()) made.compare = any<Compare>();
     if (chance()) std::ranges::generate(made.border, [&] { return static_cast<float>(number()); });
     return made;

@@ -14,6 +14,7 @@ typedef struct {
   int mip_linear;
   int wrap;
   int compare;  // Bit 0 passes less, bit 1 equal and bit 2 greater; -1 for none.
+int reduction;  // 0 for the mean, 1 for the minimum and 2 for the maximum.
 } Sampler;
 
 typedef struct {

@@ -97,6 +97,14 @@ INLINE float3 texel_space(Image image, float4 at, float shift) {
                   image.dimensions > 2 ? scaled.z : rint(at.z));
 }
 
+// The first texel of a filter always has some weight.
+INLINE float4 reduced(Image image, bool first, float4 so_far, float weight, uint4 words) {
+  const float4 texel = as_float4(words);
+  if (image.sampler.reduction == 0) return so_far + weight * texel;
+  if (first || weight == 0.0f) return first ? texel : so_far;
+  return image.sampler.reduction == 1 ? fmin(so_far, texel) : fmax(so_far, texel);
+}
+
 INLINE uint4 sample_level(Image image, float4 at, int3 offset) {
   const float3 position = texel_space(image, at, image.sampler.linear ? 0.5f : 0.0f);
   int3 corner = convert_int3(floor(position)) + offset;
@@ -108,7 +116,7 @@ INLINE uint4 sample_level(Image image, float4 at, int3 offset) {
     const uint4 texel = neighbour(image, corner + step);
     if (!image.sampler.linear) return texel;
     const float3 weights = select(1.0f - further, further, -step);
-    sum += weights.x * weights.y * weights.z * as_float4(texel);
+    sum = reduced(image, i == 0, sum, weights.x * weights.y * weights.z, texel);
   }
   return as_uint4(sum);
 }
@@ -131,7 +139,7 @@ INLINE uint4 image_sample(Image image, float4 at, int3 offset, float lod) {
   for (int i = 0; i < 2; ++i) {
     const uint4 texel = sample_level(level_of(image, (int)lod + i), at, offset);
     if (further == 0.0f) return texel;
-    sum += (i == 0 ? 1.0f - further : further) * as_float4(texel);
+    sum = reduced(image, i == 0, sum, i == 0 ? 1.0f - further : further, texel);
   }
   return as_uint4(sum);
 }
