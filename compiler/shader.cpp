@@ -26,7 +26,7 @@ Spirv read_spirv(const Path& file) {
   if (bytes.size() % 4 != 0 || spirv.empty() || spirv[0] != SpvMagicNumber)
     throw InputError("{}: this is not a SPIR-V module", file.string());
   validate(without_rectangles(spirv));
-  return spirv;
+  return strip_non_semantic_info(spirv);
 }
 
 Spirv with_constants(const Spirv& spirv, const std::map<std::string, std::string>& constants) {

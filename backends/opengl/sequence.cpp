@@ -243,7 +243,8 @@ private:
                          GL_UNSIGNED_INT, clear.pattern.data());
   }
 
-  static void issue(const Mipmaps& mipmaps) {
+  void issue(const Mipmaps& mipmaps) {
+    bound_.reset();
     dynamic_cast<const Texture&>(*mipmaps.image).generate_mipmaps();
   }
 

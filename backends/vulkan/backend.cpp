@@ -35,9 +35,11 @@ public:
     return std::make_unique<Buffer>(gpu_, spec.size_bytes, spec.placement);
   }
   std::unique_ptr<Storage> create_image(const ImageSpec& spec) override {
-    if (spec.shape.kind == Shape::Kind::buffer)
-      return std::make_unique<Buffer>(gpu_, spec.size_bytes(), Placement::device);
-    return std::make_unique<Image>(gpu_, spec);
+    if (spec.shape.kind != Shape::Kind::buffer) return std::make_unique<Image>(gpu_, spec);
+    vk::BufferUsageFlags usage;
+    if (spec.sampled) usage |= vk::BufferUsageFlagBits::eUniformTexelBuffer;
+    if (spec.stored) usage |= vk::BufferUsageFlagBits::eStorageTexelBuffer;
+    return std::make_unique<Buffer>(gpu_, spec.size_bytes(), Placement::device, usage);
   }
   std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {
     return std::make_unique<Pipeline>(gpu_, spec);

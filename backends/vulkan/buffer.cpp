@@ -10,14 +10,16 @@ constexpr std::size_t staging_bytes = std::size_t{64} << 20U;
 
 }  // namespace
 
-Buffer::Buffer(Gpu& gpu, std::size_t size_bytes, Placement placement) : gpu_(&gpu) {
+Buffer::Buffer(Gpu& gpu, std::size_t size_bytes, Placement placement,
+               vk::BufferUsageFlags more_usage)
+    : gpu_(&gpu) {
   using enum vk::BufferUsageFlagBits;
   using Memory = vk::MemoryPropertyFlagBits;
   guarded([&] {
-    buffer_ = gpu.device().createBuffer(
-        {.size = round_up(size_bytes, 16),
-         .usage = eStorageBuffer | eUniformBuffer | eIndirectBuffer | eUniformTexelBuffer |
-                  eStorageTexelBuffer | eTransferSrc | eTransferDst});
+    buffer_ =
+        gpu.device().createBuffer({.size = round_up(size_bytes, 16),
+                                   .usage = eStorageBuffer | eUniformBuffer | eIndirectBuffer |
+                                            more_usage | eTransferSrc | eTransferDst});
     const bool on_host = placement == Placement::pinned_host;
     memory_ = on_host
                   ? gpu.allocate(buffer_.getMemoryRequirements(),

@@ -6,7 +6,8 @@ namespace cc::vulkan {
 
 class Buffer final : public Storage {
 public:
-  Buffer(Gpu& gpu, std::size_t size_bytes, Placement placement);
+  Buffer(Gpu& gpu, std::size_t size_bytes, Placement placement,
+         vk::BufferUsageFlags more_usage = {});
 
   void write(ByteView contents) override;
   void read(ByteSpan contents) override;

@@ -51,12 +51,26 @@ void select(Writer& out, const Instruction& instruction) {
   }
 }
 
+/// Between types that differ only in their decorations, and so are different types in C.
+void copy_by_parts(Writer& out, const std::string& to, Id to_type, const std::string& from,
+                   Id from_type) {
+  const Module& module = out.module();
+  if (to_type == from_type) out.statement("{} = {};", to, from);
+  for (std::uint32_t i = 0; to_type != from_type && i < module.part_count(to_type); ++i)
+    copy_by_parts(out, out.part(to, to_type, i), module.part_type(to_type, i),
+                  out.part(from, from_type, i), module.part_type(from_type, i));
+}
+
 }  // namespace
 
 bool composites(Writer& out, const Instruction& instruction) {
   switch (instruction.op) {
     case SpvOpUndef: break;
     case SpvOpCopyObject: out.assign(instruction, out.value(instruction[0])); break;
+    case SpvOpCopyLogical:
+      copy_by_parts(out, out.result(instruction), instruction.type, out.value(instruction[0]),
+                    out.module().def(instruction[0]).type);
+      break;
     case SpvOpCompositeConstruct: construct(out, instruction); break;
     case SpvOpCompositeExtract:
       out.assign(instruction, descend(out, out.value(instruction[0]),

@@ -165,6 +165,13 @@ bool memory(Writer& out, const Instruction& instruction) {
       break;
     case SpvOpLoad: load(out, out.pointer(instruction[0]), out.result(instruction)); break;
     case SpvOpStore: store(out, out.pointer(instruction[0]), out.value(instruction[1])); break;
+    case SpvOpCopyMemory: {
+      const Pointer& source = out.pointer(instruction[1]);
+      const std::string held = out.temporary(out.type(source.type), "");
+      load(out, source, held);
+      store(out, out.pointer(instruction[0]), held);
+      break;
+    }
     case SpvOpArrayLength: out.assign(instruction, array_length(out, instruction)); break;
     default: return false;
   }

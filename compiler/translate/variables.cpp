@@ -104,6 +104,7 @@ std::map<Id, Id> constant_tables(const Module& module) {
     // modf and frexp write through their last operand.
     if (instruction.op == SpvOpExtInst && module.def(instruction.operands.back()).is_access_chain())
       changed.insert(module.root_of(instruction.operands.back()));
+    if (instruction.op == SpvOpCopyMemory) changed.insert(module.root_of(instruction[0]));
     if (instruction.op != SpvOpStore) continue;
     const Id root = module.root_of(instruction[0]);
     const bool whole_table = root == instruction[0] &&

@@ -97,6 +97,9 @@ Picture decode_exr(std::string_view file, const std::string& name) {
   int height = 0;
   require(LoadEXRFromMemory(&texels, &width, &height, start, file.size(), &reason));
   const std::unique_ptr<void, void (*)(void*)> owned_texels(texels, std::free);
+  // tinyexr gives a lone channel as alpha too.
+  for (std::size_t at = 3; header.num_channels == 1 && at < spec.size_bytes() / 4; at += 4)
+    texels[at] = 1;
   return picture_from(spec, texels);
 }
 

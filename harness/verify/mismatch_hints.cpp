@@ -130,6 +130,11 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
                     1.05 * difference.largest_share, latitude.samples ? " or linear filtering" : "",
                     latitude.relaxed ? " or mediump values in 16 bits" : ""));
   }
+  if (loaded.job().workload->growth && difference.largest_share >= 0x1p-6)
+    hints.emplace_back(
+        "The inputs are guesses, which may make the shader divide by zero or do something else "
+        "that "
+        "GLSL leaves open. Give it real ones, from 'compare init', before you blame a driver.");
   if (const auto name = unrepeatable_output(loaded, verdict))
     hints.push_back(
         fmt::format("Two runs on this API gave different contents of '{}': threads race, or read "

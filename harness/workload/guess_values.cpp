@@ -42,7 +42,7 @@ std::size_t line_length(const Interface& interface, std::size_t elements) {
   return n;
 }
 
-Expr guess_by_name(const Field& field, const Grid& grid, bool may_be_large) {
+Expr guess_by_name(const Field& field, std::size_t component, const Grid& grid, bool may_be_large) {
   const auto named = [name = lower_case(plain_name(field))](const char* pattern) {
     return std::regex_search(name, std::regex(pattern));
   };
@@ -51,6 +51,8 @@ Expr guess_by_name(const Field& field, const Grid& grid, bool may_be_large) {
   if (!field.arrays.empty()) return literal(whole ? "1" : "0.5");
   if (named("texel|inv|rcp")) return whole ? literal("1") : Expr{.text = "1 / " + grid.size.param};
   // The two ends of a range must differ, or the shader divides by zero.
+  if (!whole && field.rows.count > 1 && named("near.*far|min.*max|range"))
+    return literal(format_number(0.25 * static_cast<double>(component + 1), true));
   if (!whole && field.rows.count == 1) {
     if (named("(^|[^i])near")) return literal("0.1");
     if (named("far")) return literal("10.0");
@@ -71,8 +73,8 @@ Expr guess_by_name(const Field& field, const Grid& grid, bool may_be_large) {
   return literal(named("offset|base|first|start|level|lod") ? "0" : "1");
 }
 
-Expr guess_scalar(const Field& field, const UniformRole& role, const Grid& grid,
-                  const InputRoles& roles) {
+Expr guess_scalar(const Field& field, std::size_t component, const UniformRole& role,
+                  const Grid& grid, const InputRoles& roles) {
   const bool whole = field.scalar.is_integer();
   if (field.scalar.bits >= 32 && !role.is_margin) {
     if (role.is_pitch) return {.text = grid.size.param};
@@ -83,7 +85,8 @@ Expr guess_scalar(const Field& field, const UniformRole& role, const Grid& grid,
   if (whole && role.bounds_loop)
     return literal(std::to_string(std::min<std::size_t>(4, roles.shortest_array.value_or(4))));
   if (whole && role.is_index) return literal("0");
-  return guess_by_name(field, grid, !role.bounds_loop && !role.is_margin && !role.is_index);
+  return guess_by_name(field, component, grid,
+                       !role.bounds_loop && !role.is_margin && !role.is_index);
 }
 
 }  // namespace
@@ -133,8 +136,9 @@ std::vector<Expr> guess_uniform(const Binding& block, const Field& field, const 
       // An array that a variable indexes is known by its first element.
       values.push_back(values[i - field.rows.count]);
     } else {
-      values.push_back(guess_scalar(
-          field, role == roles.uniforms.end() ? UniformRole{} : role->second, grid, roles));
+      values.push_back(guess_scalar(field, i % field.rows.count,
+                                    role == roles.uniforms.end() ? UniformRole{} : role->second,
+                                    grid, roles));
     }
   }
   return values;

@@ -381,6 +381,24 @@ def sampler_and_view_cases():
         tolerance=1e-6,
     )
     yield lookups(
+        "a_layer_is_rounded_to_the_nearest",
+        "uniform sampler2DArray stack;",
+        "textureLodOffset(stack, p.xyz, 0, ivec2(1, -1))",
+        [[0.3, 0.6, layer] for layer in (-1, 0.4, 0.6, 5)],
+        [first[1, 2], first[1, 2], second[1, 2], second[1, 2]],
+        {"stack": np.stack([first, second])},
+        1e-6,
+    )
+    yield lookups(
+        "a_buffer_texture_of_three_channels",
+        "uniform samplerBuffer points;",
+        "texelFetch(points, int(p.x))",
+        [[1], [0]],
+        [[4, 5, 6, 1], [1, 2, 3, 1]],
+        {"points": {"init": [1, 2, 3, 4, 5, 6], "format": "rgb32f"}},
+        1e-6,
+    )
+    yield lookups(
         "an_array_of_samplers_with_a_variable_index",
         "uniform sampler2D maps[2];",
         "texture(maps[int(p.z)], p.xy)",

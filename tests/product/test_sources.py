@@ -104,6 +104,18 @@ def test_a_hosts_markers_leave_the_compute_part_with_its_lines(tmp_path, other, 
     assert "a.glsl:6: 'missing'" in compare("init", shader, "-DBODY=missing;").err
 
 
+@pytest.mark.parametrize("flags", [["--target-env", "vulkan1.3"], ["-V", "-gVS"]])
+def test_newer_spirv_and_a_debuggers_information(tmp_path, flags):
+    source = f"""#version 450
+    layout(local_size_x = 4) in;
+    struct Pair {{ float parts[2]; }};
+    layout(std140, binding = 1) uniform Given {{ Pair pair; }};
+    {FOUND}void main() {{ Pair own = pair; found[{ME}] = own.parts[{ME} % 2] + {ME}; }}"""
+    command = ["glslangValidator", *flags, write(tmp_path, {"a.comp": source}), "-o", "a.spv"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert dumped(tmp_path, tmp_path / "a.spv")[1] == {(0.5, 1.5, 2.5, 3.5)}
+
+
 def test_spirv_with_several_entry_points_and_no_names(tmp_path):
     for name, size, value in [("first", 2, 1), ("second", 4, 2)]:
         source = f"""RWStructuredBuffer<float> found : register(u2);

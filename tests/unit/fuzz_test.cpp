@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/peak/model.hpp"
+#include "harness/pictures/picture.hpp"
 #include "harness/report/diff_document.hpp"
 #include "harness/report/html.hpp"
 #include "harness/report/tables.hpp"
@@ -86,7 +87,8 @@ Path in_checkout(const std::string& path) { return Path(COMPARE_ROOT) / path; }
 
 TEST(Fuzz, WorkloadFiles) {
   ShaderCache shaders;
-  for (const std::string name : {"bitonic", "fluid", "gaussian", "particles"}) {
+  for (const std::string name :
+       {"bitonic", "bloom", "fluid", "gaussian", "particles", "prefilter"}) {
     const Path file = in_checkout("examples") / name / (name + ".toml");
     fuzz({read_text(file)}, [&](const std::string& text) {
       const Workload workload = parse_workload(text, file);
@@ -119,6 +121,21 @@ TEST(Fuzz, NpyFiles) {
   fuzz({"\x93NUMPY" + std::string{1, 0, static_cast<char>(header.size()), 0} + header +
         std::string(24, 'x')},
        [](const std::string& bytes) { parse_npy(bytes, "a.npy"); });
+}
+
+/// A header with these words at these offsets, and then enough texels.
+std::string container(std::string magic, const std::map<std::size_t, std::uint32_t>& words) {
+  magic.resize(400);
+  for (const auto& [offset, word] : words) std::memcpy(&magic[offset], &word, sizeof word);
+  return magic;
+}
+
+TEST(Fuzz, TextureFiles) {
+  fuzz({container("DDS ", {{12, 4}, {16, 8}, {28, 2}, {80, 4}, {84, 0x31545844}}),
+        container("DDS ", {{12, 2}, {16, 2}, {84, 0x30315844}, {128, 87}, {132, 3}, {136, 4}})},
+       [](const std::string& bytes) { parse_dds(bytes, "a.dds"); });
+  fuzz({container("\xABKTX 20\xBB\r\n\x1A\n", {{12, 37}, {20, 4}, {24, 4}, {80, 128}, {88, 64}})},
+       [](const std::string& bytes) { parse_ktx2(bytes, "a.ktx2"); });
 }
 
 TEST(Fuzz, ResultsFiles) {
