@@ -22,7 +22,7 @@ vk::ImageViewType view_type(Shape shape) {
 }
 
 void require_feature(const Gpu& gpu, const ImageFormat& format, Feature feature, const char* use) {
-  const auto properties = gpu.physical().getFormatProperties(format_of(with_alpha(format)));
+  const auto properties = gpu.physical().getFormatProperties(format_of(*with_alpha(&format)));
   if (!(properties.optimalTilingFeatures & feature))
     throw Unsupported("the device cannot {} {} images", use, format.name);
 }
@@ -69,7 +69,7 @@ void copy_texels(ByteView from, std::size_t from_bytes, ByteSpan to, std::size_t
 Image::Image(Gpu& gpu, const ImageSpec& spec) : gpu_(&gpu), spec_(spec), held_(spec) {
   using enum vk::ImageCreateFlagBits;
   constexpr std::array types = {vk::ImageType::e1D, vk::ImageType::e2D, vk::ImageType::e3D};
-  held_.format = &with_alpha(*spec.format);
+  held_.format = with_alpha(spec.format);
   vk::ImageCreateInfo info{.imageType = types.at(spec.shape.dimensions - 1),
                            .format = format_of(*held_.format),
                            .extent = extent_of(0),
@@ -175,7 +175,7 @@ vk::raii::ImageView Image::create_view(const Part& part, const ImageView& view, 
   vk::ImageViewCreateInfo info{.pNext = &usage,
                                .image = *image_,
                                .viewType = view_type(view.shape),
-                               .format = format_of(with_alpha(*view.format)),
+                               .format = format_of(*with_alpha(view.format)),
                                .subresourceRange = range_of(part)};
   // Vulkan leaves the other channels of a depth undefined; OpenGL does not.
   if (view.format->is_depth())
@@ -260,7 +260,7 @@ vk::raii::Sampler create_sampler(const Gpu& gpu, const ImageView& view) {
   if (view.format != nullptr && view.format->channels == 3) sampler.border[3] = 1;
   vk::SamplerCustomBorderColorCreateInfoEXT border{
       .customBorderColor = {.float32 = sampler.border},
-      .format = view.format == nullptr ? vk::Format{} : format_of(with_alpha(*view.format))};
+      .format = view.format == nullptr ? vk::Format{} : format_of(*with_alpha(view.format))};
   if (whole) border.customBorderColor = {.int32 = sampler.whole_border()};
   if (sampler.border == std::array<float, 4>{0, 0, 0, 1}) {
     info.borderColor = whole ? eIntOpaqueBlack : eFloatOpaqueBlack;

@@ -30,7 +30,8 @@ bool edit_near(Source& source, std::size_t line, std::size_t reach, const Edit& 
   if (unit == source.units.rend()) return false;
   std::vector<std::string> lines = split(unit->body, '\n');
   const std::size_t end = std::min(line - unit->first_line + 1, lines.size());
-  for (std::size_t i = end; i-- > 0 && end - i <= reach;) {
+  for (std::size_t back = 1; back <= std::min(end, reach); ++back) {
+    const std::size_t i = end - back;
     std::string edited = edit(lines[i]);
     if (edited == lines[i]) continue;
     lines[i] = std::move(edited);
@@ -99,8 +100,7 @@ Mended argument_format(Source& source, const Complaint& complaint) {
             find_image_format(first.str()) != nullptr) {
           for (const std::string& name : names) source.withheld_formats[name] = first.str();
           // It gives way to a qualifier that any later one overrides.
-          kept.push_back(first.prefix().str() + "binding = 0" + first.suffix().str());
-          std::rotate(kept.begin(), kept.end() - 1, kept.end());
+          kept.insert(kept.begin(), first.prefix().str() + "binding = 0" + first.suffix().str());
         } else {
           kept.push_back(qualifier);
         }

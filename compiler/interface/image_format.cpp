@@ -126,10 +126,10 @@ const ImageFormat* find_spirv_format(std::uint32_t spirv) {
   return found == formats.end() || spirv == SpvImageFormatUnknown ? nullptr : found;
 }
 
-const ImageFormat& with_alpha(const ImageFormat& format) {
-  if (format.channels != 3 || format.scalar.is_packed() || format.is_compressed()) return format;
-  return *std::ranges::find_if(formats, [&](const ImageFormat& other) {
-    return other.channels == 4 && other.scalar == format.scalar && other.srgb == format.srgb;
+const ImageFormat* with_alpha(const ImageFormat* format) {
+  if (format->channels != 3 || format->scalar.is_packed() || format->is_compressed()) return format;
+  return std::ranges::find_if(formats, [&](const ImageFormat& other) {
+    return other.channels == 4 && other.scalar == format->scalar && other.srgb == format->srgb;
   });
 }
 

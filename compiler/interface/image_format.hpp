@@ -39,7 +39,7 @@ const ImageFormat* find_image_format(std::string_view name);
 const ImageFormat* find_spirv_format(std::uint32_t spirv);
 
 /// The format with an alpha channel added, if it has three unpacked ones; else itself.
-const ImageFormat& with_alpha(const ImageFormat& format);
+const ImageFormat* with_alpha(const ImageFormat* format);
 
 /// The format through which a shader stores it: sRGB goes as its codes. Null if there is none.
 const ImageFormat* storable_format(const ImageFormat& format);

@@ -109,7 +109,8 @@ struct Container {
   template <typename Word = std::uint32_t>
   Word word(std::size_t offset) const {
     Word value = 0;
-    std::memcpy(&value, piece(offset, sizeof value).data(), sizeof value);
+    const std::string_view bytes = piece(offset, sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 

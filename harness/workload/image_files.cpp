@@ -24,26 +24,26 @@ void join_faces(std::vector<std::size_t>& shape, const ImageSpec& spec) {
   shape.erase(shape.begin());
 }
 
-InputError misfit(const Path& file, const ImageSpec& spec, std::size_t level,
-                  const std::string& has, const std::string& needs) {
-  return InputError("{} holds {}, but {} needs {}", file.string(), has,
-                    spec.levels == 1 ? "it" : fmt::format("level {}", level), needs);
+[[noreturn]] void refuse_level(const Path& file, const ImageSpec& spec, std::size_t level,
+                               const std::string& has, const std::string& needs) {
+  throw InputError("{} holds {}, but {} needs {}", file.string(), has,
+                   spec.levels == 1 ? "it" : fmt::format("level {}", level), needs);
 }
 
 Bytes level_from_array(const Path& file, const ImageSpec& spec, std::size_t level) {
   Array array = read_array(file);
   if (!array.type.empty()) {
     if (array.type != array_type(*spec.format))
-      throw misfit(file, spec, level, type_words(array.type), type_words(array_type(*spec.format)));
+      refuse_level(file, spec, level, type_words(array.type), type_words(array_type(*spec.format)));
     const auto shape = array_shape(spec, level);
     if (array.shape.size() + 1 == shape.size() && shape.back() == 1) array.shape.push_back(1);
     join_faces(array.shape, spec);
     if (array.shape != shape && !spec.format->is_compressed())
-      throw misfit(file, spec, level, fmt::format("the shape ({})", fmt::join(array.shape, ", ")),
+      refuse_level(file, spec, level, fmt::format("the shape ({})", fmt::join(array.shape, ", ")),
                    fmt::format("({})", fmt::join(shape, ", ")));
   }
   if (array.bytes.size() != spec.level_bytes(level))
-    throw misfit(file, spec, level, fmt::format("{} bytes", array.bytes.size()),
+    refuse_level(file, spec, level, fmt::format("{} bytes", array.bytes.size()),
                  std::to_string(spec.level_bytes(level)));
   return std::move(array.bytes);
 }
@@ -61,7 +61,7 @@ Bytes levels_from_picture(const Path& file, const ImageSpec& spec, std::size_t l
     const auto sides = [](const Size3& all, Shape shape) {
       return fmt::format("{}", fmt::join(std::span(all).first(shape.coordinates()), " x "));
     };
-    throw misfit(file, spec, level, sides(size, picture.spec.shape) + " texels",
+    refuse_level(file, spec, level, sides(size, picture.spec.shape) + " texels",
                  sides(wanted, spec.shape));
   }
   picture.spec.levels = static_cast<std::uint32_t>(std::min<std::size_t>(
@@ -72,7 +72,7 @@ Bytes levels_from_picture(const Path& file, const ImageSpec& spec, std::size_t l
   if (!stored.is_compressed() && !spec.format->is_compressed())
     return convert_texels(picture.bytes, stored, *spec.format);
   if (stored.coding != spec.format->coding || stored.scalar != spec.format->scalar)
-    throw misfit(file, spec, level, std::string(stored.name),
+    refuse_level(file, spec, level, std::string(stored.name),
                  fmt::format("{}, and blocks are not converted", spec.format->name));
   return std::move(picture.bytes);
 }
@@ -136,7 +136,7 @@ Bytes read_levels(const std::vector<Path>& files, const ImageSpec& spec) {
          at += spec.format->texel_bytes()) {
       const double depth = load_value(&part[at], spec.format->scalar);
       if (std::isnan(depth) || depth < 0 || depth > 1)
-        throw misfit(file, spec, level, fmt::format("the value {:.6g}", depth),
+        refuse_level(file, spec, level, fmt::format("the value {:.6g}", depth),
                      "depths from 0 to 1");
     }
     if (level == 0) {

@@ -267,7 +267,8 @@ void require_valid_parts(const Job& job) {
     }
     if (!pass.indirect) continue;
     const std::string key = "indirect";
-    const PartFinder finder(job.resource(pass.indirect->name), pass, key, launch.indirect);
+    const PartFinder finder(job.resource(pass.indirect.value_or(Selection{}).name), pass, key,
+                            launch.indirect);
     if (finder.find(nullptr).bytes.count < sizeof(Size3))
       finder.refuse("the three group counts would be past the end of it");
   }

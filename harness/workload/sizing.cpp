@@ -42,7 +42,8 @@ Layout layout_of_ranges(const Views& views, std::size_t size_bytes) {
       continue;
     taken.insert(range);
     for (Field field : block.fields) {
-      if (block.in_tail(field) && (field.arrays.front().count = elements) == 0) continue;
+      if (block.in_tail(field) && elements == 0) continue;
+      if (block.in_tail(field)) field.arrays.front().count = elements;
       field.name = fmt::format("(from byte {}) {}", offset, field.name);
       field.offset += offset;
       layout.fields.push_back(field);
