@@ -28,7 +28,7 @@ cl_mem_object_type image_type_of(Shape shape) {
   if (shape.dimensions == 3) return CL_MEM_OBJECT_IMAGE3D;
   if (shape.dimensions == 2)
     return shape.layered ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
-  return shape.layered ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
+  return CL_MEM_OBJECT_IMAGE1D;
 }
 
 bool has_format(const Queue& queue, const ImageSpec& spec) {
@@ -128,9 +128,6 @@ Box box_of(const ImageSpec& spec, std::size_t level, const Range& layers) {
 
 std::string why_a_buffer(const Queue& queue, const Target& target, const ImageSpec& spec,
                          const std::set<ImageDemand>& demands) {
-  if (spec.format->coding >= ImageFormat::Coding::bc6h)
-    throw Unsupported("OpenCL has no compressed images, and {} is not decoded in its kernels",
-                      spec.format->name);
   if (device_value<cl_bool>(queue.device, CL_DEVICE_IMAGE_SUPPORT) == CL_FALSE)
     return "the device has no images";
   if (spec.shape.kind != Shape::Kind::plain && spec.shape.kind != Shape::Kind::rectangle)
@@ -149,8 +146,8 @@ std::string why_a_buffer(const Queue& queue, const Target& target, const ImageSp
   if (!has_format(queue, spec))
     return fmt::format("the device has no {} images", spec.format->name);
   if (queue.is_pocl && spec.format->name == "r16f") return "PoCL misreads r16f images";
-  if (queue.is_pocl && spec.sampled && spec.shape == Shape{.dimensions = 1, .layered = true})
-    return "PoCL's samplers misread 1D arrays";
+  // PoCL's samplers misread them, and NVIDIA's driver refuses to transfer a layer.
+  if (spec.shape == Shape{.dimensions = 1, .layered = true}) return "drivers mishandle 1D arrays";
   if (spec.stored && spec.shape.dimensions == 3 && !target.has("cl_khr_3d_image_writes"))
     return "the device cannot write 3D images";
   return fits_limits(queue, spec) ? "" : "it is larger than the device's images";

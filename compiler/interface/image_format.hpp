@@ -22,6 +22,7 @@ struct ImageFormat {
 
   bool is_depth() const { return coding == Coding::depth; }
   bool is_compressed() const { return coding >= Coding::bc1; }
+  bool has_signed_blocks() const { return name.find("_signed_") != std::string_view::npos; }
   std::size_t block_side() const { return is_compressed() ? 4 : 1; }
   /// Of a block, if it is compressed.
   std::size_t texel_bytes() const {

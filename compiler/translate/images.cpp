@@ -247,8 +247,9 @@ std::string image_initialiser(const std::string& name, const BoundImage& image) 
   return fmt::format("{{{}, {}_size, {}, {}, {:d}, {:d}, {}, {}, {}, {}, {:d}, {}}}", state, name,
                      part, shape.dimensions, shape.kind == Shape::Kind::cube,
                      shape.kind == Shape::Kind::rectangle, image.samples,
-                     kinds.at(static_cast<std::size_t>(format->scalar.kind)), format->scalar.bits,
-                     format->channels, format->srgb, std::max(blocks, 0));
+                     kinds.at(static_cast<std::size_t>(
+                         format->has_signed_blocks() ? Scalar::Kind::snorm : format->scalar.kind)),
+                     format->scalar.bits, format->channels, format->srgb, std::max(blocks, 0));
 }
 
 std::string native_image_type(const Binding& binding) {

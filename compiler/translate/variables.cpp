@@ -158,6 +158,8 @@ Texts declare_variables(Writer& out, const Interface& interface, const BoundTrai
   for (const auto& [index, image] : bound.images) {
     const std::string name = parameter_name(interface.bindings[index]);
     for (const char* file : image_runtime) out.include(file);
+    if (image.view.format != nullptr && image.view.format->coding >= ImageFormat::Coding::bc6h)
+      out.include("image_bptc.cl");
     out.declare(fmt::format("const Image {} = {}", name, image_initialiser(name, image)));
     passed[index] = {.lvalue = name};
     if (const auto variable = find_variable(module, interface.bindings[index]))

@@ -159,6 +159,7 @@ private:
       witnesses.push_back({.api = run->row().api,
                            .compiler = compiler_of(run->loaded().session().info()),
                            .ported = run->row().route.value_or(Routes{}).ported,
+                           .has_latitude = run->loaded().job().makes_uneven_mipmaps(),
                            .verdict = &run->verdict()});
     }
     cross_check(running_.begin()->second->loaded().job().resources, witnesses);

@@ -29,7 +29,7 @@ bool outvotes(const Testimony& one, const Testimony& other, const Difference& di
   // GLSL leaves open what becomes of a NaN, so there no driver is wrong.
   const bool same_code = !one.witness->ported && !other.witness->ported;
   return one.compilers.size() >= 2 && one.compilers.size() > other.compilers.size() &&
-         !(same_code && difference.all_like_nan);
+         !(same_code && difference.all_like_nan) && !one.witness->has_latitude;
 }
 
 std::string why_undecided(const std::vector<Testimony>& all) {

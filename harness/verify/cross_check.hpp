@@ -7,8 +7,9 @@ namespace cc {
 /// One case's outputs, and who made them.
 struct Witness {
   std::string api;
-  std::string compiler;  ///< As compiler_of gives it.
-  bool ported = false;   ///< It ran the user's own version of a pass.
+  std::string compiler;       ///< As compiler_of gives it.
+  bool ported = false;        ///< It ran the user's own version of a pass.
+  bool has_latitude = false;  ///< The job asks for something that the APIs rightly do differently.
   Verification* verdict = nullptr;
 };
 

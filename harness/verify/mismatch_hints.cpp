@@ -111,6 +111,11 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
   const Api& api = loaded.session().backend().api;
   const Latitude latitude = latitude_of(loaded.job(), api.name);
   std::vector<std::string> hints;
+  if (loaded.job().makes_uneven_mipmaps())
+    hints.emplace_back(
+        "A `mipmaps` pass halves an odd side. OpenGL leaves that filter to the driver, and "
+        "Vulkan's "
+        "blit skips texels, so a port must make such levels with a shader of its own to match.");
   if (difference.all_like_nan && !difference.first.scalar.is_normalised())
     hints.emplace_back(
         "Each value that differs is a NaN on one side. GLSL leaves open when a NaN arises and how "

@@ -143,11 +143,8 @@ void collect_output(LoadedJob& loaded, const Resource& resource, Verification& v
     Bytes expected = given_expected(resource);
     const std::size_t given = expected.size();
     hold_to_expect(resource, std::move(expected), ByteView(found).first(given), verdict);
-    if (given == found.size() ||
-        std::ranges::equal(ByteView(found).subspan(given),
-                           ByteView(loaded.contents().initial(resource)).subspan(given)))
-      return;
-    // Levels that were written and have no file are left to the other cases.
+    if (given == found.size()) return;
+    // Levels with no file are left to the other cases.
     verdict.unchecked.insert(resource.name);
   }
   if (is_vacuous(resource, found, verdict)) {

@@ -25,7 +25,6 @@ public:
   std::vector<Resource> bind() {
     for (const Kernel& kernel : job_.kernels) bind_storage(kernel);
     for (const Kernel& kernel : job_.kernels) bind_the_rest(kernel);
-    for (const Launch& launch : job_.all<Launch>()) add_ranges(launch);
     for (const Transfer& transfer : job_.all<Transfer>()) bind_operands(*transfer.pass);
     collect_swaps(job_.workload->passes);
     // Partners may chain, as a with b and b with c.
@@ -34,14 +33,7 @@ public:
         join(named(pair.first, *pass), named(pair.second, *pass), *pass);
     }
     drop_unused();
-    // What no shader sees is then like what it is copied to or from.
-    for (const bool seen : {true, false}) {
-      for (Resource& resource : resources_) {
-        if (views_[resource.name].bindings.empty() == seen) continue;
-        if (!seen) take_after_partner(resource);
-        size_resource(resource, views_[resource.name], job_.params);
-      }
-    }
+    size_resources(job_, resources_, views_);
     for (const auto& [pass, pair] : swaps_)
       require_alike(named(pair.first, *pass), named(pair.second, *pass), *pass);
     require_host_memory(resources_);
@@ -69,40 +61,9 @@ private:
     named(pass.operands.back().name, pass).written = true;
   }
 
-  void take_after_partner(Resource& resource) {
-    for (const Transfer& transfer : job_.all<Transfer>()) {
-      const std::vector<Selection>& ends = transfer.pass->operands;
-      if (ends.size() != 2 || std::ranges::count(ends, resource.name, &Selection::name) != 1)
-        continue;
-      const Selection& far = ends[ends[0].name == resource.name ? 1 : 0];
-      const Resource& partner = named(far.name, *transfer.pass);
-      Declaration& declared = resource.declared;
-      if (partner.image && declared.format == nullptr) declared.format = partner.image->format;
-      if (partner.image && !declared.shape && !far.extents.layer)
-        declared.shape = partner.image->shape;
-      if (!partner.image && !views_[partner.name].bindings.empty()) {
-        views_[resource.name].copied_layout = partner.final_layout;
-        if (ends[0].is_range() || ends[1].is_range())
-          views_[resource.name].copied_layout =
-              array_of(sole_type(partner.final_layout).value_or(uint32));
-      }
-    }
-  }
-
-  void add_ranges(const Launch& launch) {
-    const Kernel& kernel = job_.kernels[launch.kernel];
-    for (const Binding& binding : kernel.main.shader->interface.bindings) {
-      const Resource* resource = bound_resource(resources_, *kernel.pass, binding);
-      if (resource == nullptr || !binding.used) continue;
-      const auto* entry = bind_entry(*kernel.pass, binding);
-      const Slice slice = entry == nullptr ? Slice{} : launch.slices.at(entry->first);
-      views_[resource->name].ranges.insert(
-          {.binding = &binding, .offset = slice.offset.value_or(0), .size = slice.size});
-    }
-  }
-
   /// A buffer texture is a buffer too.
   bool may_be_block(const Resource& resource) const {
+    if (resource.declared.shape) return resource.declared.shape->kind == Shape::Kind::buffer;
     return std::ranges::any_of(job_.kernels, [&](const Kernel& kernel) {
       return std::ranges::any_of(kernel.main.shader->interface.bindings, [&](const Binding& other) {
         return other.shape.kind == Shape::Kind::buffer &&
@@ -232,7 +193,6 @@ private:
       Views& views = views_[to->name];
       for (const Binding* binding : views_[from->name].bindings) add_once(views.bindings, binding);
       views.of_one_layer.merge(std::set(views_[from->name].of_one_layer));
-      views.ranges.merge(std::set(views_[from->name].ranges));
       if (views.last_writer == nullptr) views.last_writer = views_[from->name].last_writer;
       to->written = to->read = true;
       if (to->declared.format == nullptr) to->declared.format = from->declared.format;

@@ -82,7 +82,11 @@ Bytes given(const Resource& resource, const Data& data, const char* key, const L
       fmt::format("{}: the {} of '{}'", resource.declared.where, key, resource.name);
   if (!data.values.empty()) {
     const std::size_t size = resource.image ? resource.image->level_bytes(0) : resource.size_bytes;
-    return literal_bytes(layout, size, {.count = size}, numbers_of(data), subject);
+    const std::vector<double> values = numbers_of(data);
+    if (resource.image && resource.image->format->is_depth() &&
+        (std::ranges::min(values) < 0 || std::ranges::max(values) > 1))
+      throw InputError("{} must be depths from 0 to 1", subject);
+    return literal_bytes(layout, size, {.count = size}, values, subject);
   }
   if (!resource.image) return read_contents(data.files.front(), resource, layout);
   try {

@@ -51,6 +51,9 @@ void add_native_demands(const Job& job, const Kernel& kernel, const std::string&
   for (auto match = std::sregex_iterator(source.begin(), source.end(), parameter);
        match != std::sregex_iterator(); ++match)
     native.insert(bound_resource(job.resources, *kernel.pass, {.names = {(*match)[1]}}));
+  for (const auto& [name, selection] : kernel.pass->bind) {
+    if (selection.extents.layer) demands[selection.name].insert(ImageDemand::other_layers);
+  }
   const std::vector<Binding>& bindings = kernel.main.shader->interface.bindings;
   for (const Resource& resource : job.resources) {
     const bool named = source.find(resource.name) != std::string::npos ||

@@ -71,7 +71,8 @@ Bytes levels_from_picture(const Path& file, const ImageSpec& spec, std::size_t l
   const ImageFormat& stored = *picture.spec.format;
   if (!stored.is_compressed() && !spec.format->is_compressed())
     return convert_texels(picture.bytes, stored, *spec.format);
-  if (stored.coding != spec.format->coding || stored.scalar != spec.format->scalar)
+  if (stored.coding != spec.format->coding ||
+      stored.has_signed_blocks() != spec.format->has_signed_blocks())
     refuse_level(file, spec, level, std::string(stored.name),
                  fmt::format("{}, and blocks are not converted", spec.format->name));
   return std::move(picture.bytes);

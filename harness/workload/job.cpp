@@ -123,7 +123,12 @@ private:
       request.defines[tunable.name] =
           format_number(scope.at(tunable.name), reals_.contains(tunable.name));
     add_defines(pass.defines, scope, request.defines);
-    for (const auto& [name, value] : workload_.given.defines) request.defines[name] = value;
+    for (const auto& [name, value] : workload_.given.defines) {
+      if (std::ranges::count(workload_.tune, name, &Tunable::name) != 0)
+        throw InputError("-D {0}: {1} tunes it, so its sizes may follow it too; use --set {0}=...",
+                         name, workload_.name);
+      request.defines[name] = value;
+    }
     for (const auto& [name, value] : pass.constants)
       request.constants[name] = format_number(evaluate(value, scope));
     Defines native_defines = request.defines;
@@ -249,6 +254,20 @@ const Pass& Job::pass_at(std::size_t position) const {
 
 bool Job::waits_for_each_command() const {
   return only_transfers() || std::ranges::any_of(resources, &Resource::is_pageable);
+}
+
+bool Job::makes_uneven_mipmaps() const {
+  for (const Transfer& transfer : all<Transfer>()) {
+    const std::optional<ImageSpec>& image = resource(transfer.target()).image;
+    if (transfer.pass->action != Action::mipmaps || !image) continue;
+    for (std::size_t level = 0; level + 1 < image->levels; ++level) {
+      const Size3 size = image->level_size(level);
+      if (std::ranges::any_of(std::span(size).first(image->shape.dimensions),
+                              [](std::uint32_t side) { return side > 1 && side % 2 != 0; }))
+        return true;
+    }
+  }
+  return false;
 }
 
 bool Job::has(Axis::Scope scope) const {

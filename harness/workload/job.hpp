@@ -110,6 +110,8 @@ struct Job {
   /// Whether some command is the host's own work, or nothing else is measured. Each command is then
   /// timed on the host, from being issued until it is known to be done.
   bool waits_for_each_command() const;
+  /// Whether it has the device halve an odd side, for which each driver has its own filter.
+  bool makes_uneven_mipmaps() const;
   /// Whether it has anything that such an axis bears on.
   bool has(Axis::Scope scope) const;
 };

@@ -238,14 +238,19 @@ Bytes clear_bytes(const Job& job, const Transfer& transfer) {
       fmt::format("{}: the value of {}", transfer.pass->where, transfer.pass->label);
   std::vector<double> value = transfer.value;
   if (value.empty()) return Bytes(is_of_image(part) ? target.layout.tail.stride : 4);
-  if (target.image && value.size() == 4) value.resize(target.image->format->channels);
   if (is_of_image(part)) {
+    if (target.image && value.size() == 4) value.resize(target.image->format->channels);
     if (target.image && target.image->format->is_depth() && (value[0] < 0 || value[0] > 1))
       throw InputError("{} must be a depth from 0 to 1", subject);
     const std::size_t size = target.layout.tail.stride;
     return literal_bytes(target.layout, size, {.count = size}, value, subject);
   }
-  if (const auto type = sole_type(target.layout); type && type->bits <= 32 && value.size() == 1)
+  const auto type = type_in(target.layout, target.size_bytes, part.bytes);
+  if (type != type_in(target.final_layout, target.size_bytes, part.bytes) &&
+      std::ranges::count(value, 0) != std::ssize(value))
+    throw InputError("{} has no one type, since the passes see '{}' as different ones", subject,
+                     target.name);
+  if (type && !type->is_packed() && type->bits <= 32 && value.size() == 1)
     return literal_bytes(array_of(*type), 4, {.count = 4}, value, subject);
   Bytes all = literal_bytes(target.layout, target.size_bytes, part.bytes, value, subject);
   if (all.size() > 4 && std::equal(all.begin() + 4, all.end(), all.begin())) all.resize(4);
@@ -265,10 +270,10 @@ void require_valid_parts(const Job& job) {
         if (binding.used) reach_of(job, launch, binding);
       }
     }
-    if (!pass.indirect) continue;
+    const std::optional<Selection>& counts = pass.indirect;
+    if (!counts) continue;
     const std::string key = "indirect";
-    const PartFinder finder(job.resource(pass.indirect.value_or(Selection{}).name), pass, key,
-                            launch.indirect);
+    const PartFinder finder(job.resource(counts->name), pass, key, launch.indirect);
     if (finder.find(nullptr).bytes.count < sizeof(Size3))
       finder.refuse("the three group counts would be past the end of it");
   }

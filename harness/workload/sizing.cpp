@@ -16,48 +16,22 @@ using Bindings = std::vector<const Binding*>;
 
 bool has_ranges(const Views& views) {
   return std::ranges::any_of(views.ranges,
-                             [](const RangeView& view) { return view.offset != 0 || view.size; });
+                             [](const TypedRange& view) { return view.offset != 0 || view.size; });
 }
 
-/// The ranges' blocks, each at its place, the written ones first where they overlap. What none
-/// covers is words.
-Layout layout_of_ranges(const Views& views, std::size_t size_bytes) {
-  std::vector<RangeView> ranges(views.ranges.begin(), views.ranges.end());
-  std::ranges::stable_sort(ranges, {}, [](const RangeView& view) {
-    return std::tuple(!view.binding->writes, view.offset, view.binding->name());
+void type_ranges(Resource& resource, const std::vector<TypedRange>& ranges) {
+  const Scalar type = ranges.front().layout.fields.front().scalar;
+  const bool alike = std::ranges::all_of(ranges, [&](const TypedRange& range) {
+    return std::ranges::count(range.layout.fields, type, &Field::scalar) ==
+           std::ssize(range.layout.fields);
   });
-  Layout layout{.head_bytes = size_bytes};
-  std::set<Range> taken = {{.first = size_bytes}};
-  for (const auto& [binding, offset, size] : ranges) {
-    const Layout& block = binding->layout;
-    if (offset + std::max(block.fixed_bytes(), size.value_or(0)) > size_bytes ||
-        size.value_or(size_bytes) < block.fixed_bytes())
-      continue;
-    const std::size_t elements =
-        block.is_unsized()
-            ? (size.value_or(size_bytes - offset) - block.head_bytes) / block.tail.stride
-            : block.tail.count;
-    const Range range{.first = offset, .count = block.size_bytes(elements)};
-    if (std::ranges::any_of(taken, [&](const Range& other) { return other.overlaps(range); }))
-      continue;
-    taken.insert(range);
-    for (Field field : block.fields) {
-      if (block.in_tail(field) && elements == 0) continue;
-      if (block.in_tail(field)) field.arrays.front().count = elements;
-      field.name = fmt::format("(from byte {}) {}", offset, field.name);
-      field.offset += offset;
-      layout.fields.push_back(field);
-    }
+  if (!alike) {
+    resource.layout = layout_of_ranges(ranges, resource.size_bytes, Moment::start);
+    resource.final_layout = layout_of_ranges(ranges, resource.size_bytes, Moment::end);
+    return;
   }
-  for (std::size_t end = 0; const Range& range : taken) {
-    if (range.first >= end + 4)
-      layout.fields.push_back({.name = fmt::format("(from byte {}) word[]", end),
-                               .scalar = uint32,
-                               .offset = end,
-                               .arrays = {{.count = (range.first - end) / 4, .stride = 4}}});
-    end = round_up(range.end(), 4);
-  }
-  return layout;
+  if (sole_type(resource.layout) != type) resource.layout = array_of(type);
+  resource.final_layout = resource.layout;
 }
 
 Layout choose_layout(const Bindings& bindings, bool ranged) {
@@ -121,15 +95,7 @@ void size_buffer(Resource& resource, const Views& views, const Params& params) {
   if (resource.size_bytes < needed)
     throw InputError("{}: '{}' has {} bytes, but a pass needs at least {}", declared.where,
                      resource.name, resource.size_bytes, needed);
-  if (has_ranges(views)) {
-    const auto type = sole_type(resource.layout);
-    const bool alike = std::ranges::all_of(all, [&](const Binding* binding) {
-      return std::ranges::all_of(binding->layout.fields,
-                                 [&](const Field& field) { return field.scalar == type; });
-    });
-    if (!alike) resource.layout = layout_of_ranges(views, resource.size_bytes);
-    resource.final_layout = resource.layout;
-  }
+  if (has_ranges(views)) type_ranges(resource, views.ranges);
   if (declared.on_host && (!views.copied || !all.empty() || views.indirect))
     throw InputError("{}: '{}' is on the host, where only a copy pass can use it", declared.where,
                      resource.name);
@@ -143,6 +109,11 @@ void size_image(Resource& resource, const Views& views, const Params& params) {
   resource.image = spec;
   resource.layout = resource.final_layout = texel_layout(*spec.format);
   resource.size_bytes = spec.size_bytes();
+  // A buffer texture holds what its last writer put there.
+  if (const Binding* writer = views.last_writer; writer != nullptr && writer->layout.is_unsized() &&
+                                                 writer->layout.head_bytes < resource.size_bytes &&
+                                                 !has_ranges(views))
+    resource.final_layout = writer->layout;
 }
 
 void require_data(const Resource& resource) {

@@ -1,24 +1,18 @@
 #pragma once
 
 #include "compiler/interface/interface.hpp"
+#include "harness/workload/job.hpp"
+#include "harness/workload/range_layout.hpp"
 #include "harness/workload/resource.hpp"
 
 namespace cc {
-
-/// A binding's range of a buffer, as one dispatch has it.
-struct RangeView {
-  const Binding* binding = nullptr;
-  std::size_t offset = 0;
-  std::optional<std::size_t> size;  ///< Else to the end.
-  auto operator<=>(const RangeView&) const = default;
-};
 
 /// The ways in which the passes see one resource.
 struct Views {
   std::vector<const Binding*> bindings;
   std::vector<const Binding*> ported;  ///< In users' Vulkan ports.
   std::set<const Binding*> of_one_layer;
-  std::set<RangeView> ranges;  ///< The whole ones too.
+  std::vector<TypedRange> ranges;  ///< The whole ones too.
   const Binding* last_writer = nullptr;
   const Pass* writing_pass = nullptr;
   bool indirect = false;
@@ -28,6 +22,10 @@ struct Views {
 
 /// Sets the layout and the size, and checks the resource's data files. Throws InputError.
 void size_resource(Resource& resource, const Views& views, const Params& params);
+
+/// Does so for all of a job's resources, and adds their ranges to their views.
+void size_resources(const Job& job, std::vector<Resource>& resources,
+                    std::map<std::string, Views>& views);
 
 /// The part of size_resource that is for images.
 ImageSpec image_spec_for(const Declaration& declared, const Views& views, const Params& params);

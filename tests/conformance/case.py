@@ -78,7 +78,7 @@ class Case:
     def check(self, row, dump):
         if row["status"] == "unsupported" and self.optional:
             assert self.optional.lower() in row["reason"].lower()
-            assert "main.comp:" in row["reason"] or "images" in row["reason"]
+            assert "main.comp:" in row["reason"]
             return
         assert row["status"] in ("ok", "wrong"), row["reason"]
         for name, wanted in self.expect.items():

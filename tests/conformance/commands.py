@@ -142,6 +142,21 @@ def image_cases():
             {"copy": ["stack", "twin"]},
         ],
     )
+    for shape, layers in {"1d_array": stack[0][:, 0].copy(), "2d_array": stack[0]}.items():
+        after = layers.copy()
+        after[0], after[2] = layers[1], 0.5
+        yield Case(
+            f"layers_of_a_{shape}_that_no_shader_sees",
+            COUNT,
+            {"stack": after, "counts": u32([4] * 4)},
+            {"counts": {"count": 4}},
+            {"stack": {"init": layers, "shape": shape, "format": "rgba32f"}},
+            [
+                {"clear": {"image": "stack", "layer": 2}, "value": 0.5},
+                {"copy": [{"image": "stack", "layer": 1}, {"image": "stack", "layer": 0}]},
+                {},
+            ],
+        )
     formats = {
         "rgba8": ([0.2, 0.4, 0.6, 1], np.uint8([51, 102, 153, 255])),
         "srgb8_alpha8": ([0.2, 0.4, 0.6, 1], np.uint8([51, 102, 153, 255])),

@@ -137,9 +137,7 @@ def file_cases():
     blocks[..., 0] = blocks[..., 0] & ~(2 * modes - 1) | modes
     files = {"bc7.dds": picture_files.dds((32, 32), [blocks], 98)}
     seen = decoded_by_pillow(files["bc7.dds"])
-    yield fetches(
-        "bc7_in_a_dds_file", {"init": "bc7.dds"}, seen, 0.005, files=files, optional="bptc"
-    )
+    yield fetches("bc7_in_a_dds_file", {"init": "bc7.dds"}, seen, 0.005, files=files)
     # BC6H's mode of two 10-bit colours, with the first for every texel.
     ends = RANDOM.integers(300, 600, (2, 3))
     words = [
@@ -151,9 +149,7 @@ def file_cases():
         "size": [8, 4],
         "format": "compressed_rgb_bptc_unsigned_float",
     }
-    yield fetches(
-        "format_bc6h", image, np.tile(halves.repeat(4, 0), (4, 1, 1)), 1e-6, optional="bptc"
-    )
+    yield fetches("format_bc6h", image, np.tile(halves.repeat(4, 0), (4, 1, 1)), 1e-6)
 
     faces = [level.astype(np.float16) for level in chain(4, 4, layers=6)]
     yield lookups(

@@ -95,6 +95,7 @@ FILES = WHOLE | {
         ({"size": [4, 4], "shape": "ball"}, "'shape' must be one of 1d, 2d"),
         ({"size": [1, 1], "init": [1, 2, 3]}, "has 3 values, and 4 are needed"),
         ({"size": [1, 1], "init": [2], "format": "r8"}, "which a unorm8 cannot hold"),
+        ({"size": [1, 1], "init": [2.5], "format": "depth_component32f"}, "depths from 0 to 1"),
         ({"size": [1, 1], "check": {"psnr": 40, "abs": 1}}, "the only key of its check"),
         ({"size": [1, 1], "check": {"outliers": 5}}, "a share below 1"),
     ],

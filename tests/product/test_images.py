@@ -85,6 +85,33 @@ def test_looser_checks_hold_their_bounds_and_are_declared(tmp_path, check, files
         assert said in " ".join([row.get("reason", ""), *row["warnings"]])
 
 
+@pytest.mark.parametrize(("side", "said"), [(6, True), (8, False)])
+def test_a_mismatch_after_mipmaps_of_an_odd_side_has_that_as_a_cause(tmp_path, side, said):
+    image = {"size": [side, 2], "format": "r32f", "levels": "all", "init": [1], "expect": [2]}
+    file = write(tmp_path, {"w.toml": {"images": {"a": image}, "pass": [{"mipmaps": "a"}]}})
+    for row in measure(file).rows:
+        assert row["status"] == "wrong"
+        assert any("halves an odd side" in text for text in row["warnings"]) == said
+
+
+@pytest.mark.parametrize(
+    "name", ["rgb_bptc_unsigned_float", "rgb_bptc_signed_float", "rgba_bptc_unorm"]
+)
+def test_the_kernels_decoder_agrees_with_the_drivers_on_every_mode(tmp_path, name):
+    shader = HALVE.replace("texture(source, (at + 0.5) / 16.0)", "texelFetch(source, at, 0)")
+    workload = {
+        "images": {
+            "source": {"size": [256, 256], "format": f"compressed_{name}", "init": "random"},
+            "target": {"size": [256, 256], "check": {"rel": 0.002, "abs": 1e-7}},
+        },
+        "pass": [{"shader": "a.comp", "threads": [256, 256]}],
+    }
+    run = measure(write(tmp_path, {"w.toml": workload, "a.comp": shader}))
+    assert [(r["status"], r["checked_against"]) for r in run.rows] == [("ok", "other-apis")] * 3, (
+        run
+    )
+
+
 def test_a_wrong_level_is_named_with_its_file(tmp_path):
     files = {"0.npy": 0 * TEXELS, "1.npy": 0.5 * TEXELS[:8, :8]}
     files["1.npy"][2, 5, 1] += 1
@@ -95,24 +122,49 @@ def test_a_wrong_level_is_named_with_its_file(tmp_path):
         assert "level 1, texel (5, 2).g" in row["reason"]
 
 
-def test_ranges_of_one_buffer_are_each_compared_in_their_own_type(tmp_path):
-    shader = """#version 430
-    layout(local_size_x = 4) in;
-    layout(std430) buffer Reals { float reals[]; };
-    layout(std430) buffer Counts { uint counts[]; };
-    void main() { uint i = gl_GlobalInvocationID.x; reals[i] = 0.1 * i; counts[i] = i; }"""
+def test_levels_with_no_expect_are_left_to_the_other_apis(tmp_path):
+    lazy = HALVE.replace("imageStore(", "if (at.x < 0) imageStore(")
+    files = {"0.npy": 0 * TEXELS, "lazy.comp": lazy}
+    bind = {"target": {"image": "target", "level": 1}}
+    rows = halving(tmp_path, {"levels": 2, "expect": "0.npy"}, files, bind=bind, vulkan="lazy.comp")
+    assert rows["vulkan"]["status"] == "wrong"
+    assert "level 1" in rows["vulkan"]["reason"]
+
+
+WRITES = """#version 430
+layout(local_size_x = 4) in;
+layout(std430) buffer Out { TYPE values[]; };
+void main() { uint i = gl_GlobalInvocationID.x; values[i] = TYPE(i) / TYPE(1.5); }"""
+
+
+def writes(kind, name="arena", **extents):
+    bind = {"Out": {"buffer": name} | extents}
+    return {"shader": "a.comp", "groups": 1, "defines": {"TYPE": {"text": kind}}, "bind": bind}
+
+
+def copies(name, offset):
+    return {"copy": [name, {"buffer": "arena", "offset": offset, "size": 16}]}
+
+
+@pytest.mark.parametrize(
+    "passes",
+    [
+        [writes("float", size=16), writes("uint", offset=256)],
+        [writes("uint", offset=256), writes("float")],
+        [writes("float"), writes("float", offset=256), writes("uint", offset=256)],
+        [writes("float", "a"), writes("uint", "b"), copies("b", 256), copies("a", 0)],
+    ],
+)
+def test_ranges_of_one_buffer_are_each_compared_in_their_own_type(tmp_path, passes):
     expected = np.zeros(68, np.uint32)
-    expected[:4] = np.float32([0, 0.100001, 0.2, 0.3]).view(np.uint32)
+    expected[:4] = np.float32([0, 0.66666, 1.33333, 2]).view(np.uint32)
     expected[64:] = [0, 1, 2, 4]
-    bind = {
-        "Reals": {"buffer": "arena", "size": 16},
-        "Counts": {"buffer": "arena", "offset": 256},
-    }
-    workload = {
-        "buffers": {"arena": {"count": 68, "expect": "after.bin"}},
-        "pass": [{"shader": "a.comp", "groups": 1, "bind": bind}],
-    }
-    files = {"w.toml": workload, "a.comp": shader, "after.bin": expected.tobytes()}
+    buffers = {"arena": {"count": 68, "expect": "after.bin"}}
+    if "copy" in passes[-1]:
+        buffers |= {"a": {"count": 4}, "b": {"count": 4}}
+    workload = {"buffers": buffers, "pass": passes}
+    files = {"w.toml": workload, "a.comp": WRITES, "after.bin": expected.tobytes()}
     for row in measure(write(tmp_path, files)).rows:
         assert "in 1 of" in row["reason"]
-        assert "(from byte 256) counts[3]: 3, not 4" in row["reason"]
+        assert "(from byte 256)" in row["reason"]
+        assert "[3]: 3, not 4" in row["reason"]

@@ -45,6 +45,12 @@ def test_init_writes_the_flags_into_its_file_and_flags_override_that(tmp_path, n
     assert first.rows[0]["workload_hash"] != second.rows[0]["workload_hash"]
 
 
+def test_a_tuned_name_is_set_rather_than_defined():
+    run = compare("blur", "-DWIDE=4")
+    assert run.status == 2
+    assert "--set WIDE" in run.err
+
+
 @pytest.mark.parametrize("flag", ["-D1x", "-DF(x=1", "-I/no/such/folder"])
 def test_a_bad_flag_is_named(needy, flag):
     run = compare(needy[0], flag)

@@ -1,7 +1,7 @@
 // GLSL's images and samplers, for where OpenCL's own cannot serve: those cannot be read and written
-// by one kernel, and have no atomics, levels, cubes or comparisons, and few formats. All of an Image
-// but its place and its extent is constant, so once these functions are inlined only one kind's code
-// is left. A texel is passed as four words: the bits of floats, or integers.
+// by one kernel, and have no atomics, levels, cubes or comparisons, and few formats. All of an
+// Image but its place and its extent is constant, so once these functions are inlined only one
+// kind's code is left. A texel is passed as four words: the bits of floats, or integers.
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -13,8 +13,8 @@ typedef struct {
   int linear;
   int mip_linear;
   int wrap;
-  int compare;  // Bit 0 passes less, bit 1 equal and bit 2 greater; -1 for none.
-int reduction;  // 0 for the mean, 1 for the minimum and 2 for the maximum.
+  int compare;    // Bit 0 passes less, bit 1 equal and bit 2 greater; -1 for none.
+  int reduction;  // 0 for the mean, 1 for the minimum and 2 for the maximum.
 } Sampler;
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
   int bits;  // Of the first channel; 10 and 11 mean that all share one word.
   int channels;
   int srgb;
-  int blocks;  // 1 to 5 for BC1 to BC5, or 0.
+  int blocks;  // 1 to 7 for BC1 to BC7, or 0. A signed one's kind is KIND_SNORM.
   int compares;
   float reference;
 } Image;

@@ -56,10 +56,16 @@ INLINE uint4 read_codes(Image image, __global const uchar* texel) {
 }
 
 INLINE uint4 stored_texel(Image image, int3 at) {
-  if (image.blocks) {
-    return as_uint4(
-        block_texel(image, (__global const uint2*)texel_at(image, at), at.x % 4 + at.y % 4 * 4));
+  const uint in_block = at.x % 4 + at.y % 4 * 4;
+#ifdef HAS_BPTC
+  if (image.blocks >= 6) {
+    const ulong2 block = *(__global const ulong2*)texel_at(image, at);
+    return as_uint4(image.blocks == 7 ? bc7_texel(block, in_block)
+                                      : bc6_texel(block, in_block, image.kind == KIND_SNORM));
   }
+#endif
+  if (image.blocks)
+    return as_uint4(block_texel(image, (__global const uint2*)texel_at(image, at), in_block));
   const uint4 codes = read_codes(image, texel_at(image, at));
   return (uint4)(decode_channel(image, 0, codes.x), decode_channel(image, 1, codes.y),
                  decode_channel(image, 2, codes.z), decode_channel(image, 3, codes.w));

@@ -92,7 +92,8 @@ INLINE float3 texel_space(Image image, float4 at, float shift) {
     const int cube = clamp(convert_int_sat(rint(at.w)), 0, image.size.z / 6 - 1);
     return (float3)(unit * (float)image.size.x - shift, (float)(6 * cube + face));
   }
-  const float3 scaled = (image.rectangle ? at.xyz : at.xyz * convert_float3(image.size.xyz)) - shift;
+  const float3 scaled =
+      (image.rectangle ? at.xyz : at.xyz * convert_float3(image.size.xyz)) - shift;
   return (float3)(scaled.x, image.dimensions > 1 ? scaled.y : rint(at.y),
                   image.dimensions > 2 ? scaled.z : rint(at.z));
 }
@@ -165,7 +166,8 @@ INLINE float3 unit_position(Image image, float3 at, int3 offset) {
   if (image.rectangle && !image.sampler.linear) at = floor(at) + 0.5f;
   if (image.rectangle) return (at + convert_float3(offset)) / texel_units(image);
   // PoCL would round a layer down.
-  at.yz = (float2)(image.dimensions > 1 ? at.y : rint(at.y), image.dimensions > 2 ? at.z : rint(at.z));
+  at.yz =
+      (float2)(image.dimensions > 1 ? at.y : rint(at.y), image.dimensions > 2 ? at.z : rint(at.z));
   return any(offset != 0) ? at + convert_float3(offset) / texel_units(image) : at;
 }
 
@@ -178,8 +180,8 @@ INLINE float3 gathered_position(Image image, float3 at, int3 offset) {
 INLINE void make_mip_texel(Image image) {
   const Image next = level_of(image, 1);
   const int3 at = (int3)(get_global_id(0), get_global_id(1), get_global_id(2));
-  const float3 middle = (float3)(0.5f, image.dimensions > 1 ? 0.5f : 0.0f,
-                                 image.dimensions > 2 ? 0.5f : 0.0f);
+  const float3 middle =
+      (float3)(0.5f, image.dimensions > 1 ? 0.5f : 0.0f, image.dimensions > 2 ? 0.5f : 0.0f);
   const float3 place = (convert_float3(at) + middle) / texel_units(next);
   image_store(next, at, sample_level(level_of(image, 0), (float4)(place, 0.0f), (int3)(0)));
 }
