@@ -99,6 +99,7 @@ enum class ImageDemand : std::uint8_t {
   loads_and_stores,
   several_levels,
   other_layers,
+  copies_of_layers,
   indexing,
   comparison,
   reduction,

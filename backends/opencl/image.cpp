@@ -136,6 +136,7 @@ std::string why_a_buffer(const Queue& queue, const Target& target, const ImageSp
     constexpr std::array reasons = {"one kernel cannot both read and write an OpenCL image",
                                     "an OpenCL image has one level",
                                     "OpenCL has no views of layers",
+                                    "NVIDIA's driver can miscopy an array's layers",
                                     "no variable can choose among OpenCL's images",
                                     "OpenCL's samplers cannot compare",
                                     "OpenCL's samplers take no minimum or maximum",

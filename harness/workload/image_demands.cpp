@@ -98,6 +98,11 @@ std::map<std::string, std::set<ImageDemand>> image_demands(const Job& job, const
   for (const Transfer& transfer : job.all<Transfer>()) {
     if (transfer.pass->action == Action::mipmaps)
       demands[transfer.target()].insert(ImageDemand::several_levels);
+    if (transfer.pass->action != Action::copy) continue;
+    for (const std::string& name : {transfer.storage(0), transfer.target()}) {
+      if (const auto& image = job.resource(name).image; image && image->shape.layered)
+        demands[name].insert(ImageDemand::copies_of_layers);
+    }
   }
   while (share_over_swaps(job.workload->passes, demands)) {
   }
