@@ -76,12 +76,6 @@ Spirv strip_debug_info(const Spirv& spirv) {
   });
 }
 
-Spirv strip_non_semantic_info(const Spirv& spirv) {
-  return run_passes(spirv, [](spvtools::Optimizer& optimizer) {
-    optimizer.RegisterPass(spvtools::CreateStripNonSemanticInfoPass());
-  });
-}
-
 Spirv merge_duplicate_types(const Spirv& spirv) {
   return run_passes(spirv, [](spvtools::Optimizer& optimizer) {
     optimizer.RegisterPass(spvtools::CreateRemoveDuplicatesPass());

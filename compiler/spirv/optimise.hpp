@@ -25,9 +25,6 @@ Spirv optimise(const Spirv& spirv, SpirvOpt level);
 
 Spirv strip_debug_info(const Spirv& spirv);
 
-/// Drops what debuggers read, which the analyses would take for uses of values.
-Spirv strip_non_semantic_info(const Spirv& spirv);
-
 /// An edited module may declare a type or a capability twice, which SPIR-V forbids.
 Spirv merge_duplicate_types(const Spirv& spirv);
 

@@ -151,6 +151,20 @@ Spirv spread_block(const Spirv& spirv, std::uint32_t slot, Layout& layout) {
   return module.assemble(code);
 }
 
+Spirv strip_non_semantic_info(const Spirv& spirv) {
+  const Module module(spirv);
+  const auto is_non_semantic = [](const Instruction& import) {
+    return import.op == SpvOpExtInstImport && import.text(0).starts_with("NonSemantic.");
+  };
+  std::vector<Instruction> code = module.instructions();
+  std::erase_if(code, [&](const Instruction& instruction) {
+    if (instruction.op == SpvOpExtension) return instruction.text(0) == "SPV_KHR_non_semantic_info";
+    return is_non_semantic(instruction.op == SpvOpExtInst ? module.def(instruction[0])
+                                                          : instruction);
+  });
+  return module.assemble(code);
+}
+
 Spirv only_entry_point(const Spirv& spirv, const std::string& name) {
   const Module module(spirv);
   std::vector<Instruction> code = module.instructions();
