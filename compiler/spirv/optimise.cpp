@@ -3,6 +3,7 @@
 #include <spirv-tools/optimizer.hpp>
 
 #include "compiler/spirv/linear_time.hpp"
+#include "compiler/spirv/loop_counters.hpp"
 #include "support/error.hpp"
 
 namespace cc {
@@ -109,12 +110,14 @@ Spirv legalise(const Spirv& spirv) {
 }
 
 Spirv flatten(const Spirv& spirv) {
-  return run_passes(spare_busy_variables(inline_functions(spirv)),
-                    [](spvtools::Optimizer& optimizer) {
-                      optimizer.RegisterPass(spvtools::CreateSSARewritePass())
-                          .RegisterPass(spvtools::CreateAggressiveDCEPass())
-                          .RegisterPass(spvtools::CreateLoopUnrollPass(true));
-                    });
+  const Spirv in_ssa_form =
+      run_passes(spare_busy_variables(inline_functions(spirv)), [](spvtools::Optimizer& optimizer) {
+        optimizer.RegisterPass(spvtools::CreateSSARewritePass())
+            .RegisterPass(spvtools::CreateAggressiveDCEPass());
+      });
+  return run_passes(with_plain_counters(in_ssa_form), [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPass(spvtools::CreateLoopUnrollPass(true));
+  });
 }
 
 Spirv promote_variables(const Spirv& spirv) {

@@ -153,6 +153,27 @@ void fill(out Record r, int n) { r = Record(n, ivec2[](ivec2(4, 5), ivec2(6, 7))
 int records(int n) { Record r, s; fill(r, n); s = r; return s.a + s.b[n].y + (r == s ? 50 : 0); }
 int state = 5;
 int global(int n) { state += n; return state; }"""
+UNROLLED = [("nested(zero + 2)", 20 + 21 + 6), ("skipping(zero + 1)", 3 + 4 + 5)]
+UNROLLED_HELPERS = """
+#extension GL_EXT_control_flow_attributes : enable
+#ifdef GL_EXT_control_flow_attributes
+#define FOR [[unroll]] for
+#else
+#define FOR for
+#endif
+int nested(int n) {
+  int sum = 0;
+  FOR (int k = 3; k >= 0; --k) {
+    if (k == n) FOR (int i = 0; i < 2; ++i) sum += 10 * k + i;
+    sum += k;
+  }
+  return sum;
+}
+int skipping(int n) {
+  int sum = 0;
+  FOR (int k = 0; k < 6; ++k) { if (k == n) FOR (int i = 0; i < 2; ++i) ++k; sum += k; }
+  return sum;
+}"""
 INITIALISED = """
 struct Light { vec3 colour; int kind; };
 uniform Light light = Light(vec3(1.0, 2.0, 3.0), 4);
@@ -260,6 +281,7 @@ CASES = [
         tolerance=1e-14,
     ),
     results("control_flow", "int", FLOW, FLOW_HELPERS),
+    results("unrolled_loops", "int", UNROLLED, UNROLLED_HELPERS),
     results("uniforms", "float", UNIFORM_READS, INITIALISED, uniforms=UNIFORMS),
     results(
         "int64",

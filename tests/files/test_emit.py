@@ -91,6 +91,20 @@ def test_opencl_source_names_the_extension_that_it_needs(tmp_path):
     assert "EXTENSION cl_khr_subgroup_non_uniform_arithmetic" in text and "reduce_add(" in text
 
 
+def test_opencl_has_a_loop_unrolled_that_holds_another_in_a_branch(tmp_path):
+    source = """#version 450
+    #extension GL_EXT_control_flow_attributes : require
+    layout(local_size_x = 1) in;
+    layout(std430) buffer B { float b[16]; };
+    void main() {
+      [[unroll]] for (int k = 0; k < 5; ++k) {
+        if (k > 0) { if (b[k] > 0.0) [[unroll]] for (int i = 0; i < 2; ++i) b[9 + i] = 1.0; }
+        b[k] = fma(b[k], b[k], 2.0);
+      }
+    }"""
+    assert emitted(write(tmp_path, {"s.comp": source}), "opencl").count("fma(") == 5
+
+
 def test_of_a_sweep_it_says_which_point_it_took():
     assert "took n=64" in compare("emit", "saxpy", "--to=layout", "--set", "n=64,128").err
 
