@@ -29,12 +29,19 @@ std::size_t sampled_index(std::size_t sample, std::size_t samples, std::size_t s
 }
 
 std::optional<std::size_t> first_poisoned_byte(ByteView bytes) {
-  for (std::size_t at = 0; at + 4 <= bytes.size(); at += 4) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, bytes.data() + at, 4);
-    if (word == static_cast<std::uint32_t>(poison_bits)) return at;
-  }
-  return std::nullopt;
+  std::optional<std::size_t> first;
+  std::mutex mutex;
+  parallel_for(bytes.size() / 4, 1U << 16U, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = 4 * begin; at < 4 * end; at += 4) {
+      std::uint32_t word = 0;
+      std::memcpy(&word, bytes.data() + at, 4);
+      if (word != static_cast<std::uint32_t>(poison_bits)) continue;
+      const std::scoped_lock lock(mutex);
+      first = std::min(first.value_or(at), at);
+      return;
+    }
+  });
+  return first;
 }
 
 class DeviceAudit final : public Audit {
