@@ -28,6 +28,7 @@ void main() {
 }
 """
 # The turns past 1,000 leave the output alone, but no compiler can know that the inputs are small.
+# Nor can it drop the second loop from either version, so they differ in one constant alone.
 CHAIN = """#version 430
 layout(local_size_x = 64) in;
 layout(std430, binding = 0) readonly buffer X { uint x[]; };
@@ -41,7 +42,7 @@ uint chain(uint value, int turns) {
 void main() {
   uint first = x[gl_GlobalInvocationID.x];
   uint value = chain(first, 1000);
-  y[gl_GlobalInvocationID.x] = value + (first >> 31) * chain(value, SPARE);
+  y[gl_GlobalInvocationID.x] = value + (first >> 31) * chain(value, SPARE + int(first >> 31));
 }
 """
 WASTEFUL = """[params]
