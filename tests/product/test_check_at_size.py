@@ -23,6 +23,21 @@ def test_a_built_in_workload_is_clean_and_the_interpreter_meets_its_reference(na
     assert not any(note.startswith("In the interpreter") for note in report["notes"])
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "m=131 n=300 k=77",
+        "m=40 n=1 k=200 SHAPE=1 STAGES=2",
+        "m=300 n=70 k=8 SHAPE=2 WM=32 DOWN=4 ACROSS=2",
+        "m=1 n=130 k=129 SHAPE=3 WN=32",
+    ],
+)
+def test_hgemm_which_no_cpu_driver_runs_is_right_at_ragged_sizes(settings):
+    report = check("hgemm", *(f"--set={setting}" for setting in settings.split()))
+    assert (report["findings"], report["complete"]) == ([], True)
+    assert "The interpreter's outputs agree with the CPU reference." in report["notes"]
+
+
 @pytest.mark.parametrize("file", sorted(ROOT.glob("examples/*/*.toml")), ids=lambda path: path.stem)
 def test_an_example_is_clean(file):
     report = check(file, "--quick")
