@@ -132,8 +132,10 @@ std::map<std::string, double> statistics_of(const Gpu& gpu, vk::Pipeline pipelin
   for (const auto& entry :
        gpu.device().getPipelineExecutableStatisticsKHR({.pipeline = pipeline})) {
     // NVIDIA's "Local Memory Size" has stray bits above the 32nd, and no true figure is so large.
-    if (entry.format == Format::eUint64 && entry.value.u64 <= UINT32_MAX)
-      statistics[entry.name.data()] = static_cast<double>(entry.value.u64);
+    if (entry.format == Format::eUint64 &&
+        (entry.value.u64 <= UINT32_MAX ||
+         std::string_view(entry.name.data()) == "Local Memory Size"))
+      statistics[entry.name.data()] = static_cast<std::uint32_t>(entry.value.u64);
     if (entry.format == Format::eInt64)
       statistics[entry.name.data()] = static_cast<double>(entry.value.i64);
     if (entry.format == Format::eFloat64) statistics[entry.name.data()] = entry.value.f64;

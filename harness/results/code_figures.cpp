@@ -23,6 +23,8 @@ CodeFigures code_figures(const Figures& statistics) {
       .code_bytes = first({"code size", "binary size"}),
       .subgroup_size = first({"subgroup size", "simd_size"})};
   if (figures.spills) *figures.spills += first({"spilled sgprs"}).value_or(0);
+  // NVIDIA's Vulkan counts arrays and spills apart from the stack.
+  if (figures.scratch_bytes) *figures.scratch_bytes += first({"local memory size"}).value_or(0);
   // AMD and Intel count it for a whole subgroup.
   if (const auto scratch = first({"scratch size", "scratch", "scratch memory size"});
       scratch && figures.subgroup_size > 0)
