@@ -12,9 +12,11 @@ namespace cc {
 struct EnergyStep {
   Seconds time{};
   double joules = 0;
+  Seconds unwatched{};  ///< Since the reading before: it may have moved that much earlier.
 };
 
-/// From the first step to the last. Nothing if they are too few, or too close, to be trusted.
+/// From the first step that was seen promptly to the last. Nothing if they are too few, or too
+/// close, to be trusted.
 std::optional<double> mean_watts(std::span<const EnergyStep> steps);
 
 struct Energy {

@@ -23,6 +23,23 @@ TEST(Energy, TooFewStepsOrTooShortASpanGiveNoFigure) {
   EXPECT_FALSE(mean_watts(steps_at(350, Seconds{0.01}, 20)));
 }
 
+TEST(Energy, AStepThatWasSeenLateDoesNotEndTheSpan) {
+  for (const std::size_t late : {0U, 5U}) {
+    std::vector<EnergyStep> steps = steps_at(350, Seconds{0.1}, 6);
+    steps[late].time += Seconds{0.045};
+    steps[late].unwatched = Seconds{0.05};
+    EXPECT_NEAR(mean_watts(steps).value_or(0), 350, 1e-6);
+    steps.erase(late == 0 ? steps.end() - 1 : steps.begin());
+    EXPECT_FALSE(mean_watts(steps));
+  }
+}
+
+TEST(Energy, ACounterThatIsAlwaysSlowToReadGivesAFigure) {
+  std::vector<EnergyStep> steps = steps_at(350, Seconds{0.1}, 5);
+  for (EnergyStep& step : steps) step.unwatched = Seconds{0.03};
+  EXPECT_NEAR(mean_watts(steps).value_or(0), 350, 1e-6);
+}
+
 TEST(Energy, ACounterThatRunsBackGivesNoFigure) {
   EXPECT_FALSE(mean_watts(steps_at(-1, Seconds{0.1}, 9)));
 }
