@@ -131,7 +131,8 @@ std::map<std::string, double> statistics_of(const Gpu& gpu, vk::Pipeline pipelin
     statistics["Subgroup size"] = lanes;
   for (const auto& entry :
        gpu.device().getPipelineExecutableStatisticsKHR({.pipeline = pipeline})) {
-    // NVIDIA's "Local Memory Size" has stray bits above the 32nd, and no true figure is so large.
+    // NVIDIA's "Local Memory Size" has stray bits above the 32nd, which are cut off. Any other
+    // figure so large is not a true one.
     if (entry.format == Format::eUint64 &&
         (entry.value.u64 <= UINT32_MAX ||
          std::string_view(entry.name.data()) == "Local Memory Size"))

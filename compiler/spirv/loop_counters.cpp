@@ -1,6 +1,7 @@
 #include "compiler/spirv/loop_counters.hpp"
 
 #include <set>
+#include <unordered_map>
 
 #include "compiler/spirv/module.hpp"
 

@@ -40,8 +40,8 @@ std::optional<Energy> measure_energy(const std::function<std::optional<double>()
   std::vector<EnergyStep> steps;
   std::atomic<bool> has_enough = false;
   std::jthread watcher([&](const std::stop_token& stop) {
-    // What came before the first step is partly another case's.
     Seconds last_asked = stopwatch.elapsed();
+    // What came before the first step is partly another case's.
     for (auto last = read_joules(); !stop.stop_requested() && !mean_watts(steps);) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
       const Seconds asked = stopwatch.elapsed();
