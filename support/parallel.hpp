@@ -17,13 +17,19 @@ template <typename Body>
 void parallel_for(std::size_t count, std::size_t grain, const Body& body) {
   const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
   const std::size_t parts = std::clamp<std::size_t>(count / grain, 1, cores);
-  std::vector<std::future<void>> others;
-  for (std::size_t part = 1; part < parts; ++part) {
-    others.push_back(std::async(
+  if (parts == 1) {
+    body(std::size_t{0}, count);
+    return;
+  }
+  // The caller takes no part: its variables would share cache lines with those that `body` refers
+  // to, and each write to one would stall every other core.
+  std::vector<std::future<void>> workers;
+  workers.reserve(parts);
+  for (std::size_t part = 0; part < parts; ++part) {
+    workers.push_back(std::async(
         std::launch::async, [&, part] { body(count * part / parts, count * (part + 1) / parts); }));
   }
-  body(std::size_t{0}, count / parts);
-  for (auto& other : others) other.get();
+  for (auto& worker : workers) worker.get();
 }
 
 /// Most of the time that a large allocation takes is page faults, which every core can share.

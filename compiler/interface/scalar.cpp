@@ -79,9 +79,11 @@ std::uint64_t load_bits(const std::byte* at, Scalar scalar) {
 }
 
 void store_bits(std::byte* at, Scalar scalar, std::uint64_t bits) {
-  if (scalar.bits == 32) {
-    std::memcpy(at, &bits, 4);
-    return;
+  switch (scalar.bits) {
+    case 8: std::memcpy(at, &bits, 1); return;
+    case 16: std::memcpy(at, &bits, 2); return;
+    case 32: std::memcpy(at, &bits, 4); return;
+    default: break;
   }
   std::uint64_t word = 0;
   std::memcpy(&word, at, scalar.size_bytes());
