@@ -21,23 +21,27 @@ layout(std430, binding = 3) readonly restrict buffer AVectors { vec4 a4[]; };
 layout(std430, binding = 4) readonly restrict buffer BVectors { vec4 b4[]; };
 layout(std430, binding = 5) writeonly restrict buffer CVectors { vec4 c4[]; };
 uniform int depth;  // K again: a bound that is not a constant keeps the outer loop rolled.
+// Sums that are stored as they are get the registers that suit the store, where their banks conflict.
+uniform float one;
 
-// Two stages of each. A's is transposed, and its rows are padded against bank conflicts.
+// Two stages of each. A's is transposed, and its rows are padded against bank conflicts. With one
+// flat index, compilers work out most addresses afresh in each turn.
 const int a_pitch = BM / 4 + 1;
 const int b_pitch = BN / 4;
 
 // A's tile is written a float at a time and read four at a time. Some compilers turn a store to a
 // variable component into four branches, and others fail to join four loads.
 #if A_FLOATS
-shared float a_tile[8 * BK * a_pitch];
-#define A_CELL(line, row, below) a_tile[(line) * (4 * a_pitch) + row + below]
-vec4 get_a(int i) { return vec4(a_tile[4 * i], a_tile[4 * i + 1], a_tile[4 * i + 2], a_tile[4 * i + 3]); }
+shared float a_tile[2][BK][4 * a_pitch];
+#define A_CELL(stage, line, row, below) a_tile[stage][line][row + below]
+#define A_VECTOR(stage, line, i) \
+  vec4(a_tile[stage][line][4 * (i)], a_tile[stage][line][4 * (i) + 1], a_tile[stage][line][4 * (i) + 2], a_tile[stage][line][4 * (i) + 3])
 #else
-shared vec4 a_tile[2 * BK * a_pitch];
-#define A_CELL(line, row, below) a_tile[(line) * a_pitch + (row >> 2) + (below) / 4][row & 3]
-vec4 get_a(int i) { return a_tile[i]; }
+shared vec4 a_tile[2][BK][a_pitch];
+#define A_CELL(stage, line, row, below) a_tile[stage][line][(row >> 2) + (below) / 4][row & 3]
+#define A_VECTOR(stage, line, i) a_tile[stage][line][i]
 #endif
-shared vec4 b_tile[2 * BK * b_pitch];
+shared vec4 b_tile[2][BK][b_pitch];
 
 #if WHOLE
 vec4 load_a(int row, int vector) { return a4[row * (K / 4) + vector]; }
@@ -86,13 +90,13 @@ void main() {
 #define STAGE(stage) \
   UNROLL for (int i = 0; i < A_LOADS; ++i) { \
     UNROLL for (int j = 0; j < 4; ++j) { \
-      A_CELL((stage) + 4 * a_vector + j, a_row, i * a_step) = a_next[i][j]; \
+      A_CELL(stage, 4 * a_vector + j, a_row, i * a_step) = a_next[i][j]; \
     } \
   } \
-  UNROLL for (int i = 0; i < B_LOADS; ++i) b_tile[((stage) + b_row + i * b_step) * b_pitch + b_vector] = b_next[i];
+  UNROLL for (int i = 0; i < B_LOADS; ++i) b_tile[stage][b_row + i * b_step][b_vector] = b_next[i];
 #define READ(slot, line) \
-  UNROLL for (int i = 0; i < TM / 4; ++i) a_part[(slot) * (TM / 4) + i] = get_a((line) * a_pitch + row + i * DOWN); \
-  UNROLL for (int i = 0; i < TN / 4; ++i) b_part[(slot) * (TN / 4) + i] = b_tile[(line) * b_pitch + column + i * ACROSS];
+  UNROLL for (int i = 0; i < TM / 4; ++i) a_part[(slot) * (TM / 4) + i] = A_VECTOR(stage, line, row + i * DOWN); \
+  UNROLL for (int i = 0; i < TN / 4; ++i) b_part[(slot) * (TN / 4) + i] = b_tile[stage][line][column + i * ACROSS];
 #if ZIGZAG
 // Going back along every other row, each product shares a factor with the one before.
 #define ADD(slot, y, x, part) \
@@ -118,20 +122,20 @@ void main() {
   FETCH(1)
 #endif
   barrier();
-  READ(0, 0)
   int stage = 0;
+  READ(0, 0)
   for (int turn = 0; turn < (depth + BK - 1) / BK; ++turn) {
 #if SCHEDULE == 0
     FETCH(turn + 1)
 #elif SCHEDULE == 2
-    STAGE(BK - stage)
+    STAGE(1 - stage)
     FETCH(turn + 2)
 #endif
     UNROLL for (int k = 0; k < BK - 1; ++k) {
-      READ((k + 1) % 2, stage + k + 1)
+      READ((k + 1) % 2, k + 1)
       MULTIPLY(k % 2)
     }
-    stage = BK - stage;
+    stage = 1 - stage;
 #if SCHEDULE != 2
     STAGE(stage)
 #endif
@@ -139,11 +143,11 @@ void main() {
 #if SCHEDULE == 1
     FETCH(turn + 2)
 #endif
-    READ(0, stage)
+    READ(0, 0)
     MULTIPLY(1)
   }
   UNROLL for (int i = 0; i < TM * TN / 4; ++i) {
     int y = i / (TN / 4);
-    store_c(top + 4 * (row + y / 4 * DOWN) + y % 4, left + column + i % (TN / 4) * ACROSS, sums[i]);
+    store_c(top + 4 * (row + y / 4 * DOWN) + y % 4, left + column + i % (TN / 4) * ACROSS, one * sums[i]);
   }
 }
