@@ -9,7 +9,7 @@ struct SvgCanvas {
   static constexpr double width = 380;
   static constexpr double line_height = 15;
   /// Of an average character, in the widest font that a viewer is likely to choose.
-  static constexpr double letter_width = 6.4;
+  static constexpr double letter_width = 6.8;
   static constexpr std::size_t colours = 8;
 
   std::string body;
