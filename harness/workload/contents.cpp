@@ -39,16 +39,9 @@ void fill(Bytes& bytes, const Cells& cells, const Value& value) {
   parallel_for(cells.elements, 1U << 16U, [&](std::size_t begin, std::size_t end) {
     std::size_t number = cells.head.size() + (begin * cells.element.size());
     for (std::size_t element = begin; element < end; ++element) {
-      for (const Cell& cell : cells.element) {
-        std::byte* at = &bytes[cell.offset + (element * cells.stride)];
-        const std::uint64_t bits = value(number++, cell.scalar);
-        // Nearly all of the bytes that are ever made go this way, which is several times faster.
-        if (cell.scalar.bits == 32) {
-          std::memcpy(at, &bits, 4);
-        } else {
-          store_bits(at, cell.scalar, bits);
-        }
-      }
+      for (const Cell& cell : cells.element)
+        store_bits(&bytes[cell.offset + (element * cells.stride)], cell.scalar,
+                   value(number++, cell.scalar));
     }
   });
 }
