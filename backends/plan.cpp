@@ -47,33 +47,33 @@ std::vector<Access> accesses_of(const Plan& plan, const Command& command) {
   return std::visit([&](const auto& work) { return accesses_of(plan, work); }, command.work);
 }
 
-/// Follows a run of commands, widening each barrier to cover the hazards that remain.
+/// Follows a run of commands, widening each barrier to cover the hazards that remain. A barrier
+/// covers all memory, so a hazard is open if its access came after the last barrier for that use.
 class HazardTracker {
 public:
   void step(const std::vector<Access>& accesses, Barrier& barrier) {
+    ++now_;
     for (const Access& access : accesses) {
-      if (visible_since_write_.contains(access.storage) &&
-          !visible_since_write_[access.storage].contains(access.use)) {
+      if (last_write_[access.storage] >= std::max<std::size_t>(made_visible_[access.use], 1)) {
         barrier.visible.insert(access.use);
-      } else if (access.writes && ordered_since_read_.contains(access.storage) &&
-                 !ordered_since_read_[access.storage].contains(access.use)) {
+      } else if (access.writes &&
+                 last_read_[access.storage] >= std::max<std::size_t>(ordered_[access.use], 1)) {
         barrier.ordered.insert(access.use);
       }
     }
-    // A barrier covers all memory, not only what the next command touches.
-    for (auto& [storage, uses] : visible_since_write_)
-      uses.insert(barrier.visible.begin(), barrier.visible.end());
-    for (auto& [storage, uses] : ordered_since_read_) {
-      uses.insert(barrier.visible.begin(), barrier.visible.end());
-      uses.insert(barrier.ordered.begin(), barrier.ordered.end());
-    }
+    for (const Use use : barrier.visible) made_visible_[use] = ordered_[use] = now_;
+    for (const Use use : barrier.ordered) ordered_[use] = now_;
     for (const Access& access : accesses)
-      (access.writes ? visible_since_write_ : ordered_since_read_)[access.storage].clear();
+      (access.writes ? last_write_ : last_read_)[access.storage] = now_;
   }
 
 private:
-  std::map<const Storage*, std::set<Use>> visible_since_write_;
-  std::map<const Storage*, std::set<Use>> ordered_since_read_;
+  // Each holds the number of a command, counted from 1. A barrier has that of the command after it.
+  std::size_t now_ = 0;
+  std::map<const Storage*, std::size_t> last_write_;
+  std::map<const Storage*, std::size_t> last_read_;
+  std::map<Use, std::size_t> made_visible_;
+  std::map<Use, std::size_t> ordered_;
 };
 
 }  // namespace

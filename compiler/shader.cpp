@@ -6,6 +6,7 @@
 #include <cstring>
 #include <regex>
 
+#include "compiler/analysis/aliases.hpp"
 #include "compiler/analysis/reflect.hpp"
 #include "compiler/analysis/size_constants.hpp"
 #include "compiler/front/glslang.hpp"
@@ -137,6 +138,12 @@ void refuse_unsized_hlsl_array(const Binding& binding, const Source& source) {
         source.locate(unit.first_line + std::count(unit.body.begin(), found[0].first, '\n')), name);
 }
 
+bool is_from_hlsl(const Module& module) {
+  return std::ranges::any_of(module.instructions(), [](const Instruction& instruction) {
+    return instruction.op == SpvOpSource && instruction[0] == SpvSourceLanguageHLSL;
+  });
+}
+
 Shader build(const ShaderRequest& request) {
   const Path& first = request.files.front();
   Shader shader;
@@ -162,6 +169,11 @@ Shader build(const ShaderRequest& request) {
   shader.flavour = compiled.flavour;
   shader.leniencies = compiled.leniencies;
   shader.interface = reflect(module, shader.source);
+  // HLSL numbers its t and u registers apart, so equal bindings there are chance.
+  if (!is_from_hlsl(module))
+    find_aliases(shader.interface, shader.flavour == Flavour::vulkan, [&] {
+      return is_spirv_file(first) ? std::set<std::string>{} : blocks_without_binding(compiled);
+    });
   shader.interface.size_constants = find_size_constants(Module(compiled.spirv));
   shader.spirv =
       rebind(specialised, [](std::uint32_t slot) { return Descriptor{.binding = slot}; });

@@ -13,7 +13,7 @@ add_library(compare_harness STATIC)
 # Folders share a unit where they share the heavy headers.
 compare_sources(compare_harness workload workload/*.cpp peak/*.cpp pictures/*.cpp)
 compare_sources(compare_harness measure execute/*.cpp verify/*.cpp tune/*.cpp measure/*.cpp probes/*.cpp)
-compare_sources(compare_harness check check/*.cpp capture/*.cpp inspect/*.cpp)
+compare_sources(compare_harness check output/*.cpp check/*.cpp witness/*.cpp capture/*.cpp inspect/*.cpp)
 compare_sources(compare_harness results results/*.cpp isolate/*.cpp)
 compare_sources(compare_harness report report/*.cpp study/*.cpp)
 compare_sources(compare_harness cli cli/*.cpp)

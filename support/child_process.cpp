@@ -31,7 +31,7 @@ namespace {
   try {
     body(parent);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "compare: {}\n", error.what());
+    fmt::print(stderr, "compare: {}\n", message_of(error));
     status = EXIT_FAILURE;
   }
   std::fflush(stdout);

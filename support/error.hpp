@@ -1,7 +1,10 @@
+// The exceptions that the whole program uses. The class of an error decides what becomes of it:
+// an exit status, an `unsupported` row, or a new worker process.
 #pragma once
 
 #include <fmt/core.h>
 
+#include <new>
 #include <stdexcept>
 #include <utility>
 
@@ -14,6 +17,14 @@ public:
   explicit Error(fmt::format_string<Args...> text, Args&&... args)
       : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
 };
+
+/// What to tell the user of any exception. The standard library's own text for a failed allocation
+/// is only the name of its class.
+inline const char* message_of(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) == nullptr
+             ? error.what()
+             : "the host ran out of memory; make the workload smaller, as with --set or --quick";
+}
 
 /// A bad command line or input file: exit status 2.
 class InputError : public Error {

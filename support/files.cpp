@@ -1,13 +1,16 @@
 #include "support/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
+#include <mutex>
 #include <random>
 #include <sstream>
 
@@ -31,6 +34,12 @@ const EmbeddedFile* find_embedded(const Path& path) {
   return found == files.end() ? nullptr : &*found;
 }
 
+/// Every file that this process has opened for reading, by absolute path.
+struct ReadLog {
+  std::mutex mutex;
+  std::set<Path> files;
+} read_log;
+
 std::string last_error() { return std::generic_category().message(errno); }
 
 Path temporary_beside(const Path& path) {
@@ -43,8 +52,11 @@ bool is_stream(const Path& path) {
   return fs::is_other(path, ignored);
 }
 
-bool write_directly(const Path& path, std::string_view bytes) {
+/// With a `mode`, the file gets it before it holds anything, since the bytes may be private.
+bool write_directly(const Path& path, std::string_view bytes, fs::perms mode = fs::perms::unknown) {
   std::ofstream file(path, std::ios::binary);
+  if (std::error_code unsupported; file && mode != fs::perms::unknown)
+    fs::permissions(path, mode, unsupported);
   file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
   file.close();
   return file.good();
@@ -66,17 +78,35 @@ bool is_file(const Path& path) {
   return find_embedded(path) != nullptr || fs::is_regular_file(path, ignored);
 }
 
+void note_file_read(const Path& path) {
+  const Path whole = fs::absolute(path);
+  const std::scoped_lock lock(read_log.mutex);
+  read_log.files.insert(whole);
+}
+
+std::set<Path> files_read() {
+  const std::scoped_lock lock(read_log.mutex);
+  return read_log.files;
+}
+
+std::optional<FileId> file_id(const Path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
 std::string read_file(const Path& path) {
   if (const auto* embedded = find_embedded(path)) return std::string(embedded->text);
   const std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot read {}: {}", path.string(), last_error());
   if (!is_file(path)) throw InputError("cannot read {}: it is not a regular file", path.string());
+  note_file_read(path);
   std::ostringstream bytes;
   bytes << file.rdbuf();
   return std::move(bytes).str();
 }
 
-MappedFile::MappedFile(const Path& path) {
+MappedFile::MappedFile(const Path& path, Purpose purpose) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) throw InputError("cannot read {}: {}", path.string(), last_error());
   std::string failure = is_file(path) ? "" : "it is not a regular file";
@@ -87,6 +117,7 @@ MappedFile::MappedFile(const Path& path) {
   }
   close(file);
   if (!failure.empty()) throw InputError("cannot read {}: {}", path.string(), failure);
+  if (purpose == Purpose::input) note_file_read(path);
 }
 
 MappedFile::~MappedFile() {
@@ -110,11 +141,12 @@ void write_file(const Path& path, std::string_view bytes) {
   const Path target = fs::weakly_canonical(path);
   const Path temporary = temporary_beside(target);
   std::error_code error;
-  if (write_directly(temporary, bytes)) {
+  if (write_directly(temporary, bytes, fs::status(target, error).permissions())) {
     fs::rename(temporary, target, error);
     if (!error) return;
+    errno = error.value();
   }
-  const std::string cause = error ? error.message() : last_error();
+  const std::string cause = last_error();
   fs::remove(temporary, error);
   throw Error("cannot write {}: {}", path.string(), cause);
 }
@@ -136,10 +168,16 @@ std::string why_unusable(const Path& folder, std::uintmax_t bytes) {
   if (error) return error.message();
   if (fs::space(folder, error).available < bytes) return "its disk is full, or nearly";
   const Path probe = temporary_beside(folder / "probe");
-  std::string reason = write_directly(probe, "") ? "" : last_error();
+  std::string reason = write_directly(probe, "\n") ? "" : last_error();
   fs::remove(probe, error);
   return reason;
 }
+
+FolderLock::FolderLock(const Path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
+      is_busy_(flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {}
+
+FolderLock::~FolderLock() { close(descriptor_); }
 
 TemporaryFolder::TemporaryFolder() {
   const Path parent = environment("TMPDIR").value_or("/tmp");

@@ -66,7 +66,8 @@ std::map<std::uint32_t, Descriptor> ported_descriptors(const Interface& interfac
   std::set<Descriptor> taken;
   for (const Binding* binding : claims) {
     const Descriptor declared{.set = binding->declared_set, .binding = binding->declared_binding};
-    if (binding->kind != Kind::loose_uniforms && taken.insert(declared).second)
+    if (binding->kind != Kind::loose_uniforms &&
+        (taken.insert(declared).second || binding->is_alias))
       places[binding->slot] = declared;
   }
   for (const Binding* binding : claims) {

@@ -22,14 +22,18 @@ std::vector<Id> reachable(const Graph& graph, Id start, Id fence) {
   return order;
 }
 
+bool is_per_invocation(std::uint32_t built_in) {
+  return built_in != SpvBuiltInNumWorkgroups && built_in != SpvBuiltInWorkgroupId &&
+         built_in != SpvBuiltInWorkgroupSize && built_in != SpvBuiltInSubgroupSize &&
+         built_in != SpvBuiltInNumSubgroups;
+}
+
 class Analysis {
 public:
-  explicit Analysis(const Module& module) : module_(&module) {
+  Analysis(const Module& module, std::set<Id> sources)
+      : module_(&module), found_{.values = std::move(sources)} {
     Id block = 0;
     for (const Instruction& instruction : module.instructions()) {
-      if (instruction.op == SpvOpDecorate && instruction[1] == SpvDecorationBuiltIn &&
-          is_per_invocation(instruction[2]))
-        found_.values.insert(instruction[0]);
       if (instruction.op == SpvOpLabel) graph_[block = instruction.result];
       if (instruction.op == SpvOpReturn) exits_.insert(block);
       if (block == 0) continue;
@@ -38,7 +42,7 @@ public:
     }
   }
 
-  Divergence run() {
+  Dependents run() {
     for (std::size_t known = SIZE_MAX; known != found_.values.size() + forks_.size();) {
       known = found_.values.size() + forks_.size();
       for (const auto& [block, instruction] : body_) visit(block, *instruction);
@@ -47,12 +51,6 @@ public:
   }
 
 private:
-  static bool is_per_invocation(std::uint32_t built_in) {
-    return built_in != SpvBuiltInNumWorkgroups && built_in != SpvBuiltInWorkgroupId &&
-           built_in != SpvBuiltInWorkgroupSize && built_in != SpvBuiltInSubgroupSize &&
-           built_in != SpvBuiltInNumSubgroups;
-  }
-
   void visit(Id block, const Instruction& instruction) {
     const bool fed = std::ranges::any_of(instruction.inputs(),
                                          [&](Id input) { return found_.values.contains(input); });
@@ -66,10 +64,7 @@ private:
           (fed || found_.blocks.contains(block)))
         found_.values.insert(variable);
     } else if (instruction.result != 0 && instruction.op != SpvOpLabel) {
-      if (fed || is_atomic(instruction.op) ||
-          (instruction.op >= SpvOpGroupNonUniformElect &&
-           instruction.op <= SpvOpGroupNonUniformQuadSwap) ||
-          (instruction.op == SpvOpPhi && merges_paths(block, instruction)))
+      if (fed || (instruction.op == SpvOpPhi && merges_paths(block, instruction)))
         found_.values.insert(instruction.result);
     }
   }
@@ -101,11 +96,27 @@ private:
   std::set<Id> exits_;
   std::set<Id> forks_;
   std::set<Id> joins_;
-  Divergence found_;
+  Dependents found_;
 };
 
 }  // namespace
 
-Divergence find_divergence(const Module& module) { return Analysis(module).run(); }
+Dependents find_dependents(const Module& module, std::set<Id> sources) {
+  return Analysis(module, std::move(sources)).run();
+}
+
+Dependents find_divergence(const Module& module) {
+  std::set<Id> sources;
+  for (const Instruction& instruction : module.instructions()) {
+    const SpvOp op = instruction.op;
+    if (op == SpvOpDecorate && instruction[1] == SpvDecorationBuiltIn &&
+        is_per_invocation(instruction[2]))
+      sources.insert(instruction[0]);
+    if (instruction.result != 0 &&
+        (is_atomic(op) || (op >= SpvOpGroupNonUniformElect && op <= SpvOpGroupNonUniformQuadSwap)))
+      sources.insert(instruction.result);
+  }
+  return find_dependents(module, sources);
+}
 
 }  // namespace cc

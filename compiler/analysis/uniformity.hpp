@@ -1,3 +1,6 @@
+// Which values and blocks of a shader depend on some chosen values, through data flow and through
+// branches. With the invocation's ID as the source, this is the usual divergence analysis.
+// Both functions take a module that `flatten` has made one function.
 #pragma once
 
 #include <set>
@@ -6,13 +9,15 @@
 
 namespace cc {
 
-/// What may differ between the invocations of one group.
-struct Divergence {
+struct Dependents {
   std::set<Id> values;
-  std::set<Id> blocks;  ///< By label: some invocations may run them while others do not.
+  std::set<Id> blocks;  ///< By label: the sources decide whether, or how often, these run.
 };
 
-/// For a module that `flatten` has made one function.
-Divergence find_divergence(const Module& module);
+/// It follows values through an invocation's own variables, and through no other memory.
+Dependents find_dependents(const Module& module, std::set<Id> sources);
+
+/// What may differ between the invocations of one workgroup.
+Dependents find_divergence(const Module& module);
 
 }  // namespace cc

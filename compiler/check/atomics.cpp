@@ -54,7 +54,10 @@ public:
 
   void operator()(Group& group, const Operation& self) const {
     group.clear_marks(self.out[0]);
-    for (const Lane lane : group.lanes().list) {
+    const std::vector<Lane>& lanes = group.lanes().list;
+    const bool descends = group.variation.interleaving == Interleaving::descending;
+    for (std::size_t i = 0; i < lanes.size(); ++i) {
+      const Lane lane = lanes[descends ? lanes.size() - 1 - i : i];
       const Address address = addressing_.find_target(group, self, watch_, lane);
       Word& old = group.row(self.out[0])[lane] = 0;
       Mark mark = address.mark;
@@ -72,6 +75,8 @@ private:
 
   Word updated(Group& group, const Operation& self, Lane lane, Word old) const {
     const Word operand = group.row(self.in[2])[lane];
+    if (op_ == SpvOpAtomicFAddEXT)
+      return group.variation.perturbed(evaluate(*update_, type_, old, operand), type_, {});
     if (update_ != nullptr) return evaluate(*update_, type_, old, operand);
     return replaces() || old == group.row(self.in[3])[lane] ? operand : old;
   }

@@ -151,6 +151,9 @@ void add_real_arithmetic(CoreTable& table) {
                         return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
                       }),
                       .rules = {remainder}};
+  table[SpvOpFDiv].error = {.ulps = 2.5};
+  // GPUs divide to find a remainder, so mod(6.0, 3.0) may well be 3.0.
+  table[SpvOpFRem].error = table[SpvOpFMod].error = {.ulps = 2.5, .moves_operand = true};
   table[SpvOpIsNan] = {.compute = each_lane([](double a) { return std::isnan(a); }), .tests = true};
   table[SpvOpIsInf] = {.compute = each_lane([](double a) { return std::isinf(a); }), .tests = true};
 }

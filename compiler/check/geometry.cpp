@@ -13,7 +13,8 @@ namespace {
 ScalarFunction division(const char* account, const char* mend) {
   return {.compute = core_function(SpvOpFDiv)->compute,
           .rules = {{each_lane([](double, double b) { return b == 0; }), account, mend,
-                     Fading::when_tested}}};
+                     Fading::when_tested}},
+          .error = core_function(SpvOpFDiv)->error};
 }
 
 /// By column.

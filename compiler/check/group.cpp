@@ -48,8 +48,10 @@ Word steady_built_in(const Program& program, std::uint32_t which, std::size_t pa
 
 }  // namespace
 
-Group::Group(const Program& program, Ordering& ordering, Findings& findings)
-    : shared(program.shared_marks.size()),
+Group::Group(const Program& program, const Variation& variation, Ordering& ordering,
+             Findings& findings)
+    : variation(variation),
+      shared(program.shared_marks.size()),
       ordering(ordering),
       faults(program, findings),
       program_(&program),
@@ -217,8 +219,21 @@ std::optional<Stop> Group::run(std::size_t group, std::size_t limit) {
   for (std::size_t i = 0; i < shared.size(); ++i)
     std::tie(shared[i].value, shared[i].mark) = std::pair{0, program_->shared_marks[i]};
   cost += (4 * shared.size()) + (8 * (width_ + overhead));
-  waiting_[0].resize(width_);
-  std::iota(waiting_[0].begin(), waiting_[0].end(), Lane{0});
+  loop_iterations_.assign(width_, 0);
+  // Lockstep is only one interleaving. Where nothing ties them, some may finish before others
+  // start.
+  const bool splits =
+      variation.interleaving == Interleaving::scattered && !program_->lanes_interact;
+  const std::size_t middle = splits ? width_ / 2 : 0;
+  std::optional<Stop> stop = run_lanes(middle, width_, limit);
+  if (!stop && middle != 0) stop = run_lanes(0, middle, limit);
+  most_loop_iterations = std::max(most_loop_iterations, std::ranges::max(loop_iterations_));
+  return stop;
+}
+
+std::optional<Stop> Group::run_lanes(std::size_t first, std::size_t end, std::size_t limit) {
+  waiting_[0].resize(end - first);
+  std::iota(waiting_[0].begin(), waiting_[0].end(), static_cast<Lane>(first));
   pending_.push(0);
 
   const std::size_t start = cost;
@@ -235,6 +250,8 @@ std::optional<Stop> Group::run(std::size_t group, std::size_t limit) {
       keep_one_lane();
       if (is_last) return stop;
     }
+    if (program_->blocks[block].loop_merge)
+      lanes_.each([counts = loop_iterations_.data()](std::size_t lane) { ++counts[lane]; });
     const std::size_t each = lanes_.list.size() + overhead;
     for (const Operation& operation : program_->blocks[block].operations) {
       operation.run(*this, operation);

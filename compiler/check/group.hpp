@@ -1,9 +1,12 @@
+// Runs one workgroup at a time, with its invocations in lockstep as a GPU's subgroup would be.
+// Each value is a row with one word for each invocation, and an operation takes the active ones.
 #pragma once
 
 #include <queue>
 
 #include "compiler/check/faults.hpp"
 #include "compiler/check/texture.hpp"
+#include "compiler/check/variation.hpp"
 
 namespace cc::check {
 
@@ -50,7 +53,7 @@ struct Stop {
 /// Runs the groups of one program, one at a time and with their invocations in step.
 class Group {
 public:
-  Group(const Program& program, Ordering& ordering, Findings& findings);
+  Group(const Program& program, const Variation& variation, Ordering& ordering, Findings& findings);
 
   void bind(std::size_t dispatch, const Size3& groups, std::vector<Resource> resources);
   /// Gives up once it has cost more than `limit`.
@@ -77,14 +80,18 @@ public:
   /// The mark of what a line computes from these.
   Mark used_mark(std::span<const Slot> slots, Lane lane, Line line);
 
+  const Variation& variation;
   std::vector<SharedScalar> shared;
   Ordering& ordering;
   Faults faults;
   std::size_t cost = 0;  ///< Of all groups so far, in additions.
   bool has_read_unknown = false;
+  std::uint32_t most_loop_iterations = 0;  ///< That any one invocation has made, in all its loops.
 
 private:
   void set_built_ins(std::size_t group);
+  /// Runs the invocations from `first` up to `end` until they have all returned.
+  std::optional<Stop> run_lanes(std::size_t first, std::size_t end, std::size_t limit);
   void branch(std::uint32_t from);
   void send(std::uint32_t from, std::uint32_t to, std::vector<Lane>& lanes);
   Stop longest_loop(std::uint32_t block) const;
@@ -102,6 +109,7 @@ private:
   Lanes lanes_;
   std::vector<std::vector<Lane>> waiting_;  ///< By block, as `turns_` is.
   std::vector<std::size_t> turns_;
+  std::vector<std::uint32_t> loop_iterations_;  ///< By lane.
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> pending_;
   std::vector<std::vector<Lane>> parted_;
   std::vector<Lane> merged_;

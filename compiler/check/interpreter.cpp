@@ -47,9 +47,16 @@ void Interpreter::begin_dispatch(std::size_t number, const Program& program,
         resource.cell_shift = std::min(resource.cell_shift, cell_shift(program, other));
     }
   }
-  group_ = &groups_.try_emplace(&program, program, ordering_, findings_).first->second;
+  group_ = &groups_.try_emplace(&program, program, variation_, ordering_, findings_).first->second;
   group_->bind(number, groups, std::move(resources));
   ordering_.begin_dispatch(number, *clock_, program);
+  // Workgroups that talk through atomics may have been told things by those that were skipped.
+  if (trusts_samples_ && !program.may_wait) {
+    for (const Bound& written : written_) {
+      written.memory->begin_store_log();
+      cost_ += written.memory->bytes().size() / 64;
+    }
+  }
   dispatch_ = number;
   has_muted_ = false;
   cost_ += 1000 * (bound.size() + 1);
@@ -63,6 +70,8 @@ bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipp
   muted_groups_ += faults.is_muted ? 1 : 0;
   has_muted_ = has_muted_ || faults.is_muted;
   has_read_unknown_ = has_read_unknown_ || group_->has_read_unknown;
+  most_loop_iterations_ =
+      std::max<std::size_t>(most_loop_iterations_, group_->most_loop_iterations);
   if (!stop) return true;
 
   const Program& program = group_->program();
@@ -91,11 +100,13 @@ bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipp
 }
 
 void Interpreter::end_dispatch(bool every_group_ran) {
-  if (every_group_ran && !has_muted_) return;
+  const bool is_partial = !every_group_ran || has_muted_;
   for (const Bound& written : written_) {
+    if (!is_partial) break;
     written.memory->set_unknown(written.reach(), true);
     cost_ += written.reach().count / 256;
   }
+  for (const Bound& written : written_) written.memory->end_store_log(is_partial);
 }
 
 }  // namespace cc::check

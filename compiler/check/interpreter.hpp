@@ -1,3 +1,6 @@
+// The entry to the SPIR-V interpreter. The harness begins a dispatch, runs those of its workgroups
+// that it has time for, and ends it. The interpreter gathers findings of undefined behaviour, and
+// keeps track of which outputs are unknown because workgroups were skipped.
 #pragma once
 
 #include "compiler/check/group.hpp"
@@ -12,8 +15,15 @@ class Interpreter {
 public:
   /// With `is_second_run`, it follows the `early` reads that a first run left. `clock` belongs with
   /// the memories.
-  Interpreter(EarlyReads& early, bool is_second_run, std::uint32_t& clock)
-      : ordering_(early, is_second_run), clock_(&clock) {}
+  Interpreter(const Variation& variation, EarlyReads& early, bool is_second_run,
+              std::uint32_t& clock)
+      : variation_(variation), ordering_(early, is_second_run), clock_(&clock) {}
+
+  /// From now on, what a sample of workgroups stores stays known. That is right unless a skipped
+  /// workgroup races with them, so it suits comparing outputs but not looking for faults.
+  void trust_samples() { trusts_samples_ = true; }
+
+  const Variation& variation() const { return variation_; }
 
   /// `bound` is parallel to the shader's bindings.
   void begin_dispatch(std::size_t number, const Program& program, const std::vector<Bound>& bound,
@@ -34,8 +44,13 @@ public:
   /// How many groups went unjudged, since they branched on unknown data.
   std::size_t muted_groups() const { return muted_groups_; }
   bool has_read_unknown() const { return has_read_unknown_; }
+  /// That any one invocation has made, in all of its loops together.
+  std::size_t most_loop_iterations() const { return most_loop_iterations_; }
 
 private:
+  Variation variation_;
+  bool trusts_samples_ = false;
+  std::size_t most_loop_iterations_ = 0;
   Ordering ordering_;
   std::uint32_t* clock_;
   Findings findings_;

@@ -154,12 +154,30 @@ void add_blends(LibraryTable& table) {
       .bounds = true};
 }
 
+/// After Vulkan's table of precisions, with typical operands where a bound follows from those.
+void add_error_bounds(LibraryTable& table) {
+  const auto set = [&](std::initializer_list<std::uint32_t> functions, const ErrorBound& bound) {
+    for (const std::uint32_t function : functions) table.at(function).error = bound;
+  };
+  set({GLSLstd450Sin, GLSLstd450Cos}, {.ulps = 1, .absolute = 0x1p-11});
+  set({GLSLstd450Tan, GLSLstd450Asin, GLSLstd450Acos, GLSLstd450Atan, GLSLstd450Atan2},
+      {.ulps = 4096, .absolute = 0x1p-14});
+  set({GLSLstd450Exp, GLSLstd450Exp2, GLSLstd450Pow}, {.ulps = 64});
+  set({GLSLstd450Log, GLSLstd450Log2, GLSLstd450Sinh, GLSLstd450Cosh, GLSLstd450Tanh,
+       GLSLstd450Asinh, GLSLstd450Acosh, GLSLstd450Atanh},
+      {.ulps = 16, .absolute = 0x1p-21});
+  set({GLSLstd450Sqrt, GLSLstd450InverseSqrt, GLSLstd450SmoothStep}, {.ulps = 5});
+  // round() may take a half either way.
+  set({GLSLstd450Round}, {.ulps = 1, .moves_operand = true});
+}
+
 }  // namespace
 
 const ScalarFunction* library_function(std::uint32_t glsl_std_450) {
   static const LibraryTable table = [] {
     LibraryTable all;
-    for (const auto add : {add_rounding, add_angles, add_powers, add_blends}) add(all);
+    for (const auto add : {add_rounding, add_angles, add_powers, add_blends, add_error_bounds})
+      add(all);
     return all;
   }();
   const auto found = table.find(glsl_std_450);

@@ -20,6 +20,23 @@ void Memory::set_unknown(const Range& range, bool unknown) {
     std::fill_n(unknown_.begin() + static_cast<std::ptrdiff_t>(first), end - first, unknown);
 }
 
+void Memory::log_store(const Range& range, bool is_known) {
+  if (stored_.empty()) return;
+  for (std::size_t byte = range.first; byte < range.end(); ++byte) {
+    const std::uint64_t bit = std::uint64_t{1} << (byte % 64);
+    stored_[byte / 64] = is_known ? stored_[byte / 64] | bit : stored_[byte / 64] & ~bit;
+  }
+}
+
+void Memory::end_store_log(bool trust) {
+  for (std::size_t i = 0; trust && has_unknown() && i < stored_.size(); ++i) {
+    for (std::size_t word = 0; stored_[i] != 0 && word < 16; ++word) {
+      if (((stored_[i] >> (4 * word)) & 15U) == 15U) unknown_[(16 * i) + word] = false;
+    }
+  }
+  stored_.clear();
+}
+
 Range Bound::reach() const {
   if (!image || part.bytes.count != 0) return part.bytes;
   const std::size_t first = image->level_offset(part.levels.first);

@@ -1,3 +1,5 @@
+// The interpreter's buffers and images. Besides its bytes, a Memory knows which of them depend on
+// workgroups that sampling skipped, and the last accesses to each, for the race detector.
 #pragma once
 
 #include "compiler/check/ordering.hpp"
@@ -18,6 +20,12 @@ public:
   bool is_any_unknown(const Range& range) const;
   void set_unknown(const Range& range, bool unknown);
 
+  /// Starts to log the stores of one dispatch.
+  void begin_store_log() { stored_.assign(divide_up(bytes_.size(), 64), 0); }
+  void log_store(const Range& range, bool is_known);
+  /// Ends the log. With `trust`, each word that was wholly stored with known values becomes known.
+  void end_store_log(bool trust);
+
   History& history(std::size_t cell) {
     const std::size_t page = cell / page_cells;
     if (page >= pages_.size()) pages_.resize(page + 1);
@@ -30,7 +38,8 @@ private:
   using Page = std::array<History, page_cells>;
 
   Bytes bytes_;
-  std::vector<bool> unknown_;  ///< By word; empty if none is.
+  std::vector<bool> unknown_;          ///< By word; empty if none is.
+  std::vector<std::uint64_t> stored_;  ///< A bit for each byte; empty unless stores are logged.
   std::vector<std::unique_ptr<Page>> pages_;
 };
 

@@ -30,7 +30,10 @@ std::array<Word, 5> operands_of(const Operation& operation, const Rows& rows, La
 class Application {
 public:
   Application(Builder& out, const ScalarFunction& function, const Rows& types)
-      : function_(&function), types_(types), line_(out.line()) {
+      : function_(&function),
+        types_(types),
+        line_(out.line()),
+        is_relaxed_(is_real(types.out_type) && out.is_relaxed(types.out_type)) {
     for (const Rule& rule : function.rules) {
       rule_sites_.push_back(out.site_for(&rule, types.in_types[0], [&] {
         return Site{.describe =
@@ -50,6 +53,7 @@ public:
     for (std::size_t i = 0; i < self.in.size(); ++i) rows.in[i] = group.row(self.in[i]);
     rows.out = group.row(self.out[0]);
     function_->compute(group.lanes(), rows);
+    if (group.variation.rounding != Rounding::nearest) perturb(group, rows);
     group.clear_marks(self.out[0]);
     if (group.is_marked(self.in)) pass_marks(group, self, rows);
     for (std::size_t i = 0; i < rule_sites_.size(); ++i) hold_to_rule(group, self, rows, i);
@@ -58,6 +62,18 @@ public:
   }
 
 private:
+  void perturb(Group& group, Rows rows) const {
+    if (!function_->error && function_->formula == nullptr) return;
+    const ErrorBound bound = function_->error.value_or(ErrorBound{});
+    const Word* exact = bound.moves_operand ? rows.in[0] : rows.out;
+    Word* moved = bound.moves_operand ? group.scratch() : rows.out;
+    for (const Lane lane : group.lanes().list)
+      moved[lane] = group.variation.perturbed(exact[lane], rows.out_type, bound, is_relaxed_);
+    if (!bound.moves_operand) return;
+    rows.in[0] = moved;
+    function_->compute(group.lanes(), rows);
+  }
+
   void watch_overflow(Builder& out) {
     const Scalar type = types_.out_type;
     const bool relaxed = out.is_relaxed(type) && type.bits == 32;
@@ -182,6 +198,7 @@ private:
   const ScalarFunction* function_;
   Rows types_;
   Line line_;
+  bool is_relaxed_;
   std::vector<std::uint32_t> rule_sites_;
   double largest_ = 0;  ///< 0 if the result cannot overflow.
   std::uint32_t overflow_site_ = 0;

@@ -43,6 +43,8 @@ struct ScalarFunction {
   Caution caution;
   /// An operand with these bits, as far as its type has them, settles the result alone.
   std::optional<Word> absorbing;
+  /// For a function that GPUs approximate. One with only a `formula` is correctly rounded.
+  std::optional<ErrorBound> error;
   bool takes_width = false;  ///< The bits of the result are one more operand.
   bool overwrites = false;   ///< It may be setting its first operand, piece by piece.
   bool bounds = false;       ///< It treats all large values alike.

@@ -1,5 +1,6 @@
 // An access to an image, as each lane of a group makes it.
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -7,6 +8,20 @@
 #include "compiler/check/image_access.hpp"
 
 namespace cc::check {
+
+namespace {
+
+/// GPUs filter with 8-bit weights, and may round either way when they store or decode a texel.
+void perturb(const Group& group, const ImageFormat& format, Texel& texel) {
+  if (group.variation.rounding == Rounding::nearest) return;
+  if (format.scalar.is_integer() && !format.is_compressed()) return;
+  const double least = format.scalar.is_normalised() || format.is_compressed() ? 1 : 0;
+  for (double& value : std::span(texel).first(format.channels))
+    value += group.variation.direction(std::bit_cast<Word>(value)) * 0x1p-8 *
+             std::max(std::abs(value), least);
+}
+
+}  // namespace
 
 /// One lane's inputs.
 struct ImageAccess::Operands {
@@ -80,7 +95,8 @@ void ImageAccess::run_fetch(Group& group, const Operation& self) const {
       deliver(in, {}, found.mark, 4);
       continue;
     }
-    const Texel texel = image.texture->load(found.bytes->first, found.at);
+    Texel texel = image.texture->load(found.bytes->first, found.at);
+    if (image.texture->format().scalar.bits < 32) perturb(group, image.texture->format(), texel);
     if (found.mark == 0) found.mark = watch_.read(group, image, *found.bytes, lane, found.where);
     deliver(in, texel, found.mark, image.texture->format().channels);
   }
@@ -123,7 +139,9 @@ void ImageAccess::run_look_up(Group& group, const Operation& self) const {
     Lookup lookup(*image.texture, group.resource(in.bits(image_input::sampler)).bound.view.sampler,
                   touched);
     if (compares_) lookup.compare_with(in.real(image_input::reference));
-    const Texel texel = gathers_ ? gathered(in, lookup) : sampled(in, lookup);
+    lookup.displace(static_cast<float>(0x1p-8 * group.variation.direction(lane)));
+    Texel texel = gathers_ ? gathered(in, lookup) : sampled(in, lookup);
+    perturb(group, image.texture->format(), texel);
     for (const std::size_t offset : touched) {
       if (mark != 0) break;
       mark = watch_.read(group, image, {.first = offset, .count = texel_bytes}, lane, {});

@@ -201,7 +201,7 @@ void Lookup::blend(std::optional<Texel>& sum, double weight, const Texel& texel)
 
 Texel Lookup::sample_level(std::size_t level, const Coordinates& at, const TexelPlace& offset) {
   const bool linear = sampler_.filter == Filter::linear;
-  const auto position = in_texels(level, at, linear ? 0.5F : 0.0F);
+  const auto position = in_texels(level, at, (linear ? 0.5F : 0.0F) + displacement_);
   TexelPlace corner = {};
   for (std::size_t axis = 0; axis < corner.size(); ++axis) {
     corner[axis] = whole(position[axis]) + offset[axis];
@@ -242,6 +242,7 @@ float Lookup::level_of_detail(const Coordinates& at, const Coordinates& across,
 }
 
 Texel Lookup::sample(const Coordinates& at, const TexelPlace& offset, float level) {
+  level += 32 * displacement_;
   level = std::fmin(std::fmax(level, 0.0F), static_cast<float>(texture_.levels() - 1));
   if (sampler_.mip_filter == Filter::nearest) level = std::ceil(level + 0.5F) - 1;
   const auto first = static_cast<std::size_t>(level);
@@ -254,7 +255,7 @@ Texel Lookup::sample(const Coordinates& at, const TexelPlace& offset, float leve
 }
 
 Texel Lookup::gather(const Coordinates& at, const TexelPlace& offset) {
-  const auto position = in_texels(0, at, 0.5F);
+  const auto position = in_texels(0, at, 0.5F + displacement_);
   return neighbour(
       0, {whole(position[0]) + offset[0], whole(position[1]) + offset[1], whole(position[2])});
 }

@@ -49,6 +49,8 @@ public:
       : texture_(texture), sampler_(sampler), touched_(touched) {}
 
   void compare_with(float reference);
+  /// Adds an error to its coordinates, in texels, and a larger one to its level of detail.
+  void displace(float texels) { displacement_ = texels; }
 
   float level_of_detail(const Coordinates& at, const Coordinates& across,
                         const Coordinates& down) const;
@@ -69,6 +71,7 @@ private:
   const SamplerSpec& sampler_;
   std::vector<std::size_t>& touched_;
   std::optional<float> reference_;
+  float displacement_ = 0;
 };
 
 /// Makes each level from the one before it, as a linear blit does.

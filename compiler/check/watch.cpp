@@ -64,6 +64,7 @@ void Watch::write(Group& group, Resource& resource, const Range& bytes, Lane lan
   const bool is_unknown = mark != 0 || group.faults.is_muted;
   if (is_unknown || resource.bound.memory->has_unknown())
     resource.bound.memory->set_unknown(bytes, is_unknown);
+  resource.bound.memory->log_store(bytes, !is_unknown);
 }
 
 Mark Watch::read_shared(Group& group, std::size_t scalar, Lane lane) const {

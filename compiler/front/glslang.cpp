@@ -194,8 +194,9 @@ void refuse_built_in_that_is_too_new(const Source& source, const std::string& lo
       source.locate(line), parts.str(1), fmt::join(files, ", "));
 }
 
-Spirv build(const Source& source, const Dialect& dialect, Rules rules, std::string& warnings,
-            const std::string& entry = "") {
+/// Parses and links the source, and returns what `use` makes of the program.
+auto with_program(const Source& source, const Dialect& dialect, Rules rules, std::string& warnings,
+                  const std::string& entry, const auto& use) {
   const EShMessages messages = messages_for(rules);
   const std::vector<std::string> texts = render(source, dialect);
   std::deque<Parser> parsers;
@@ -210,6 +211,10 @@ Spirv build(const Source& source, const Dialect& dialect, Rules rules, std::stri
   }
   if (!program.link(messages)) refuse_link(source, program.getInfoLog());
   warnings += program.getInfoLog();
+  return use(program);
+}
+
+Spirv spirv_of(const Source& source, const glslang::TProgram& program) {
   glslang::SpvOptions options;
   options.generateDebugInfo = true;
   options.disableOptimizer = true;
@@ -221,6 +226,12 @@ Spirv build(const Source& source, const Dialect& dialect, Rules rules, std::stri
     throw InputError("{}: glslang cannot compile it: {}", source.name, log);
   }
   return spirv;
+}
+
+Spirv build(const Source& source, const Dialect& dialect, Rules rules, std::string& warnings,
+            const std::string& entry = "") {
+  return with_program(source, dialect, rules, warnings, entry,
+                      [&](const glslang::TProgram& program) { return spirv_of(source, program); });
 }
 
 /// Nothing if the branches that are compiled have no such function.
@@ -309,6 +320,21 @@ Compiled compile_glsl(const Source& source) {
         build(mended, dialect_for(mended, compiled.flavour), Rules::opengl, warnings);
   }
   return compiled;
+}
+
+std::set<std::string> blocks_without_binding(const Compiled& glsl) {
+  std::string warnings;
+  return with_program(
+      glsl.mended, dialect_for(glsl.mended, glsl.flavour), Rules::relaxed_vulkan, warnings, "",
+      [](glslang::TProgram& program) {
+        program.buildReflection(EShReflectionSeparateBuffers | EShReflectionSharedStd140SSBO);
+        std::set<std::string> names;
+        for (int i = 0; i < program.getNumBufferBlocks(); ++i) {
+          const glslang::TObjectReflection& block = program.getBufferBlock(i);
+          if (block.getBinding() < 0) names.insert(split(block.name, '[').front());
+        }
+        return names;
+      });
 }
 
 Compiled compile_hlsl(const Source& source, const std::string& wanted) {

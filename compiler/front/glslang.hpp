@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "compiler/front/leniency.hpp"
 #include "compiler/spirv/spirv.hpp"
 
@@ -28,8 +30,11 @@ Spirv compile_strict_vulkan(const Source& source);
 /// Throws InputError with the file, line and cause.
 Compiled compile_glsl(const Source& source);
 
-/// Likewise, from the function that is `wanted`: if none is, `main`, or else the only one with a
-/// group size. The module has yet to be legalised.
+/// The names of the buffer blocks that declare no binding. SPIR-V gives them all binding 0.
+std::set<std::string> blocks_without_binding(const Compiled& glsl);
+
+/// As compile_glsl, from the function that is `wanted`: if none is, `main`, or else the only one
+/// with a group size. The module has yet to be legalised.
 Compiled compile_hlsl(const Source& source, const std::string& wanted);
 
 }  // namespace cc

@@ -1,3 +1,5 @@
+// What a compiled shader needs from the host: its workgroup size, its bindings and their layouts.
+// Reflection fills this in, and the back ends and the workload code read it in place of SPIR-V.
 #pragma once
 
 #include <array>
@@ -34,6 +36,10 @@ struct Binding {
   std::uint32_t array_size = 0;    ///< 0 outside an array.
   std::uint32_t declared_set = 0;
   std::uint32_t declared_binding = 0;
+  /// If the source puts several buffer blocks on this binding, all of their names, those of the
+  /// block with the largest elements first.
+  std::vector<std::string> names_on_binding;
+  bool is_alias = false;  ///< Those blocks are views of one buffer, as they are on Vulkan.
   std::uint32_t declared_offset = 0;  ///< Of an atomic counter.
 
   Layout layout;
@@ -58,6 +64,10 @@ struct Binding {
   std::vector<bool> used_fields;  ///< Parallel to `layout.fields`.
 
   const std::string& name() const { return names.front(); }
+  /// The names that its resource may have in a workload, in the order that they are tried.
+  const std::vector<std::string>& resource_names() const {
+    return is_alias ? names_on_binding : names;
+  }
   /// Without its place in an array: "maps" for "maps[2]".
   std::string unindexed_name() const { return name().substr(0, name().find('[')); }
   bool is_sampled() const { return kind == Kind::sampler || kind == Kind::texture; }

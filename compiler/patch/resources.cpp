@@ -43,8 +43,13 @@ public:
     };
     if (!is_free(wanted)) wanted.binding = 0;
     while (!is_free(wanted)) ++wanted.binding;
-    for (const PatchSubject* user : file.users) taken_[user].insert(wanted);
-    return wanted.binding;
+    return share(file, wanted);
+  }
+
+  /// Takes the place even if another declaration has it.
+  std::uint32_t share(const PatchedFile& file, const Descriptor& place) {
+    for (const PatchSubject* user : file.users) taken_[user].insert(place);
+    return place.binding;
   }
 
 private:
@@ -83,7 +88,8 @@ public:
           if (binding == nullptr || !user->places.contains(binding->slot)) continue;
           const Descriptor place = user->places.at(binding->slot);
           if (staying && place.binding != binding->declared_binding) break;
-          const std::uint32_t number = numbers.take(file_, place);
+          const std::uint32_t number =
+              binding->is_alias ? numbers.share(file_, place) : numbers.take(file_, place);
           numbers_[each.name] = {.number = number,
                                  .has_moved = number != binding->declared_binding};
           break;

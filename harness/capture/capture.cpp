@@ -94,24 +94,20 @@ Capture write_capture(const CaptureRequest& request, ShaderCache& shaders) {
   // Resolving it without its data gives each resource's types. What fails here fails again below.
   for (const RecordedResource& resource : resources.all)
     workload.resources.push_back(resource.declared);
-  std::vector<Resource> typed;
+  Resources typed;
   try {
     typed = resolve(workload, {}, shaders).resources;
   } catch (const Error&) {
-    typed.clear();
+    typed = {};
   }
-  const auto resolved = [&](const std::string& wanted) {
-    const auto found = std::ranges::find(typed, wanted, &Resource::name);
-    return found == typed.end() ? nullptr : &*found;
-  };
   for (const UntypedClear& clear : clears) {
     Pass& pass = workload.passes[clear.pass];
-    spell_clear(clear, resolved(pass.operands[0].name), pass, resources);
+    spell_clear(clear, typed.find(pass.operands[0].name), pass, resources);
   }
   DataWriter data(request.folder / capture_data);
   workload.resources.clear();
   for (const RecordedResource& resource : resources.all)
-    workload.resources.push_back(data.declare(resource, resolved(resource.declared.name)));
+    workload.resources.push_back(data.declare(resource, typed.find(resource.declared.name)));
   capture.resources = workload.resources.size();
   workload.passes = with_repeats(workload.passes);
 

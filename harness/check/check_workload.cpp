@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/check/settings.hpp"
 #include "harness/check/subgroup_sizes.hpp"
 #include "harness/verify/verify.hpp"
 #include "support/error.hpp"
@@ -13,6 +14,9 @@ namespace {
 // In additions, of which a core does about a thousand million a second.
 constexpr std::size_t usual_budget = std::size_t{3} << 30U;
 constexpr std::size_t usual_group_limit = std::size_t{1} << 30U;
+
+/// The other points and tunings that were sampled go without saying.
+constexpr std::size_t most_sampling_notes = 3;
 
 /// A guard that is missing lets the same invocations overrun every array that they index.
 void merge_overruns(std::vector<check::Finding>& findings) {
@@ -34,42 +38,39 @@ void merge_overruns(std::vector<check::Finding>& findings) {
   }
 }
 
-/// "" for the shaders themselves, and each API that has other GLSL or SPIR-V for some pass.
-std::set<std::string> versions_of(const Job& job, std::vector<std::string>& notes) {
-  std::set<std::string> apis = {""};
-  for (const Kernel& kernel : job.kernels) {
-    for (const auto& [api, code] : kernel.ports) {
-      if (!code.native) apis.insert(api);
-      if (code.native)
-        add_once(notes, fmt::format("Not checked: {}, which is not a shader.",
-                                    code.native->file.lexically_normal().string()));
-    }
-  }
-  return apis;
-}
-
 class WorkloadCheck {
 public:
   WorkloadCheck(const Workload& workload, const CheckOptions& options, ShaderCache& shaders)
       : workload_(workload), options_(options), shaders_(shaders) {}
 
   CheckReport run() {
-    std::vector<Point> points = options_.points;
-    if (!options_.full && points.size() > 2) {
-      note("Of the sweep's {} points, the first and the last were checked.", points.size());
-      points = {points.front(), points.back()};
+    const CheckSettings settings = settings_to_check(workload_, options_);
+    if (settings.left_out != 0) {
+      note(
+          "Of {} combinations of sweep points and tuning candidates, {} were checked, with each "
+          "point and each candidate among them; --full checks them all.",
+          with_commas(static_cast<double>(settings.points.size()) + settings.left_out),
+          settings.points.size());
       report_.is_complete = false;
     }
-    budget_ = usual_budget / points.size();
-    bool has_whole_run = false;
-    for (const Point& point : points)
-      has_whole_run |=
-          check_job(job_at(point), points.size() > 1 ? format_params(point.requested) : "");
-    if (!has_whole_run && !is_stopped_) check_smaller(points.front());
-    if (std::ranges::any_of(workload_.tune, [&](const Tunable& tunable) {
-          return !points.front().requested.contains(tunable.name);
-        }))
-      note("What is tuned had its first candidate; --set chooses others.");
+    budget_ = usual_budget / settings.points.size();
+    // By tuning, since each is another program.
+    std::map<Params, std::vector<Point>> by_tuning;
+    for (const Point& point : settings.points)
+      by_tuning[tuning_at(workload_, point)].push_back(point);
+    const Params defaults = tuning_at(workload_, settings.points.front());
+    check_points(by_tuning.extract(defaults).mapped(), settings.points.size() > 1);
+    for (const auto& [tuning, points] : by_tuning) {
+      try {
+        check_points(points, true);
+      } catch (const InputError& error) {
+        // As with #error. The tuner drops such a candidate too, so nothing that can run is skipped.
+        if (ruled_out_++ == 0)
+          why_ruled_out_ = format_params(tuning) + ": " + split(error.what(), '\n').front();
+      }
+    }
+    if (ruled_out_ != 0)
+      note("The workload rules out {} of the tunings, such as {}", ruled_out_, why_ruled_out_);
     return std::move(report_);
   }
 
@@ -83,39 +84,65 @@ private:
     return resolve(workload_, params_at(workload_, point, options_.scale), shaders_);
   }
 
+  /// `is_named` says whether findings should cite their point.
+  void check_points(const std::vector<Point>& points, bool is_named) {
+    is_stopped_ = has_given_up_ = false;
+    bool has_whole_run = false;
+    for (const Point& point : points)
+      has_whole_run |= check_job(job_at(point), is_named ? format_params(point.requested) : "");
+    if (!has_whole_run && !is_stopped_) has_whole_run = check_smaller(points.front(), is_named);
+    // Where workgroups wait for each other, one of a sample may wait for ever for one that was
+    // skipped. A run that skipped none settles that.
+    report_.has_unfinished_pass |= has_given_up_ && (!has_whole_run || !was_sampling_);
+  }
+
   /// Data that flows from pass to pass can be followed only where no group is skipped.
-  void check_smaller(const Point& full) {
+  /// Returns whether there was a smaller size, and every workgroup of it was run.
+  bool check_smaller(const Point& full, bool is_named) {
     Point point = full;
     point.quick = true;
     for (const Param& param : workload_.quick) point.requested.erase(param.name);
-    if (const auto& growth = workload_.growth) {
-      double size = params_at(workload_, full, options_.scale).at(growth->param);
-      while (size / growth->factor >= growth->first) size /= growth->factor;
-      point.requested[growth->param] = size;
-    }
+    if (const auto& growth = workload_.growth)
+      point.requested[growth->param] =
+          growth->smallest(params_at(workload_, full, options_.scale).at(growth->param));
     Params changed = params_at(workload_, point, options_.scale);
     std::erase_if(changed,
                   [before = params_at(workload_, full, options_.scale)](const auto& param) {
                     return before.at(param.first) == param.second;
                   });
-    if (changed.empty()) return;
-    const std::string setting = format_params(changed);
+    if (changed.empty()) return false;
+    const std::string size = format_params(changed);
+    if (is_named) changed.merge(tuning_at(workload_, point));
     const bool was_complete = report_.is_complete;
+    bool is_whole = false;
     try {
-      if (check_job(job_at(point), setting, false)) note("With {}, every group was run.", setting);
+      is_whole = check_job(job_at(point), format_params(changed), false);
+      if (is_whole) note("With {}, every group was run.", size);
     } catch (const InputError&) {
-      note("It could not be shrunk to {}, since its data or its shaders fix the size.", setting);
+      note("It could not be shrunk to {}, since its data or its shaders fix the size.", size);
     }
     report_.is_complete = was_complete;
+    return is_whole;
   }
 
   /// Returns whether every group was run.
   bool check_job(const Job& job, const std::string& setting, bool is_asked = true) {
-    const std::set<std::string> versions = versions_of(job, report_.notes);
+    for (const Kernel& kernel : job.kernels) {
+      for (const auto& [api, code] : kernel.ports) {
+        if (!code.native) continue;
+        note("Not checked: {}, which is not a shader.",
+             code.native->file.lexically_normal().string());
+        report_.is_complete = false;
+      }
+    }
+    const std::set<std::string> versions = shader_versions(job);
     bool is_whole = true;
     for (const std::string& api : versions) {
       try {
-        InterpretedJob interpreted(job, api, shaders_);
+        InterpretedJob interpreted(job, api, shaders_, contents_);
+        // Only the comparisons of outputs need this, and a reference has its own rules.
+        if (!workload_.has_reference())
+          interpreted.loaded().set_order_dependence(find_order_dependences(job));
         is_whole &=
             check_version(interpreted, setting, budget_ / versions.size(), is_asked && api.empty());
       } catch (const Unsupported& error) {
@@ -133,8 +160,8 @@ private:
     if (varies_subgroups) budget /= subgroup_sizes.size();
     GroupSchedule schedule(options_.full ? std::nullopt : std::optional(budget),
                            usual_group_limit << (options_.full ? 5U : 0U));
-    Interpretation outcome = job.run(subgroup_sizes.front(), schedule);
-    const bool is_whole = schedule.groups_run() == schedule.groups_asked() && !outcome.is_stopped;
+    Interpretation outcome = job.run({.subgroup_size = subgroup_sizes.front()}, schedule);
+    const bool is_whole = schedule.ran_every_group() && !outcome.is_stopped;
     if (is_main && is_whole && outcome.skipped.empty()) examine_outputs(job.loaded(), outcome);
     if (varies_subgroups && !outcome.is_stopped) compare_subgroup_sizes(job, schedule, outcome);
     if (uses_subgroups && !varies_subgroups)
@@ -144,11 +171,14 @@ private:
     if (outcome.given_up) {
       note(
           "A group took too long and was stopped at {}:{}, so the rest of the job was not checked; "
-          "--full allows 32 times as long.",
-          outcome.given_up->file, outcome.given_up->line);
+          "{}.",
+          outcome.given_up->file, outcome.given_up->line,
+          options_.full ? "give it less work with --set" : "--full allows 32 times as long");
+      has_given_up_ = true;
+      was_sampling_ = schedule.has_sampled();
     } else if (outcome.is_stopped) {
       note("The rest of the job was not checked.");
-    } else if (!is_whole) {
+    } else if (!is_whole && sampled_jobs_++ < most_sampling_notes) {
       note(
           "{}{} of {} groups were run, to save time: each dispatch's first and last, and others "
           "spread between. What comes of the rest was not judged; --full runs them all.",
@@ -219,7 +249,14 @@ private:
   const CheckOptions& options_;
   ShaderCache& shaders_;
   std::size_t budget_ = 0;
-  bool is_stopped_ = false;  ///< By a loop that never ends.
+  Contents contents_;
+  std::size_t sampled_jobs_ = 0;
+  std::size_t ruled_out_ = 0;
+  std::string why_ruled_out_;
+  // Of the tuning in hand:
+  bool is_stopped_ = false;    ///< By a loop that never ends.
+  bool has_given_up_ = false;  ///< On a workgroup that took too long.
+  bool was_sampling_ = false;  ///< When it did.
   std::set<std::string> keys_;
   std::set<check::Place> cautioned_;
   CheckReport report_;

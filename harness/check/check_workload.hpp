@@ -1,17 +1,14 @@
+// `compare check` without its command line: runs a workload in the interpreter at each of its sweep
+// points and tuning candidates, and gathers the undefined behaviour that it meets. They share one
+// budget, so the report also says what had to be skipped.
 #pragma once
 
 #include "compiler/check/finding.hpp"
 #include "compiler/shader_cache.hpp"
+#include "harness/check/settings.hpp"
 #include "harness/workload/points.hpp"
 
 namespace cc {
-
-struct CheckOptions {
-  std::vector<Point> points;
-  DeviceScale scale;
-  bool full = false;  ///< Every group of every point is run, however long that takes.
-  Path dump;
-};
 
 struct WorkloadFinding {
   check::Finding finding;
@@ -30,9 +27,10 @@ struct CheckReport {
   std::vector<WorkloadFinding> findings;
   /// "FILE:LINE: sentences", of what is no fault, but may give other results on another GPU.
   std::vector<std::string> cautions;
-  std::vector<std::string> notes;  ///< What was skipped or shrunk, and what the outputs showed.
-  bool is_complete = true;         ///< Every invocation that was asked for was run and judged.
-  bool has_run = false;            ///< Some were.
+  std::vector<std::string> notes;    ///< What was skipped or shrunk, and what the outputs showed.
+  bool is_complete = true;           ///< Every invocation that was asked for was run and judged.
+  bool has_run = false;              ///< Some were.
+  bool has_unfinished_pass = false;  ///< It was stopped, so its later lines were never reached.
 };
 
 /// Runs the workload in the interpreter. Throws InputError.

@@ -13,6 +13,26 @@ std::vector<std::size_t> telling_groups(const Size3& groups) {
   return {all - 1, 0, 1, row, plane, row - 1, plane - row, all - plane, all - 2, row + 1};
 }
 
+/// The workgroups that write the element under the usual ways of indexing: by texel, by invocation,
+/// or in proportion.
+std::vector<std::size_t> likely_writers(const GroupSchedule::Aim& aim,
+                                        const GroupSchedule::Outlook& dispatch) {
+  const Size3& groups = dispatch.groups;
+  const Size3& local = dispatch.local_size;
+  const Size3 grid = {groups[0] * local[0], groups[1] * local[1], groups[2] * local[2]};
+  if (volume(grid) == 0) return {};
+  const double share = static_cast<double>(aim.element) / static_cast<double>(aim.elements);
+  std::vector<std::size_t> writers;
+  for (const Size3& at :
+       {check::unflatten(aim.element, aim.image_size.value_or(grid)),
+        check::unflatten(static_cast<std::size_t>(share * static_cast<double>(volume(grid))),
+                         grid)})
+    writers.push_back(
+        (at[0] / local[0]) +
+        (groups[0] * ((at[1] / local[1]) + (std::size_t{groups[1]} * (at[2] / local[2])))));
+  return writers;
+}
+
 /// A step that visits every one of `count` places, and spreads any few of them evenly.
 std::size_t even_step(std::size_t count) {
   auto step = static_cast<std::size_t>(0.618 * static_cast<double>(count));
@@ -50,7 +70,11 @@ bool GroupSchedule::run_sample(check::Interpreter& interpreter, const Outlook& d
   std::vector<std::size_t>& sample = samples_[dispatch.position];
   sample.resize(first);
   std::iota(sample.begin(), sample.end(), 0);
-  const std::vector<std::size_t> telling = telling_groups(dispatch.groups);
+  std::vector<std::size_t> telling = telling_groups(dispatch.groups);
+  if (aim_) {
+    const std::vector<std::size_t> writers = likely_writers(*aim_, dispatch);
+    telling.insert(telling.begin(), writers.begin(), writers.end());
+  }
   const std::size_t step = even_step(total);
   std::unordered_set<std::size_t> taken;
   for (std::size_t i = 0, spread = 0; sample.size() < total; ++i) {
@@ -64,19 +88,27 @@ bool GroupSchedule::run_sample(check::Interpreter& interpreter, const Outlook& d
   return true;
 }
 
-bool GroupSchedule::run(check::Interpreter& interpreter, const Outlook& dispatch) {
+bool GroupSchedule::run_again(check::Interpreter& interpreter, const Outlook& dispatch) {
   const std::size_t total = volume(dispatch.groups);
-  if (repeats_) {
-    const auto sample = samples_.find(dispatch.position);
-    const bool is_sample = sample != samples_.end();
-    const std::size_t count = is_sample ? sample->second.size() : total;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t group = is_sample ? sample->second[i] : i;
-      if (group < total && !interpreter.run_group(group, group_limit_, group != i)) return false;
-    }
-    interpreter.end_dispatch(count == total);
-    return true;
+  const auto sample = samples_.find(dispatch.position);
+  const bool is_sample = sample != samples_.end();
+  const std::size_t count = is_sample ? sample->second.size() : total;
+  const check::Interleaving interleaving = interpreter.variation().interleaving;
+  const std::size_t step = even_step(std::max<std::size_t>(count, 1));
+  for (std::size_t i = 0; i < count; ++i) {
+    std::size_t place = i;
+    if (interleaving == check::Interleaving::descending) place = count - 1 - i;
+    if (interleaving == check::Interleaving::scattered) place = (i + 1) * step % count;
+    const std::size_t group = is_sample ? sample->second[place] : place;
+    if (group < total && !interpreter.run_group(group, group_limit_, group != i)) return false;
   }
+  interpreter.end_dispatch(count == total);
+  return true;
+}
+
+bool GroupSchedule::run(check::Interpreter& interpreter, const Outlook& dispatch) {
+  if (repeats_) return run_again(interpreter, dispatch);
+  const std::size_t total = volume(dispatch.groups);
   groups_asked_ += total;
   const std::size_t start = interpreter.cost();
   std::optional<std::size_t> done = run_in_order(interpreter, dispatch);

@@ -1,3 +1,5 @@
+// Chooses the workgroups that the interpreter runs. It runs them all while they fit in a budget,
+// and otherwise a sample: the corners of the grid, where faults gather, and others spread between.
 #pragma once
 
 #include "compiler/check/interpreter.hpp"
@@ -15,9 +17,19 @@ public:
   struct Outlook {
     std::size_t position = 0;  ///< In the plan.
     Size3 groups = {};
+    Size3 local_size = {};
     std::size_t later_groups = 0;      ///< That the same program has yet to run.
     std::size_t later_dispatches = 0;  ///< Of any program.
   };
+
+  /// An element of an output, whose workgroup a sample should include.
+  struct Aim {
+    std::size_t element = 0;
+    std::size_t elements = 1;
+    std::optional<Size3> image_size;
+  };
+
+  void aim_at(const Aim& aim) { aim_ = aim; }
 
   /// Runs a dispatch that has been begun, and ends it. False if a group had to be given up.
   bool run(check::Interpreter& interpreter, const Outlook& dispatch);
@@ -25,16 +37,20 @@ public:
   /// From now on it runs the groups that it ran before, whatever they cost.
   void repeat() { repeats_ = true; }
 
+  bool has_sampled() const { return !samples_.empty(); }
+  bool ran_every_group() const { return groups_run_ == groups_asked_; }
   std::size_t groups_run() const { return groups_run_; }
   std::size_t groups_asked() const { return groups_asked_; }
 
 private:
   std::optional<std::size_t> run_in_order(check::Interpreter& interpreter, const Outlook& dispatch);
+  bool run_again(check::Interpreter& interpreter, const Outlook& dispatch);
   bool run_sample(check::Interpreter& interpreter, const Outlook& dispatch, std::size_t first,
                   std::size_t until);
 
   std::optional<std::size_t> budget_;
   std::size_t group_limit_;
+  std::optional<Aim> aim_;
   bool repeats_ = false;
   std::optional<std::size_t> sampling_until_;  ///< Once all the groups are known not to fit.
   std::map<std::size_t, std::vector<std::size_t>> samples_;  ///< By position.

@@ -6,10 +6,21 @@
 
 namespace cc {
 
-InterpretedJob::InterpretedJob(const Job& job, const std::string& api, ShaderCache& shaders)
+std::set<std::string> shader_versions(const Job& job) {
+  std::set<std::string> apis = {""};
+  for (const Kernel& kernel : job.kernels) {
+    for (const auto& [api, code] : kernel.ports) {
+      if (!code.native) apis.insert(api);
+    }
+  }
+  return apis;
+}
+
+InterpretedJob::InterpretedJob(const Job& job, const std::string& api, ShaderCache& shaders,
+                               Contents& contents)
     : backend_(host_backend(api, [this](std::size_t position) { run_dispatch(position); })),
       session_(backend_, {}, {}, shaders),
-      loaded_(session_, {}, contents_) {
+      loaded_(session_, {}, contents) {
   loaded_.load(job);
   const Plan& plan = loaded_.plan();
   outlooks_.resize(plan.commands.size());
@@ -17,9 +28,11 @@ InterpretedJob::InterpretedJob(const Job& job, const std::string& api, ShaderCac
   for (std::size_t position = plan.commands.size(), dispatches = 0; position-- != 0;) {
     const Dispatch* dispatch = plan.commands[position].dispatch();
     if (dispatch == nullptr) continue;
-    std::size_t& later = groups[shader_of(*plan.calls[dispatch->call].program).get()];
+    const Shader& shader = *shader_of(*plan.calls[dispatch->call].program);
+    std::size_t& later = groups[&shader];
     outlooks_[position] = {.position = position,
                            .groups = dispatch->groups,
+                           .local_size = shader.interface.local_size,
                            .later_groups = later,
                            .later_dispatches = dispatches++};
     later += volume(dispatch->groups);
@@ -31,7 +44,8 @@ const InterpretedJob::Lowered& InterpretedJob::lowered(const Dispatch& dispatch)
   const auto [entry, is_new] = programs_.try_emplace(shader.get());
   try {
     if (is_new)
-      entry->second.program = check::lower(shader, subgroup_size_, loaded_.job().workload->robust);
+      entry->second.program =
+          check::lower(shader, variation_.subgroup_size, loaded_.job().workload->robust);
   } catch (const Unsupported& error) {
     entry->second.refusal = error.what();
   }
@@ -86,7 +100,8 @@ void InterpretedJob::run_dispatch(std::size_t position) {
 }
 
 Interpretation InterpretedJob::run_once(check::EarlyReads& early, bool is_second_run) {
-  check::Interpreter interpreter(early, is_second_run, clock_);
+  check::Interpreter interpreter(variation_, early, is_second_run, clock_);
+  if (trusts_samples_) interpreter.trust_samples();
   interpreter_ = &interpreter;
   outcome_ = {};
   loaded_.restore();
@@ -101,11 +116,13 @@ Interpretation InterpretedJob::run_once(check::EarlyReads& early, bool is_second
   outcome_.given_up = interpreter.given_up();
   outcome_.muted_groups = interpreter.muted_groups();
   outcome_.has_read_unknown = interpreter.has_read_unknown();
+  outcome_.most_loop_iterations = interpreter.most_loop_iterations();
   return outcome_;
 }
 
-Interpretation InterpretedJob::run(std::uint32_t subgroup_size, GroupSchedule& schedule) {
-  if (std::exchange(subgroup_size_, subgroup_size) != subgroup_size) programs_.clear();
+Interpretation InterpretedJob::run(const check::Variation& variation, GroupSchedule& schedule) {
+  if (std::exchange(variation_, variation).subgroup_size != variation.subgroup_size)
+    programs_.clear();
   schedule_ = &schedule;
   check::EarlyReads early;
   const Interpretation first = run_once(early, false);

@@ -1,3 +1,5 @@
+// A job on the interpreter, which stands in for a device. `check` uses it to look for undefined
+// behaviour, and harness/witness to get outputs that owe nothing to any driver.
 #pragma once
 
 #include "harness/check/group_schedule.hpp"
@@ -15,16 +17,23 @@ struct Interpretation {
   bool is_stopped = false;  ///< The commands after some dispatch were not run.
   std::size_t muted_groups = 0;
   bool has_read_unknown = false;
-  std::set<std::string> skipped;  ///< Why some dispatches were not run at all.
+  std::size_t most_loop_iterations = 0;  ///< That any one invocation made.
+  std::set<std::string> skipped;         ///< Why some dispatches were not run at all.
 };
+
+/// "" for the job's shaders themselves, and each API that has other GLSL or SPIR-V for some pass.
+std::set<std::string> shader_versions(const Job& job);
 
 /// A job set up for the interpreter, to be run from its initial contents any number of times.
 class InterpretedJob : NonCopyable {
 public:
   /// `api` chooses among the versions of a pass. Throws Unsupported if it passes a limit.
-  InterpretedJob(const Job& job, const std::string& api, ShaderCache& shaders);
+  InterpretedJob(const Job& job, const std::string& api, ShaderCache& shaders, Contents& contents);
 
   LoadedJob& loaded() { return loaded_; }
+
+  /// See check::Interpreter::trust_samples.
+  void trust_samples() { trusts_samples_ = true; }
 
   /// Where each dispatch's shader depends on subgroups, by position in the plan: its operations
   /// on them, or else its variables of them.
@@ -32,7 +41,7 @@ public:
   bool has_matrices();
 
   /// The first call fixes which groups the schedule runs.
-  Interpretation run(std::uint32_t subgroup_size, GroupSchedule& schedule);
+  Interpretation run(const check::Variation& variation, GroupSchedule& schedule);
 
 private:
   struct Lowered {
@@ -46,11 +55,11 @@ private:
 
   Backend backend_;
   DeviceSession session_;
-  Contents contents_;
   LoadedJob loaded_;
   std::vector<GroupSchedule::Outlook> outlooks_;  ///< By position.
   std::uint32_t clock_ = 0;
-  std::uint32_t subgroup_size_ = 32;
+  check::Variation variation_;
+  bool trusts_samples_ = false;
   std::map<const Shader*, Lowered> programs_;
 
   // During a run:

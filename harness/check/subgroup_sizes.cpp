@@ -117,12 +117,8 @@ private:
       const Resource& resource = *results_[i];
       const Bytes found = job_.loaded().read(resource);
       const auto difference = find_difference(resource, outputs_[i], found);
-      if (!difference || examine_mismatch(resource, outputs_[i], found, *difference).only_order)
-        continue;
       // Sums that are taken in another order round otherwise.
-      if (!difference->has_integers && std::isfinite(difference->largest_error) &&
-          difference->largest_share < 0x1p-8)
-        continue;
+      if (!difference || difference->is_within(0x1p-8)) continue;
       blame(size, last_writer(resource),
             {.variable = resource.name,
              .account = describe_with_values(resource, *difference, "its values with 32") + "."});
@@ -159,7 +155,7 @@ private:
 void compare_subgroup_sizes(InterpretedJob& job, GroupSchedule& schedule, Interpretation& usual) {
   SizeComparison comparison(job, usual);
   for (const std::uint32_t size : std::span(subgroup_sizes).subspan(1)) {
-    const Interpretation run = job.run(size, schedule);
+    const Interpretation run = job.run({.subgroup_size = size}, schedule);
     comparison.take(size, run);
     if (!run.is_stopped) continue;
     usual.skipped.insert(fmt::format(

@@ -17,7 +17,7 @@ std::string counted(std::size_t count, const char* one, const char* several) {
 }
 
 /// Returns whether it is there and can be run. Standard output is left to the program.
-bool deliver_frame(Context& context, RecordedRun& run, const CaptureFolder& folder) {
+bool deliver_frame(Context& context, RecordedRun& run, CaptureFolder& folder) {
   constexpr std::size_t most_notes = 20;
   const Options& options = context.options;
   const recording::Frame frame = run.wait_for_frame(context.isolation.interrupted);
@@ -52,7 +52,11 @@ bool deliver_frame(Context& context, RecordedRun& run, const CaptureFolder& fold
 
 int capture_command(Context& context) {
   const Options& options = context.options;
-  const CaptureFolder folder(options.folder);
+  // The program may be given a shader of the last capture to run.
+  for (const std::string& word : options.program) {
+    if (is_file(word)) note_file_read(word);
+  }
+  CaptureFolder folder(options.folder, context.outputs);
   RecordedRun run(options.program, options.frame);
   // Only now, so that the program starts with the signals that it would have had.
   context.catch_interrupts();
@@ -61,7 +65,7 @@ int capture_command(Context& context) {
     is_captured = deliver_frame(context, run, folder);
   } catch (const std::exception& error) {
     // The program goes on, whatever became of its capture.
-    context.terminal.complain("error", error.what());
+    context.terminal.complain("error", message_of(error));
   }
   const Ending ending = run.wait_for_end(context.isolation.interrupted);
   if (is_captured && !ending.is_clean())

@@ -60,9 +60,15 @@ int check_command(Context& context) {
   const Workload workload = context.workloads().front();
   const CheckOptions wanted{.points = points_of(workload, options.overrides, options.quick, {}),
                             .full = options.full || !options.run.dump.empty(),
+                            .tries_candidates = options.run.dump.empty(),
                             .dump = options.run.dump};
   if (!wanted.dump.empty() && wanted.points.size() > 1)
     throw InputError("--dump takes no sweep; choose one point with --set");
+  if (!wanted.dump.empty()) {
+    const Job job =
+        resolve(workload, params_at(workload, wanted.points.front(), {}), context.shaders);
+    context.outputs.approve_dump(wanted.dump / workload.name / "check", job.resource_names());
+  }
   context.terminal.show_progress("checking " + workload.name);
   CheckReport report;
   try {
@@ -74,6 +80,8 @@ int check_command(Context& context) {
     throw InputError("{} could not be checked. {}", workload.name, fmt::join(report.notes, " "));
   context.terminal.print(options.format == "json" ? check_json(workload, report)
                                                   : check_text(workload, report));
+  if (report.findings.empty() && report.has_unfinished_pass)
+    throw Error("a pass of {} never finished, so it has not been shown to be sound", workload.name);
   return report.findings.empty() ? 0 : 1;
 }
 

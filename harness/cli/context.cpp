@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "harness/cli/variant_files.hpp"
-#include "harness/workload/dependencies.hpp"
 #include "harness/workload/job.hpp"
 #include "support/error.hpp"
 #include "support/platform.hpp"
@@ -56,18 +55,6 @@ std::vector<Workload> open_files(Context& context) {
   return workloads;
 }
 
-void require_sources_safe(const Options& options, const std::vector<Workload>& workloads) {
-  if (!is_file(options.out)) return;
-  std::vector<Path> roots = options.files;
-  std::ranges::transform(workloads, std::back_inserter(roots), &Workload::file);
-  for (const Path& root : roots) {
-    for (const Path& file : files_behind(root, options.shader.include_dirs)) {
-      if (std::error_code absent; equivalent(file, options.out, absent))
-        throw InputError("--out={} would replace a file that is being read", options.out.string());
-    }
-  }
-}
-
 }  // namespace
 
 DeviceInventory Context::inventory() {
@@ -88,7 +75,15 @@ DeviceInventory Context::inventory() {
     terminal.complain("warning", fmt::format("{} is not available: {}", absence.backend->api.title,
                                              absence.reason));
   if (inventory.devices.empty()) throw Error("no API offers a device, so nothing can run");
-  for (const PhysicalDevice* device : select_devices(inventory.devices, options.device)) {
+  const std::vector<const PhysicalDevice*> chosen =
+      select_devices(inventory.devices, options.device);
+  for (const std::string& api : options.apis) {
+    if (std::ranges::any_of(chosen, [&](const auto* device) { return device->info_for(api); }))
+      continue;
+    terminal.complain("error", fmt::format("--api asks for {}, and no chosen device has it", api));
+    lacks_named_api = true;
+  }
+  for (const PhysicalDevice* device : chosen) {
     for (const auto& [backend, hint] : missing_apis(inventory.devices, *device, options.backends))
       terminal.complain("warning", fmt::format("{} ({}) has no {}: {}", device->id, device->name,
                                                backend->api.title, hint));
@@ -109,7 +104,6 @@ std::vector<Workload> Context::workloads() {
     // Only rows need it, and it reads all of the data.
     if (makes_rows) workload.hash = hash_workload(workload);
   }
-  if (makes_rows) require_sources_safe(options, workloads);
   require_known_parameters(workloads, options.overrides);
   for (const Workload& workload : workloads) {
     if (is_built_in(workload.file)) continue;
@@ -117,6 +111,15 @@ std::vector<Workload> Context::workloads() {
       resolve(workload, params_at(workload, point, {}), shaders);
   }
   return workloads;
+}
+
+void Context::approve_out(OutputKind kind) const {
+  if (!options.out.empty()) outputs.approve({.file = options.out, .kind = kind});
+}
+
+void Context::deliver(OutputKind kind, std::string_view bytes) const {
+  options.out.empty() ? terminal.print(bytes)
+                      : outputs.write({.file = options.out, .kind = kind}, bytes);
 }
 
 std::string Context::format(const std::vector<std::string>& formats) const {

@@ -1,8 +1,11 @@
+// What every command is given: its options, the terminal, and the services that commands share,
+// such as finding devices, opening workloads and writing output files.
 #pragma once
 
 #include "harness/cli/options.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/isolate/device_inventory.hpp"
+#include "harness/output/output_guard.hpp"
 #include "harness/workload/revision.hpp"
 
 namespace cc {
@@ -11,12 +14,14 @@ namespace cc {
 struct Context {
   Options options;
   Terminal& terminal;
+  OutputGuard outputs;
   ShaderCache shaders;
   Isolation isolation;
   /// From now on an interrupt does not end the program, but shows in `isolation`.
   std::function<void()> catch_interrupts;
   std::optional<TemporaryFolder> spare_cache;
   std::optional<Revision> revision;  ///< Of --rev.
+  bool lacks_named_api = false;      ///< --api names one that no chosen device has: exit status 1.
 
   /// Finds the devices and warns of each API that is absent. Throws Error if there is no device.
   /// If the user's cache folder cannot be used, drivers get a temporary one from here on.
@@ -25,6 +30,12 @@ struct Context {
   /// The files' workloads, checked at every point, or the catalog's. For `ab` they are the
   /// variants. Throws InputError.
   std::vector<Workload> workloads();
+
+  /// Throws OverwriteRefused unless --out, if it was given, may be written as that kind of file.
+  void approve_out(OutputKind kind) const;
+
+  /// Writes a command's product to --out, or else to standard output.
+  void deliver(OutputKind kind, std::string_view bytes) const;
 
   /// `--format`, or else the one that the extension of `--out` names, or else "table".
   std::string format(const std::vector<std::string>& formats) const;

@@ -1,4 +1,4 @@
-// Signal handlers need state of the whole process. This file alone may have any.
+// The start of the program. Signal handlers need state of the whole process, which is kept here.
 
 #include "harness/cli/entry_point.hpp"
 
@@ -81,6 +81,9 @@ int run_cli(std::span<const std::string> arguments, std::span<const Backend> bac
     // As a forked worker does, it leaves drivers no chance to crash as they unload.
     _exit(0);
   }
+  // A write past `ulimit -f` then fails as it does on a full disk. A handler, unlike SIG_IGN, is
+  // not passed on to a program that is captured.
+  std::signal(SIGXFSZ, [](int) {});
   Terminal terminal;
   int status = 0;
   try {
@@ -89,17 +92,19 @@ int run_cli(std::span<const std::string> arguments, std::span<const Backend> bac
     if (!options->out.empty()) require_writable(options->out);
     Context context{.options = *options,
                     .terminal = terminal,
+                    .outputs = OutputGuard(options->force),
                     .shaders = ShaderCache(compile_or_refuse),
                     .isolation = {.backends = backends,
                                   .catalog = catalog,
                                   .interrupted = [] { return caught_signal != 0; }},
                     .catch_interrupts = catch_interrupts};
     status = commands.at(options->command)(context);
+    if (context.lacks_named_api) status = std::max(status, 1);
   } catch (const InputError& error) {
     terminal.complain("error", error.what());
     status = 2;
   } catch (const std::exception& error) {
-    terminal.complain("error", error.what());
+    terminal.complain("error", message_of(error));
     status = 1;
   }
   terminal.show_progress("");

@@ -92,6 +92,21 @@ std::string out_format_of(const Options& options) {
   return "json";
 }
 
+void approve_dumps(Context& context, const std::vector<Trial>& trials) {
+  const Path& dump = context.options.run.dump;
+  for (const Trial& trial : trials) {
+    const Workload& workload = *trial.workload;
+    const Job job =
+        resolve(workload, params_at(workload, trial.point, scale_for(workload, *trial.device)),
+                context.shaders);
+    for (const Case& which : trial.cases)
+      context.outputs.approve_dump(dump / workload.name / which.backend->name(),
+                                   job.resource_names());
+  }
+  if (const std::string reason = why_unusable(dump, 1); !reason.empty())
+    throw InputError("cannot write into {}: {}", dump.string(), reason);
+}
+
 void write_results(Context& context, const Results& results, const std::string& transcript) {
   const Options& options = context.options;
   const auto as = [&](const std::string& format) {
@@ -104,7 +119,7 @@ void write_results(Context& context, const Results& results, const std::string& 
   };
   if (!options.out.empty()) {
     try {
-      write_file(options.out, as(out_format_of(options)));
+      context.deliver(report_kind(out_format_of(options)), as(out_format_of(options)));
     } catch (const Error& error) {
       context.terminal.print(as(out_format_of(options)));
       throw Error("{}; the results went to standard output instead", error.what());
@@ -122,6 +137,8 @@ bool is_aloud(const Options& options) {
 Results measure(Context& context, const DeviceInventory& inventory, const RunTrials& request,
                 Preamble preamble) {
   const Options& options = context.options;
+  context.approve_out(report_kind(out_format_of(options)));
+  if (!options.run.dump.empty()) approve_dumps(context, request.trials);
   if (preamble == Preamble::shown) context.warn_of_misleading_name(out_format_of(options));
   Printer printer(context.terminal, request.trials, is_aloud(options), preamble);
   TrialListener listener = context.terminal.progress_listener();
@@ -142,9 +159,10 @@ Results measure(Context& context, const DeviceInventory& inventory, const RunTri
                   .command = options.command_line,
                   .devices = inventory.devices,
                   .rows = run_trials(context.isolation, request, listener)};
+  results.interrupted = context.isolation.interrupted();
   try_printing([&] { printer.flush(); });
-  if (context.isolation.interrupted() && options.watch) return results;
-  if (context.isolation.interrupted())
+  if (results.interrupted && options.watch) return results;
+  if (results.interrupted)
     context.terminal.complain("warning",
                               fmt::format("interrupted, with {} cases finished",
                                           std::ranges::count_if(results.rows, [](const Row& row) {

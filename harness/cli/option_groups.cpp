@@ -85,6 +85,12 @@ void OptionGroups::add_files(CLI::App& app, const std::string& name, const std::
 
 void OptionGroups::add_out(CLI::App& app) {
   add(app, "--out", "FILE", "Write to this file", into(options_.out));
+  add_force(app);
+}
+
+void OptionGroups::add_force(CLI::App& app) {
+  app.add_flag("--force", options_.force,
+               "Replace existing files of any kind, except those that the command reads");
 }
 
 void OptionGroups::add_devices(CLI::App& app) {
@@ -172,6 +178,7 @@ void OptionGroups::add_running(CLI::App& app) {
                "Print the case names and run nothing");
   add_measuring(app);
   add(app, "--out,--benchmark_out", "FILE", "Write the results file", into(options_.out));
+  add_force(app);
   app.add_flag("--anonymous", options_.anonymous,
                "Leave the host name, paths and UUIDs out of the results");
   for (const Axis* axis : axes_) {

@@ -33,6 +33,7 @@ public:
   void add_files(CLI::App& app, const std::string& name, const std::string& help, int least,
                  int most);
   void add_out(CLI::App& app);
+  void add_force(CLI::App& app);
   void add_json(CLI::App& app);
   void add_devices(CLI::App& app);
   void add_set(CLI::App& app);

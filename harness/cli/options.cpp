@@ -193,11 +193,15 @@ private:
     groups_.add_set(check);
     groups_.add_shader_options(check);
     check.add_flag("--quick", options_.quick, "Use the workload's small sizes");
-    check.add_flag("--full", options_.full, "Skip no group and no point, however long that takes");
+    check.add_flag("--full", options_.full,
+                   "Skip no workgroup, sweep point or tuning candidate, however long that takes");
     add(check, "--dump", "DIR", "Write each resource as the interpreter leaves it; implies --full",
         into(options_.run.dump));
+    groups_.add_force(check);
     groups_.add_json(check);
-    check.footer("Exit status: 0 with no finding, 1 with some, 2 for bad input.");
+    check.footer(
+        "Exit status: 0 with no finding, 1 with some or if a pass never finished, 2 for bad "
+        "input.");
 
     CLI::App& capture = command("capture", "Record an OpenGL program's compute work as a workload");
     add(capture, "--out", "DIR", "The folder for capture.toml, its shaders and its data",
@@ -207,6 +211,7 @@ private:
         [this](const std::string& text) {
           options_.frame = evaluate_count({.text = text, .where = "--frame"}, {}, "it");
         });
+    groups_.add_force(capture);
     capture.footer(
         "The program and its arguments come last: compare capture --out=frame -- ./game 3\n"
         "Exit status: 0 with a capture that can be run, 1 without, 2 for bad input.");
@@ -248,8 +253,8 @@ private:
     CLI::App& diff = command("diff", "Compare two results files");
     groups_.add_files(diff, "FILES", "OLD and NEW", 2, 2);
     add(diff, "--fail-above", "PERCENT",
-        "Exit 1 for a slowdown above this, a case that is no longer ok, or one that cannot be "
-        "judged",
+        "Exit 1 for a slowdown above this; for a case that is gone, no longer ok, no longer "
+        "checked or not comparable; or if the new run was interrupted",
         [this](const std::string& text) {
           options_.fail_above = number_in(
               text.ends_with('%') ? text.substr(0, text.size() - 1) : text, "--fail-above");

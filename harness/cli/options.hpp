@@ -24,6 +24,7 @@ struct Options {
   AxisChoices axes;
   RunOptions run;
   Path out;
+  bool force = false;
   std::string format;      ///< Of standard output, or of a subcommand's product.
   std::string out_format;  ///< Of a run's `out`.
   Path peaks;

@@ -12,13 +12,8 @@ namespace cc {
 int report_command(Context& context) {
   const Options& options = context.options;
   const std::vector<Results> all = read_results(options.files);
-  for (const Results& results : all) {
-    std::error_code absent;
-    if (equivalent(results.file, options.out, absent))
-      throw InputError("--out={} would replace a results file that is being read",
-                       options.out.string());
-  }
   const std::string format = context.format({"md", "csv", "html", "svg"});
+  context.approve_out(report_kind(format));
   context.warn_of_misleading_name(format);
   const Report report =
       make_report(all, {.wanted = filter_from(options.filter), .baseline = options.baseline});
@@ -27,7 +22,7 @@ int report_command(Context& context) {
   if (format == "table" && options.out.empty()) {
     context.terminal.print(report_document(report));
   } else {
-    context.terminal.deliver(options.out, format_report(report, format));
+    context.deliver(report_kind(format), format_report(report, format));
   }
   return 0;
 }
@@ -45,7 +40,7 @@ int diff_command(Context& context) {
     throw Error(
         "the two files have no case in common: the workload, API, device name and requested "
         "parameters must all match");
-  return options.fail_above && diff.regressions() + diff.unjudged() != 0 ? 1 : 0;
+  return options.fail_above && diff.fails() ? 1 : 0;
 }
 
 }  // namespace cc

@@ -54,6 +54,15 @@ bool is_success(const Rows& rows) {
                              [](const auto& own) { return std::ranges::any_of(own, &Row::ok); });
 }
 
+/// Throws Error if a variant ran, and none of its outputs could be compared with the first's.
+void require_variants_compared(const Rows& rows) {
+  for (const Row& row : rows) {
+    if (row.ok() && !row.first_variant.empty() && row.checked_against == CheckedAgainst::nothing)
+      throw Error("no output of {} could be compared with {}, so nothing shows that they agree",
+                  row.variant, row.first_variant);
+  }
+}
+
 }  // namespace
 
 int run_command(Context& context) {
@@ -73,7 +82,9 @@ int run_command(Context& context) {
   if (options.run.tuning == Tuning::listed) prepare_tuning(request);
   context.catch_interrupts();
   if (options.show) return show(context, request.trials);
-  return is_success(measure(context, inventory, request, Preamble::shown).rows) ? 0 : 1;
+  const Rows rows = measure(context, inventory, request, Preamble::shown).rows;
+  require_variants_compared(rows);
+  return is_success(rows) ? 0 : 1;
 }
 
 }  // namespace cc

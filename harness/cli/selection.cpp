@@ -47,7 +47,7 @@ void require_resolvable(const Trial& trial, std::span<const Workload> others,
   }
 }
 
-void require_dumpable(const std::vector<Trial>& trials, const Path& folder) {
+void require_dumpable(const std::vector<Trial>& trials) {
   std::set<std::pair<const Workload*, const Backend*>> seen;
   for (const Trial& trial : trials) {
     if (trial.device != trials.front().device)
@@ -60,10 +60,6 @@ void require_dumpable(const std::vector<Trial>& trials, const Path& folder) {
             trial.workload->name);
     }
   }
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw InputError("cannot write into {}: {}", folder.string(), error.message());
-  require_writable(folder / "probe.npy");
 }
 
 }  // namespace
@@ -110,7 +106,7 @@ std::vector<Trial> select_trials(const Options& options, const std::vector<Workl
   }
   if (options.list) return trials;
   for (const Trial& trial : trials) require_resolvable(trial, others, shaders);
-  if (!options.run.dump.empty()) require_dumpable(trials, options.run.dump);
+  if (!options.run.dump.empty()) require_dumpable(trials);
   return trials;
 }
 

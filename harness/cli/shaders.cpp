@@ -12,12 +12,10 @@
 namespace cc {
 namespace {
 
-void require_other_file(const Options& options) {
-  std::error_code absent;
-  for (const Path& file : options.files) {
-    if (equivalent(file, options.out, absent))
-      throw InputError("--out={} would replace the input", options.out.string());
-  }
+OutputKind kind_of(EmitTarget target) {
+  if (target == EmitTarget::spirv) return OutputKind::spirv;
+  if (target == EmitTarget::layout) return OutputKind::layout_json;
+  return target == EmitTarget::patch ? OutputKind::patch : OutputKind::source;
 }
 
 const Kernel& chosen_kernel(const Job& job, const std::string& pass) {
@@ -37,7 +35,6 @@ const Kernel& chosen_kernel(const Job& job, const std::string& pass) {
 
 int init_command(Context& context) {
   const Options& options = context.options;
-  require_other_file(options);
   // Where the text will be saved is not known unless --out says.
   const auto spelling = [&](const Path& path) {
     return options.out.empty() ? absolute(path).lexically_normal()
@@ -50,13 +47,12 @@ int init_command(Context& context) {
                        .spelling = spelling(file)});
   ShaderOptions written = options.shader;
   std::ranges::transform(written.include_dirs, written.include_dirs.begin(), spelling);
-  context.terminal.deliver(options.out, guess_workload(shaders, written).text);
+  context.deliver(OutputKind::workload, guess_workload(shaders, written).text);
   return 0;
 }
 
 int emit_command(Context& context) {
   const Options& options = context.options;
-  require_other_file(options);
   const Workload workload = context.workloads().front();
   const std::vector<Point> points = points_of(workload, options.overrides, false, {});
   if (points.size() > 1)
@@ -89,7 +85,8 @@ int emit_command(Context& context) {
           "warning", fmt::format("there is no patch for this: {}: {}", first.where, first.text));
     }
   }
-  context.terminal.deliver(options.out, product);
+  const OutputKind kind = kind_of(options.emit_target);
+  context.deliver(kind, kind == OutputKind::source ? sealed(product) : product);
   return 0;
 }
 

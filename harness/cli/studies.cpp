@@ -66,6 +66,9 @@ int port_command(Context& context) {
   const Workload workload = context.workloads().front();
   const DeviceInventory inventory = context.inventory();
   const PhysicalDevice& device = *select_devices(inventory.devices, options.device).front();
+  const std::string format = context.format({"md", "json", "html"});
+  const OutputKind kind = format == "json" ? OutputKind::port_json : report_kind(format);
+  context.approve_out(kind);
   context.catch_interrupts();
   const PortStudy study = study_port(context.isolation,
                                      {.workload = &workload,
@@ -75,16 +78,14 @@ int port_command(Context& context) {
                                       .quick = options.quick,
                                       .options = options.run},
                                      context.shaders, context.terminal.progress_listener());
-  const std::string format = context.format({"md", "json", "html"});
   context.warn_of_misleading_name(format);
   const PortFindings findings = port_findings(study);
   const Document document = port_document(study, findings);
   if (format == "table" || !options.out.empty()) context.terminal.print(document);
-  if (format == "md") context.terminal.deliver(options.out, document.to_markdown());
-  if (format == "json") context.terminal.deliver(options.out, port_json(study, findings));
-  if (format == "html") context.terminal.deliver(options.out, port_page(study, document));
-  if (format == "table" && !options.out.empty())
-    write_file(options.out, document.to_terminal(false));
+  if (format == "md") context.deliver(kind, document.to_markdown());
+  if (format == "json") context.deliver(kind, port_json(study, findings));
+  if (format == "html") context.deliver(kind, port_page(study, document));
+  if (format == "table" && !options.out.empty()) context.deliver(kind, document.to_terminal(false));
   return std::ranges::any_of(study.main, &Row::ok) &&
                  std::ranges::none_of(study.main, &Row::is_fault)
              ? 0

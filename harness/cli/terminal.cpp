@@ -44,12 +44,4 @@ TrialListener Terminal::progress_listener() {
   }};
 }
 
-void Terminal::deliver(const Path& file, std::string_view text) {
-  if (file.empty()) {
-    print(text);
-  } else {
-    write_file(file, text);
-  }
-}
-
 }  // namespace cc

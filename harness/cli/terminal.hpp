@@ -14,9 +14,6 @@ public:
   /// In colour if standard output is a terminal and NO_COLOR is not set.
   void print(const Document& document);
 
-  /// To the file, or to standard output if there is none.
-  void deliver(const Path& file, std::string_view text);
-
   /// A line on standard error.
   void complain(std::string_view kind, const std::string& text);
 

@@ -59,10 +59,18 @@ private:
       }
       RunTrials request{.trials = select_trials(options, workloads, inventory_, context_.shaders),
                         .options = options.run};
+      auto outputs = std::make_unique<TemporaryFolder>();
+      request.options.previous_outputs = last_outputs_->path();
+      request.options.current_outputs = outputs->path();
       std::ranges::for_each(request.trials, [&](Trial& trial) { keep_first_size(trial); });
       const Results results =
           measure(context_, inventory_, request, first_ ? Preamble::omitted : Preamble::shown);
-      if (!context_.isolation.interrupted()) remember(results);
+      if (results.interrupted || std::ranges::none_of(results.rows, &Row::ok)) return;
+      remember(results);
+      last_outputs_ = std::move(outputs);
+    } catch (const OverwriteRefused&) {
+      // No save can put this right.
+      throw;
     } catch (const InputError& error) {
       context_.terminal.complain("error", error.what());
     } catch (const Unsupported& error) {
@@ -82,7 +90,6 @@ private:
   }
 
   void remember(const Results& results) {
-    if (std::ranges::none_of(results.rows, &Row::ok)) return;
     if (first_ && last_ && is_aloud(context_.options))
       context_.terminal.print(
           watch_document(diff_results(*first_, results, 0), diff_results(*last_, results, 0)));
@@ -96,6 +103,7 @@ private:
   FileWatch files_;
   std::optional<Results> first_;
   std::optional<Results> last_;
+  std::unique_ptr<TemporaryFolder> last_outputs_ = std::make_unique<TemporaryFolder>();
 };
 
 }  // namespace

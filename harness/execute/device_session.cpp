@@ -41,6 +41,16 @@ std::shared_ptr<const BuiltProgram> DeviceSession::build(const ProgramSpec& spec
   return programs_.emplace_back(spec, built).second;
 }
 
+Elapsed DeviceSession::run(Sequence& sequence, const Batch& batch) const {
+  const Timing timing = sequence.run(batch);
+  const Timer& timer = traits().timer;
+  const auto ticks =
+      static_cast<double>(elapsed_ticks(timing.start_ticks, timing.end_ticks, timer.valid_bits));
+  return {.device = Seconds(ticks * timer.period_ns * 1e-9),
+          .host = timing.host_time,
+          .issue = timing.issue_time};
+}
+
 std::uint64_t elapsed_ticks(std::uint64_t start, std::uint64_t end, unsigned valid_bits) {
   return (end - start) & (valid_bits >= 64 ? UINT64_MAX : (std::uint64_t{1} << valid_bits) - 1);
 }

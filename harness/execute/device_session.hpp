@@ -1,3 +1,5 @@
+// An open device on one API. It caches the programs that were built for it, and turns its
+// timestamps into times. A worker keeps one for each API from trial to trial.
 #pragma once
 
 #include <deque>
@@ -6,6 +8,21 @@
 #include "harness/workload/job.hpp"
 
 namespace cc {
+
+struct Elapsed {
+  Seconds device{};
+  Seconds host{};
+  Seconds issue{};
+
+  Elapsed& operator+=(const Elapsed& other) {
+    return *this = {.device = device + other.device,
+                    .host = host + other.host,
+                    .issue = issue + other.issue};
+  }
+  Elapsed operator/(double count) const {
+    return {.device = device / count, .host = host / count, .issue = issue / count};
+  }
+};
 
 struct BuiltProgram {
   std::unique_ptr<Program> program;
@@ -34,6 +51,11 @@ public:
 
   /// Builds the program unless it has lately. Throws Unsupported if it passes a limit.
   std::shared_ptr<const BuiltProgram> build(const ProgramSpec& spec);
+
+  /// The next build() of any program goes to the driver again.
+  void forget_programs() { programs_.clear(); }
+
+  Elapsed run(Sequence& sequence, const Batch& batch) const;
 
   /// Once tested: what is wrong with the device's timer, or empty.
   std::optional<std::string> timer_fault;

@@ -47,8 +47,7 @@ void require_aligned(const Limits& limits, const Binding& binding, std::size_t o
                       binding.name(), offset, alignment);
 }
 
-void require_within(const Limits& limits, std::uint64_t memory_bytes,
-                    const std::vector<Resource>& resources) {
+void require_within(const Limits& limits, std::uint64_t memory_bytes, const Resources& resources) {
   std::size_t total = 0;
   for (const Resource& resource : resources) {
     if (resource.declared.on_host) continue;

@@ -13,7 +13,6 @@ void require_within(const Limits& limits, const Interface& interface);
 void require_aligned(const Limits& limits, const Binding& binding, std::size_t offset);
 
 /// `memory_bytes` is 0 where it is unknown.
-void require_within(const Limits& limits, std::uint64_t memory_bytes,
-                    const std::vector<Resource>& resources);
+void require_within(const Limits& limits, std::uint64_t memory_bytes, const Resources& resources);
 
 }  // namespace cc

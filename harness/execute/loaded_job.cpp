@@ -18,7 +18,9 @@ void LoadedJob::prepare(Job job) {
   programs_.clear();
   clear_sources_.clear();
   job_ = std::move(job);
+  has_run_ = false;
   warnings_ = job_.warnings;
+  set_order_dependence(order_);
   choose_image_forms();
 }
 
@@ -108,9 +110,12 @@ void LoadedJob::record() {
   sequence_ = session_->device().record(plan_);
 }
 
-void LoadedJob::set_barriers(Barriers barriers) {
-  settings_.set(barriers);
-  record();
+void LoadedJob::set_order_dependence(OrderDependences levels) {
+  order_ = std::move(levels);
+  for (Resource& resource : job_.resources) {
+    const auto level = order_.find(resource.name);
+    resource.order = level == order_.end() ? OrderDependence::none : level->second;
+  }
 }
 
 void LoadedJob::share_storage(const LoadedJob& other, const std::set<std::string>& names) {
@@ -223,16 +228,19 @@ void LoadedJob::download(const Slot& slot, ByteSpan contents) {
 }
 
 void LoadedJob::restore() {
+  has_run_ = false;
   for (const Resource& resource : job_.resources) {
     Slot& slot = slots_.at(resource.name);
-    if (!slot.pristine) upload(slot, contents_->initial(resource));
-    slot.filled = slot.pristine = true;
+    const std::uint64_t edition = contents_->edition(resource);
+    if (!slot.pristine || slot.edition != edition) upload(slot, contents_->initial(resource));
+    slot.edition = edition;
+    slot.pristine = true;
   }
 }
 
 void LoadedJob::fill() {
   if (!std::ranges::all_of(job_.resources, [&](const Resource& resource) {
-        return slots_.at(resource.name).filled;
+        return slots_.at(resource.name).edition == contents_->edition(resource);
       }))
     restore();
 }
@@ -257,16 +265,13 @@ Bytes LoadedJob::read_storage(const Resource& resource) {
 }
 
 Elapsed LoadedJob::run(const Batch& batch) {
-  for (const Resource& resource : job_.resources) {
-    if (resource.written) slots_.at(resource.name).pristine = false;
+  // Once is enough until the next restore, and a job may have thousands of resources.
+  if (!std::exchange(has_run_, true)) {
+    for (const Resource& resource : job_.resources) {
+      if (resource.written) slots_.at(resource.name).pristine = false;
+    }
   }
-  const Timing timing = sequence_->run(batch);
-  const Timer& timer = session_->traits().timer;
-  const auto ticks =
-      static_cast<double>(elapsed_ticks(timing.start_ticks, timing.end_ticks, timer.valid_bits));
-  return {.device = Seconds(ticks * timer.period_ns * 1e-9),
-          .host = timing.host_time,
-          .issue = timing.issue_time};
+  return session_->run(*sequence_, batch);
 }
 
 Bytes LoadedJob::read(const Resource& resource, std::size_t limit) {

@@ -1,24 +1,13 @@
+// A job that is ready to run on one device: its programs are built, its storage is allocated and
+// its commands are recorded. Everything that runs work, from the tuner to the interpreter, uses
+// one.
 #pragma once
 
 #include "harness/execute/device_session.hpp"
 #include "harness/workload/contents.hpp"
+#include "harness/workload/order_dependence.hpp"
 
 namespace cc {
-
-struct Elapsed {
-  Seconds device{};
-  Seconds host{};
-  Seconds issue{};
-
-  Elapsed& operator+=(const Elapsed& other) {
-    return *this = {.device = device + other.device,
-                    .host = host + other.host,
-                    .issue = issue + other.issue};
-  }
-  Elapsed operator/(double count) const {
-    return {.device = device / count, .host = host / count, .issue = issue / count};
-  }
-};
 
 /// A job set up on one session: its programs, its storage and its plan.
 class LoadedJob {
@@ -72,8 +61,9 @@ public:
   /// Uses the other's storage for those of the names that have the same shape in both.
   void share_storage(const LoadedJob& other, const std::set<std::string>& names);
 
-  /// Records the plan again with other barriers.
-  void set_barriers(Barriers barriers);
+  /// Tells the job's resources how far they depend on the order of atomics, which decides how they
+  /// are compared. It outlasts load().
+  void set_order_dependence(OrderDependences levels);
 
   DeviceSession& session() const { return *session_; }
   Contents& contents() const { return *contents_; }
@@ -89,7 +79,7 @@ private:
   struct Slot {
     std::shared_ptr<Storage> storage;
     std::tuple<std::size_t, std::optional<ImageSpec>, bool> shape;
-    bool filled = false;
+    std::uint64_t edition = 0;  ///< Of the initial contents that it was last given; 0 for none.
     bool pristine = false;
   };
 
@@ -108,6 +98,8 @@ private:
   Settings settings_;
   Contents* contents_;
   Job job_;
+  OrderDependences order_;
+  bool has_run_ = false;  ///< Since the last load or restore.
   std::vector<std::string> warnings_;
   std::vector<std::shared_ptr<const BuiltProgram>> programs_;
   std::map<std::string, Slot> slots_;

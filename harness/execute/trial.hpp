@@ -50,12 +50,14 @@ struct RunOptions {
   bool brief = false;  ///< Few samples, and short ones.
   Seconds timeout{120};
   Path dump;
+  Path previous_outputs;  ///< Under --watch: the folder with the last run's outputs,
+  Path current_outputs;   ///< and the one for this run's.
   std::optional<std::size_t> samples;
   std::optional<Seconds> sample_time;
   std::optional<std::size_t> iterations;  ///< In each sample, in place of a time.
   bool energy = true;
   bool referee = true;       ///< Where cases differ or crash, see whether the shader is at fault.
-  bool time_passes = false;  ///< Also time each pass alone, and the whole without barriers.
+  bool time_passes = false;  ///< Also time each pass alone, and the barriers.
 };
 
 /// Every distinct combination of the choices, on each API that offers the device.

@@ -18,9 +18,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ended, failure)
 namespace {
 
 template <std::size_t kind = 0>
-Message message_of(std::size_t wanted, const Json& body) {
+Message message_numbered(std::size_t wanted, const Json& body) {
   if constexpr (kind + 1 < std::variant_size_v<Message>) {
-    if (kind != wanted) return message_of<kind + 1>(wanted, body);
+    if (kind != wanted) return message_numbered<kind + 1>(wanted, body);
   }
   return body.get<std::variant_alternative_t<kind, Message>>();
 }
@@ -34,7 +34,7 @@ std::string serialise(const Message& message) {
 
 Message read_message(const std::string& line) {
   const Json json = Json::parse(line);
-  return message_of(json.at("kind"), json.at("body"));
+  return message_numbered(json.at("kind"), json.at("body"));
 }
 
 }  // namespace cc

@@ -134,6 +134,8 @@ private:
                  {"brief", run.brief},
                  {"timeout", run.timeout.count()},
                  {"dump", exact(run.dump)},
+                 {"previous_outputs", exact(run.previous_outputs)},
+                 {"current_outputs", exact(run.current_outputs)},
                  {"energy", run.energy},
                  {"time_passes", run.time_passes},
                  {"trials", trials_json(request.trials)}};
@@ -243,6 +245,8 @@ private:
                                   .brief = json.at("brief"),
                                   .timeout = Seconds(json.at("timeout").get<double>()),
                                   .dump = exact_text(json.at("dump")),
+                                  .previous_outputs = exact_text(json.at("previous_outputs")),
+                                  .current_outputs = exact_text(json.at("current_outputs")),
                                   .energy = json.at("energy"),
                                   .time_passes = json.at("time_passes")}};
     if (json.contains("budget"))

@@ -88,9 +88,11 @@ void serve(const ShowOutputs& request, const Send& send) {
 void serve(const CheckTrial& request, const Send& send) {
   const Trial& trial = request.trial;
   ShaderCache shaders;
-  const CheckReport report = check_workload(
-      *trial.workload,
-      {.points = {trial.point}, .scale = scale_for(*trial.workload, *trial.device)}, shaders);
+  const CheckReport report = check_workload(*trial.workload,
+                                            {.points = {trial.point},
+                                             .scale = scale_for(*trial.workload, *trial.device),
+                                             .tries_candidates = false},
+                                            shaders);
   for (const WorkloadFinding& found : report.findings) send(Notice{.text = found.line()});
   for (const std::string& caution : report.cautions)
     send(Notice{.text = caution, .is_caution = true});
@@ -127,7 +129,7 @@ void serve_request(LineChannel& parent, std::span<const Backend> backends, Catal
     const ReceivedRequest received = read_request(*line, backends, catalog);
     std::visit([&](const auto& request) { serve(request, send); }, received.request);
   } catch (const std::exception& error) {
-    ended.failure = error.what();
+    ended.failure = message_of(error);
   }
   send(ended);
 }

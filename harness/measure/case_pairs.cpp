@@ -3,11 +3,11 @@
 #include "harness/results/comparison.hpp"
 #include "harness/verify/cross_check.hpp"
 #include "harness/verify/first_variant.hpp"
+#include "harness/witness/order_probe.hpp"
+#include "harness/witness/other_inputs.hpp"
 
 namespace cc {
-namespace {
 
-/// On the same API and axes, or else on any other; null for the first, or if that runs on none.
 CaseRun* first_variant_for(const CaseRuns& runs, const Row& row) {
   CaseRun* first = nullptr;
   for (const auto& [index, run] : runs) {
@@ -18,24 +18,74 @@ CaseRun* first_variant_for(const CaseRuns& runs, const Row& row) {
   return first;
 }
 
-}  // namespace
+std::size_t OutputComparison::budget() const {
+  // About two thirds of a second on one core.
+  constexpr std::size_t whole = std::size_t{600} << 20U;
+  std::set<std::string> variants;
+  for (const Case& which : trial_->cases) variants.insert(trial_->workload_of(which).variant.name);
+  return whole / variants.size() / (trial_->point.in_sweep ? 4 : 1);
+}
 
-void compare_outputs(const CaseRuns& runs) {
-  std::map<std::string, std::pair<const Job*, std::vector<Witness>>> variants;
-  for (const auto& [index, run] : runs) {
-    const Job& job = run->loaded().job();
+void OutputComparison::learn_order(CaseRun& run, const Job& job) {
+  if (job.workload->has_reference() || !probed_.emplace(run.row().variant, job.params).second)
+    return;
+  LoadedJob& loaded = run.loaded();
+  raise_to(order_,
+           probe_order_dependence(job, loaded.session().shaders(), loaded.contents(), budget()));
+  for (const auto& [index, each] : *runs_) each->loaded().set_order_dependence(order_);
+}
+
+InterpreterWitness& OutputComparison::interpreter_for(CaseRun& run) {
+  LoadedJob& loaded = run.loaded();
+  return interpreters_
+      .try_emplace(run.row().variant, loaded.job(), loaded.session().shaders(), loaded.contents(),
+                   budget())
+      .first->second;
+}
+
+void OutputComparison::compare_outputs(const Sizing& sizing) {
+  std::map<std::string, std::pair<CaseRun*, std::vector<Witness>>> variants;
+  for (const auto& [index, run] : *runs_) {
     auto& own =
-        variants.try_emplace(run->row().variant, &job, std::vector<Witness>{}).first->second;
+        variants.try_emplace(run->row().variant, run.get(), std::vector<Witness>{}).first->second;
     own.second.push_back({.api = run->row().api,
                           .compiler = compiler_of(run->loaded().session().info()),
                           .ported = run->row().route.value_or(Routes{}).ported,
-                          .has_latitude = job.makes_uneven_mipmaps(),
+                          .has_latitude = run->loaded().job().makes_uneven_mipmaps(),
                           .verdict = &run->verdict()});
   }
-  for (const auto& [name, own] : variants) cross_check(own.first->resources, own.second);
-  for (const auto& [index, run] : runs) {
-    if (CaseRun* first = first_variant_for(runs, run->row()))
+  for (const auto& [name, own] : variants) {
+    CaseRun& run = *own.first;
+    cross_check(run.loaded().job().resources, own.second,
+                [&](const Resource& resource, const Bytes& contents, const auto& dispute) {
+                  return interpreter_for(run).opinion_on(resource, contents, dispute);
+                });
+  }
+  for (const auto& [index, run] : *runs_) {
+    if (CaseRun* first = first_variant_for(*runs_, run->row()))
       hold_to_first(first->loaded().job(), first->verdict(), run->loaded().job(), run->verdict());
+  }
+  compare_guessed_variants(sizing);
+}
+
+void OutputComparison::compare_guessed_variants(Sizing sizing) {
+  const std::optional<Growth>& growth = trial_->workload->growth;
+  if (!growth) return;
+  // Small enough for the interpreter to run every workgroup, and large enough to vary.
+  for (auto& [name, size] : sizing.grown)
+    size = std::min(size, growth->smallest(size) * growth->factor * growth->factor);
+  std::map<std::string, OtherInputsVerdict> by_variant;
+  for (const auto& [index, run] : *runs_) {
+    CaseRun* first = first_variant_for(*runs_, run->row());
+    Verification& verdict = run->verdict();
+    if (first == nullptr || !verdict.complaint.empty()) continue;
+    const auto [entry, is_new] = by_variant.try_emplace(run->row().variant);
+    if (is_new)
+      entry->second = compare_on_other_inputs(first->job_at(sizing, {}), run->job_at(sizing, {}),
+                                              run->loaded().session().shaders(), budget());
+    verdict.complaint = entry->second.complaint;
+    verdict.disputed = !verdict.complaint.empty();
+    std::ranges::copy(entry->second.warnings, std::back_inserter(verdict.warnings));
   }
 }
 

@@ -10,6 +10,7 @@
 #include "harness/results/statistics.hpp"
 #include "harness/tune/tuning_cache.hpp"
 #include "harness/verify/activity.hpp"
+#include "harness/verify/unwritten.hpp"
 #include "harness/workload/variants.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -227,14 +228,15 @@ void CaseRun::observe_activity() {
         "No group of {} ran, because its indirect group counts are zero; so there is no rate.",
         label));
 
-  const std::set<std::string> names = unwritten(loaded_, verdict_.unchanged);
+  const std::set<std::string> names = find_unwritten(loaded_, verdict_);
   const auto outputs = std::ranges::count_if(job.resources, &Resource::written);
   verdict_.wrote_nothing = std::ssize(names) == outputs;
   row_.idle = verdict_.wrote_nothing || !empty.empty();
   if (outputs == 0) row_.warnings.emplace_back("Nothing is written, so there is no rate.");
   if (!names.empty())
     row_.warnings.push_back(
-        fmt::format("'{}' {} unchanged after an iteration; see to the uniforms and inputs.",
+        fmt::format("'{}' {} unchanged after an iteration. If that is a surprise, check the "
+                    "uniforms and the input data.",
                     fmt::join(names, "', '"), names.size() == 1 ? "is" : "are"));
 }
 

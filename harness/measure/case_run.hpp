@@ -1,3 +1,5 @@
+// One case on its way through a trial: one API, with one value of each axis. TrialRun takes all the
+// cases through each step together, so that they can be compared and timed in turn.
 #pragma once
 
 #include "harness/execute/batch_scheduler.hpp"
@@ -41,12 +43,13 @@ public:
 
   /// Whether the device's timer or the host's gives the times.
   bool is_device_timed() const { return row_.timer == Clock::device; }
+  Job job_at(const Sizing& sizing, const Params& tuned) const;
+
   Row& row() { return row_; }
   LoadedJob& loaded() { return loaded_; }
   Verification& verdict() { return verdict_; }
 
 private:
-  Job job_at(const Sizing& sizing, const Params& tuned) const;
   /// Returns what had to differ from the defaults.
   Params load_untuned(const Sizing& sizing);
   void observe_activity();

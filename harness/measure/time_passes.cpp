@@ -32,9 +32,43 @@ Elapsed time_pass(LoadedJob& loaded, const std::string& label) {
   return total;
 }
 
+/// Times the job's barriers between empty dispatches, against the same dispatches with none.
+/// Taking them out of the job itself would not do: dispatches that leave the GPU partly idle would
+/// then overlap, and the barriers would be charged with the kernels' own time.
+std::function<Elapsed()> barrier_sampler(LoadedJob& loaded) {
+  constexpr std::size_t dispatches_a_sample = 512;
+  DeviceSession& session = loaded.session();
+  const auto empty = session.build(
+      {.shader = session.shaders().get({.files = {built_in_path("harness/probes/empty.comp")}})});
+  Plan bare{.calls = {{.program = empty->program.get()}}, .settings = loaded.settings()};
+  Plan ordered = bare;
+  const std::size_t count = std::min(loaded.command_count(), dispatches_a_sample);
+  for (std::size_t i = 0; i < count; ++i) {
+    bare.commands.push_back({.work = Dispatch{}});
+    ordered.commands.push_back(
+        {.work = Dispatch{},
+         .before = loaded.plan().commands[i * loaded.command_count() / count].before});
+  }
+  const Batch batch{.count = count, .repeats = dispatches_a_sample / count};
+  const double iterations =
+      static_cast<double>(batch.size()) / static_cast<double>(loaded.command_count());
+  const std::shared_ptr<Sequence> with = session.device().record(ordered);
+  const std::shared_ptr<Sequence> without = session.device().record(bare);
+  return [&session, empty, with, without, batch, iterations] {
+    const auto warm_time = [&](Sequence& sequence) {
+      session.run(sequence, batch);
+      return session.run(sequence, batch) / iterations;
+    };
+    const Elapsed slow = warm_time(*with);
+    const Elapsed fast = warm_time(*without);
+    return Elapsed{.device = std::max(slow.device - fast.device, Seconds{}),
+                   .host = std::max(slow.host - fast.host, Seconds{})};
+  };
+}
+
 }  // namespace
 
-std::vector<PartSampler> time_passes(CaseRun& run, Seconds sample_time) {
+std::vector<PartSampler> time_passes(CaseRun& run) {
   LoadedJob& loaded = run.loaded();
   Parts& parts = run.row().parts;
   std::vector<PartSampler> samplers;
@@ -48,20 +82,8 @@ std::vector<PartSampler> time_passes(CaseRun& run, Seconds sample_time) {
   for (const std::string& label : labels)
     samplers.push_back({.take = [&loaded, label] { return time_pass(loaded, label); },
                         .samples = &parts.passes[label]});
-  // Group counts that are read before they are written could hang the device.
-  const bool indirect = std::ranges::any_of(
-      loaded.job().kernels, [](const Kernel& kernel) { return kernel.pass->indirect.has_value(); });
-  if (indirect || !loaded.session().backend().api.supports_axis(axis_of(Barriers{}).name))
-    return samplers;
-  const auto scheduler = std::make_shared<BatchScheduler>(loaded);
-  scheduler->calibrate(sample_time);
-  const auto without_barriers = [&loaded, scheduler, usual = loaded.settings().get<Barriers>()] {
-    loaded.set_barriers(Barriers::none);
-    const Elapsed elapsed = scheduler->sample();
-    loaded.set_barriers(usual);
-    return elapsed;
-  };
-  samplers.push_back({.take = without_barriers, .samples = &parts.without_barriers});
+  if (loaded.session().backend().api.supports_axis(axis_of(Barriers{}).name))
+    samplers.push_back({.take = barrier_sampler(loaded), .samples = &parts.barriers});
   return samplers;
 }
 

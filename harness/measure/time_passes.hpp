@@ -1,3 +1,4 @@
+// Splits the time of an iteration for `port`: the time of each pass, and what the barriers cost.
 #pragma once
 
 #include "harness/measure/case_run.hpp"
@@ -10,8 +11,8 @@ struct PartSampler {
   std::vector<double>* samples = nullptr;
 };
 
-/// One for each pass, and one for the whole with no barriers, each with its place in the case's
+/// One for each pass, and one for the barriers, each with its place in the case's
 /// row. Also writes each barrier into that row.
-std::vector<PartSampler> time_passes(CaseRun& run, Seconds sample_time);
+std::vector<PartSampler> time_passes(CaseRun& run);
 
 }  // namespace cc

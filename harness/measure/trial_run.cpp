@@ -1,11 +1,15 @@
 #include "harness/measure/trial_run.hpp"
 
+#include <fmt/ranges.h>
+
 #include "harness/measure/case_pairs.hpp"
 #include "harness/measure/fixtures.hpp"
 #include "harness/measure/time_passes.hpp"
 #include "harness/results/comparison.hpp"
 #include "harness/verify/mismatch_hints.hpp"
+#include "harness/verify/previous_outputs.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cc {
 namespace {
@@ -58,6 +62,15 @@ bool is_undecided(const std::vector<const Row*>& rows) {
   });
 }
 
+/// The same for one case in every run of --watch. Later runs of a bare shader request the size that
+/// the first one guessed, which the row's own name would show.
+std::string watched_name(const Workload& workload, const Row& row) {
+  Params point = row.requested.params;
+  if (const auto& growth = workload.growth) point[growth->param] = row.params.at(growth->param);
+  return fmt::format("{} {} {} {} {} {}", row.workload, row.device, row.api, row.variant,
+                     format_params(point), row.requested.axes);
+}
+
 /// One trial from start to end. A case that goes wrong leaves it, and the rest carry on.
 class TrialRun {
 public:
@@ -67,7 +80,8 @@ public:
         trial_(&trial),
         options_(&options),
         listener_(&listener),
-        effort_(effort_for(trial, options)) {}
+        effort_(effort_for(trial, options)),
+        comparison_(trial, running_) {}
 
   void run() {
     for (std::size_t index = 0; index < trial_->cases.size(); ++index) {
@@ -81,11 +95,23 @@ public:
     Sizing sizing{.scale = scale_for(*trial_->workload, *trial_->device)};
     if (needs_growing(*trial_)) find_speed(sizing);
     if (const auto& growth = trial_->workload->growth) grow(*growth, sizing);
-    each(Stage::tuning,
-         [&](CaseRun& run) { run.tune(sizing, *options_, listener_->try_candidate); });
+    each(Stage::tuning, [&](CaseRun& run) {
+      // The tuner compares its candidates' outputs too.
+      if (options_->tuning != Tuning::none && !trial_->workload->tune.empty() &&
+          !trial_->workload->has_reference())
+        comparison_.learn_order(run, run.job_at(sizing, {}));
+      run.tune(sizing, *options_, listener_->try_candidate);
+    });
     each(Stage::compiling, [&](CaseRun& run) { run.build(sizing); });
+    each(Stage::verifying, [&](CaseRun& run) { comparison_.learn_order(run, run.loaded().job()); });
     each(Stage::verifying, [&](CaseRun& run) { run.verify(options_->dump); });
-    judge();
+    if (!options_->current_outputs.empty()) {
+      each(Stage::verifying, [&](CaseRun& run) {
+        compare_with_previous(run.loaded().job(), watched_name(*trial_->workload, run.row()),
+                              options_->previous_outputs, options_->current_outputs, run.verdict());
+      });
+    }
+    judge(sizing);
     // What one case must restore, all do, so that their times can be compared.
     std::set<std::string> restored;
     for (const auto& [index, run] : running_) restored.merge(run->loaded().restored);
@@ -116,8 +142,7 @@ private:
   void grow(const Growth& growth, Sizing& sizing) {
     if (trial_->point.requested.contains(growth.param)) return;
     const double full = params_at(*trial_->workload, trial_->point, sizing.scale).at(growth.param);
-    double& size = sizing.grown[growth.param] = full;
-    while (size / growth.factor >= growth.first) size /= growth.factor;
+    double& size = sizing.grown[growth.param] = growth.smallest(full);
     for (bool brief = true; brief && size < full;) {
       each(Stage::sizing,
            [&](CaseRun& run) { brief = run.try_size(sizing) < Seconds(0.04) && brief; });
@@ -149,10 +174,8 @@ private:
     } catch (const DeviceLost& error) {
       retire(index, Status::failed, error.what());
       lost_ = std::current_exception();
-    } catch (const std::bad_alloc&) {
-      retire(index, Status::failed, "the host ran out of memory");
     } catch (const std::exception& error) {
-      retire(index, Status::failed, error.what());
+      retire(index, Status::failed, message_of(error));
     } catch (...) {
       retire(index, Status::failed, "the workload's code threw what is not a std::exception");
     }
@@ -172,10 +195,11 @@ private:
     remaining();
   }
 
-  void judge() {
-    compare_outputs(running_);
+  void judge(const Sizing& sizing) {
+    comparison_.compare_outputs(sizing);
     for (const std::size_t index : remaining())
       attempt(index, Stage::verifying, [&] { record_verdict(index); });
+    comparison_.finish();
   }
 
   /// Writes the verification into the case's row, and retires it unless it may be timed.
@@ -189,12 +213,18 @@ private:
     row.other_outputs = verdict.other_outputs;
     std::ranges::copy(verdict.warnings, std::back_inserter(row.warnings));
     if (!verdict.complaint.empty()) {
-      std::ranges::copy(mismatch_hints(run.loaded(), verdict), std::back_inserter(row.warnings));
+      const auto count_loops = [&] {
+        return comparison_.interpreter_for(run).most_loop_iterations();
+      };
+      std::ranges::copy(mismatch_hints(run.loaded(), verdict, count_loops),
+                        std::back_inserter(row.warnings));
       retire(index, Status::wrong, verdict.complaint);
     } else if (verdict.wrote_nothing && !verdict.unchanged.empty() &&
                verdict.against != CheckedAgainst::expect) {
       row.checked_against = CheckedAgainst::nothing;
       throw Error("no output changed, so there is nothing to check or to time");
+    } else if (!verdict.poison_left.empty()) {
+      throw Error("{}", verdict.poison_left);
     } else {
       share_memory(running_, run, verdict);
     }
@@ -240,7 +270,7 @@ private:
     std::vector<std::pair<const CaseRun*, std::vector<double>*>> owners;
     for (const std::size_t index : remaining()) {
       attempt(index, Stage::timing, [&] {
-        for (const auto& [take, into] : time_passes(*running_.at(index), effort_.sample_time)) {
+        for (const auto& [take, into] : time_passes(*running_.at(index))) {
           samplers.push_back(sampler(index, take));
           owners.emplace_back(running_.at(index).get(), into);
         }
@@ -252,7 +282,11 @@ private:
       for (const Elapsed& sample : samples[i])
         into->push_back((run->is_device_timed() ? sample.device : sample.host).count() * 1e9);
     }
-    remaining();
+    each(Stage::timing, [](CaseRun& run) {
+      Row& row = run.row();
+      for (const double barriers : row.parts.barriers)
+        row.parts.without_barriers.push_back(std::max(row.time() - barriers, 0.0));
+    });
   }
 
   SessionPool* pool_;
@@ -262,6 +296,7 @@ private:
   Effort effort_;
 
   CaseRuns running_;
+  OutputComparison comparison_;
   std::vector<std::unique_ptr<CaseRun>> retired_;  ///< Samplers may still refer to them.
   std::exception_ptr lost_;  ///< Held back, since nothing may be thrown through a fixture.
 };

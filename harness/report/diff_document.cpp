@@ -35,6 +35,7 @@ std::string verdict_word(const CaseDiff& pair) {
     case only_new: return "only in the new";
     case broken: return "BROKEN";
     case mended: return "mended";
+    case lost_check: return "NO LONGER CHECKED";
     case faster: return "faster";
     case slower: return "slower";
     case over: return "SLOWER";
@@ -106,6 +107,10 @@ Document diff_document(const Diff& diff) {
       "{} cases paired; {} stopped being ok or slowed by more than {}% and the noise{}.",
       diff.paired(), diff.regressions(), format_number(diff.threshold_percent),
       diff.unjudged() == 0 ? "" : fmt::format("; {} could not be judged", diff.unjudged())));
+  if (diff.losses() != 0)
+    document.text(
+        fmt::format("{} of the old run vanished or lost a check.", counted(diff.losses(), "case")));
+  if (diff.after->interrupted) document.text("The new run was interrupted.");
   return document;
 }
 

@@ -32,12 +32,25 @@ bool sizes_differ(const Row& before, const Row& after) {
          before.params != after.params;
 }
 
-Verdict judge(const Change& change, double noise, double threshold) {
-  if (!change.was_compared() || change.kind == Change::Kind::too_few) return Verdict::undecided;
-  const Estimate& ratio = change.slowdown;
+/// Whether an output that was verified no longer is.
+bool has_lost_check(const Row& before, const Row& after) {
+  if (before.checked_against == CheckedAgainst::nothing) return false;
+  return after.checked_against == CheckedAgainst::nothing ||
+         !std::ranges::all_of(after.unchecked, [&](const std::string& name) {
+           return std::ranges::count(before.unchecked, name) != 0;
+         });
+}
+
+Verdict judge(const Row& before, const Row& after, const Change& change, double noise,
+              double threshold) {
+  if (before.timer != after.timer || (after.idle && !before.idle)) return Verdict::undecided;
   const double limit = 1 + std::max(noise, threshold);
-  if (ratio.low > limit) return Verdict::over;
-  if (ratio.high > limit) return Verdict::undecided;
+  // Two times of zero give NaN, which is not over the limit.
+  const bool median_is_over = speedup_of_medians(after, before) > limit;
+  if (!change.was_compared() || change.kind == Change::Kind::too_few)
+    return median_is_over ? Verdict::undecided : Verdict::within_floor;
+  const Estimate& ratio = change.slowdown;
+  if (median_is_over) return ratio.low > limit ? Verdict::over : Verdict::undecided;
   if (ratio.low > 1 + noise) return Verdict::slower;
   return ratio.high < 1 / (1 + noise) ? Verdict::faster : Verdict::within_floor;
 }
@@ -48,13 +61,15 @@ void settle(CaseDiff& pair, const Diff& diff) {
   if (!before.ok() || !after.ok()) {
     pair.verdict = Verdict::neither_ok;
     if (before.ok() != after.ok()) pair.verdict = before.ok() ? Verdict::broken : Verdict::mended;
+  } else if (has_lost_check(before, after)) {
+    pair.verdict = Verdict::lost_check;
   } else if (sizes_differ(before, after) && !counts_same_work(before, after)) {
     pair.verdict = Verdict::other_work;
   } else {
     pair.change = change_of(before, after);
-    pair.verdict =
-        judge(*pair.change, run_to_run_noise(before, diff.after->device_of(after).is_cpu),
-              diff.threshold_percent / 100);
+    pair.verdict = judge(before, after, *pair.change,
+                         run_to_run_noise(before, diff.after->device_of(after).is_cpu),
+                         diff.threshold_percent / 100);
   }
 }
 
@@ -70,6 +85,18 @@ std::size_t Diff::paired() const {
   return cases.size() - count_of(*this, Verdict::only_old, Verdict::only_new);
 }
 std::size_t Diff::regressions() const { return count_of(*this, Verdict::broken, Verdict::over); }
+std::size_t Diff::losses() const {
+  return static_cast<std::size_t>(std::ranges::count_if(cases, [](const CaseDiff& each) {
+    // A case that the device could not run anyway is no loss.
+    return each.verdict == Verdict::lost_check ||
+           (each.verdict == Verdict::only_old && each.before->status != Status::unsupported);
+  }));
+}
+
+bool Diff::fails() const {
+  return regressions() + losses() + unjudged() != 0 || after->interrupted;
+}
+
 std::size_t Diff::unjudged() const {
   return count_of(*this, Verdict::undecided, Verdict::other_work);
 }

@@ -14,11 +14,12 @@ struct CaseDiff {
     neither_ok,
     broken,
     mended,
+    lost_check,  ///< An output that was verified is now unchecked.
     faster,
     within_floor,
     slower,      ///< Surely, but not past the threshold.
     over,        ///< Surely past the threshold.
-    undecided,   ///< `change` cannot say whether it is past the threshold.
+    undecided,   ///< The median is past it but may be noise, or the times are not comparable.
     other_work,  ///< The parameters differ, and no cost allows for that.
   };
 
@@ -39,6 +40,10 @@ struct Diff {
   std::size_t regressions() const;
   /// Those that may be either side of it.
   std::size_t unjudged() const;
+  /// Those that have vanished or lost their check.
+  std::size_t losses() const;
+  /// Whether --fail-above exits 1.
+  bool fails() const;
 };
 
 /// Pairs cases by workload, API, device and what was requested, or has that value by default.

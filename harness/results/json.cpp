@@ -33,6 +33,7 @@ struct Writer {
   }
   void operator()(const char* key, const Parts& parts) const {
     (*this)(key, parts.passes);
+    if (!parts.barriers.empty()) (*json)[key][barriers_key] = parts.barriers;
     if (!parts.without_barriers.empty()) (*json)[key][no_barriers_key] = parts.without_barriers;
   }
   template <typename Value>

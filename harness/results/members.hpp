@@ -4,7 +4,8 @@
 
 namespace cc {
 
-/// Two keys that stand among users' and drivers' names in a file, and apart in a Row.
+/// Keys that stand among users' and drivers' names in a file, and apart in a Row.
+inline constexpr const char* barriers_key = "barriers";
 inline constexpr const char* no_barriers_key = "no barriers";
 inline constexpr const char* spirv_bytes_key = "SPIR-V bytes";
 

@@ -76,6 +76,7 @@ void read_value(Element element, std::optional<Routes>& value) {
 
 void read_value(Element element, Parts& parts) {
   read_value(element, parts.passes);
+  if (auto own = parts.passes.extract(barriers_key)) parts.barriers = std::move(own.mapped());
   if (auto bare = parts.passes.extract(no_barriers_key))
     parts.without_barriers = std::move(bare.mapped());
 }
@@ -222,6 +223,7 @@ Results read_document(Element root, const Path& file) {
                   .tool_version = context.required<std::string>("tool_version"),
                   .command = context.required<std::string>("command"),
                   .devices = context.required<std::vector<PhysicalDevice>>("devices")};
+  context("interrupted", results.interrupted);
   for (const char* list : {"benchmarks", "unmeasured"}) {
     const simdjson::dom::array entries = top.at(list);
     results.rows.reserve(results.rows.size() + entries.size());

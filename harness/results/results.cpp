@@ -130,6 +130,7 @@ std::string format_results(const Results& results, const WriteOptions& options) 
                           {"tool_version", results.tool_version},
                           {"command", results.command},
                           {"devices", results.devices}});
+  if (results.interrupted) file["context"]["interrupted"] = true;
   std::size_t family = 0;
   for (const Row& row : options.anonymous ? with_anonymous_variants(results.rows) : results.rows) {
     if (!row.ok()) {

@@ -14,6 +14,7 @@ struct Results {
   std::string date;
   std::string tool_version;
   std::string command;
+  bool interrupted = false;  ///< The run was stopped early, so cases may be missing.
   std::vector<PhysicalDevice> devices;
   std::vector<Row> rows;
 

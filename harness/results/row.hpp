@@ -12,9 +12,16 @@ namespace cc {
 enum class Status : std::uint8_t { ok, unsupported, wrong, failed };
 constexpr auto spellings(Status) { return std::array{"ok", "unsupported", "wrong", "failed"}; }
 
-enum class CheckedAgainst : std::uint8_t { nothing, reference, expect, other_apis, first_variant };
+enum class CheckedAgainst : std::uint8_t {
+  nothing,
+  reference,
+  expect,
+  other_apis,
+  first_variant,
+  interpreter
+};
 constexpr auto spellings(CheckedAgainst) {
-  return std::array{"nothing", "reference", "expect", "other-apis", "first-variant"};
+  return std::array{"nothing", "reference", "expect", "other-apis", "first-variant", "interpreter"};
 }
 
 enum class Clock : std::uint8_t { device, host };
@@ -61,7 +68,8 @@ struct Phases {
 /// Samples of an iteration that was taken apart.
 struct Parts {
   std::map<std::string, std::vector<double>> passes;  ///< By label.
-  std::vector<double> without_barriers;
+  std::vector<double> barriers;
+  std::vector<double> without_barriers;  ///< The median iteration, less each of those.
 };
 
 /// Values that the tuner tried. It has a time or a rejection once it has been tried.

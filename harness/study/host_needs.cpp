@@ -20,6 +20,9 @@ PipelineLayout pipeline_layout(const Kernel& kernel) {
       layout.push_constant_bytes = round_up(binding.layout.fixed_bytes(), 4);
       continue;
     }
+    if (binding.is_alias &&
+        std::ranges::count(layout.bindings, places[binding.slot], &LayoutBinding::place) != 0)
+      continue;
     layout.bindings.push_back({.place = places[binding.slot],
                                .name = binding.unindexed_name(),
                                .type = vulkan::descriptor_type_name(binding),

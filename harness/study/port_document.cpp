@@ -63,7 +63,7 @@ void add_phases(Document& document, const Rows& rows,
   }
   add_line(table, rows, "each: recording and submitting",
            [](const Row& row) { return row.issue_time ? format_time(*row.issue_time) : ""; });
-  add_line(table, rows, "each: kernels, with no barriers", [&](const Row& row) {
+  add_line(table, rows, "each: kernels", [&](const Row& row) {
     return costs.contains(row.api) ? format_time(costs.at(row.api).without) : "";
   });
   add_line(table, rows, "each: barriers", [&](const Row& row) -> std::string {

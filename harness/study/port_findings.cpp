@@ -63,10 +63,9 @@ void add_sizes(const PortStudy& study, PortFindings& findings) {
 }
 
 BarrierCost barrier_cost(const Row& row) {
-  const std::vector<double>& bare = row.parts.without_barriers;
-  BarrierCost cost{.without = median(bare)};
-  if (change_of(row.samples, bare).kind == Change::Kind::faster)
-    cost.added = row.time() - cost.without;
+  BarrierCost cost{.without = median(row.parts.without_barriers)};
+  if (const Estimate added = estimate_median(row.parts.barriers); added.low > 0)
+    cost.added = added.value;
   return cost;
 }
 

@@ -89,7 +89,7 @@ private:
 
   void flow() {
     const Module module(flatten(shader_->spirv));
-    const Divergence divergence = find_divergence(module);
+    const Dependents divergence = find_divergence(module);
     std::map<Id, Kind> pushable;
     for (const Binding& binding : shader_->interface.bindings) {
       const bool could_be_pushed =

@@ -152,8 +152,10 @@ private:
             "is only scratch, give it check = \"none\"",
             name);
       const Resource& resource = loaded_->job().resource(name);
-      if (const auto difference = find_difference(resource, baseline_[name], found))
+      if (const auto difference = find_difference(resource, baseline_[name], found)) {
+        if (excuse_by_order(verdict, resource)) continue;
         return describe(resource, *difference, "the first candidate's");
+      }
       has_evidence =
           has_evidence || (!verdict.vacuous.contains(name) && !verdict.unchanged.contains(name));
     }

@@ -44,28 +44,4 @@ std::set<std::string> passes_with_no_groups(LoadedJob& loaded) {
   return labels;
 }
 
-std::set<std::string> unwritten(LoadedJob& loaded, std::set<std::string> unchanged) {
-  // The levels that the host began with are those that the device makes.
-  for (const Transfer& transfer : loaded.job().all<Transfer>()) {
-    if (transfer.pass->action == Action::mipmaps) unchanged.erase(transfer.pass->operands[0].name);
-  }
-  std::map<std::string, Bytes> marked;
-  for (const std::string& name : unchanged) {
-    const Resource& resource = loaded.job().resource(name);
-    if (resource.read) continue;
-    if (marked.empty()) loaded.restore();
-    Bytes other = loaded.contents().initial(resource);
-    for (std::byte& byte : other) byte ^= std::byte{0x2A};
-    loaded.write(resource, other);
-    marked[name] = loaded.read(resource);
-  }
-  if (marked.empty()) return unchanged;
-  BatchScheduler(loaded).iterate();
-  for (const auto& [name, contents] : marked) {
-    if (loaded.read(loaded.job().resource(name)) != contents) unchanged.erase(name);
-  }
-  loaded.restore();
-  return unchanged;
-}
-
 }  // namespace cc

@@ -13,8 +13,4 @@ std::set<std::string> unsteady_state(LoadedJob& loaded);
 /// The labels of the passes whose indirect dispatches all have no groups.
 std::set<std::string> passes_with_no_groups(LoadedJob& loaded);
 
-/// Those of the `unchanged` resources that were not seen to be written. One that nothing reads is
-/// given other contents, to tell whether it is written with the values that it began with.
-std::set<std::string> unwritten(LoadedJob& loaded, std::set<std::string> unchanged);
-
 }  // namespace cc

@@ -1,11 +1,17 @@
 #include "harness/verify/cross_check.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
+
+/// Errors below this share of their values are put down to rounding, unless a second compiler shows
+/// that it can do better.
+constexpr double rounding_share = 0x1p-6;
 
 /// One witness's contents of one resource.
 struct Testimony {
@@ -14,6 +20,10 @@ struct Testimony {
   const Bytes* contents;
   std::set<std::string> compilers;  ///< Those that agree with it, its own included.
   std::vector<std::pair<const Testimony*, Difference>> dissent;
+  Opinion opinion;
+
+  bool satisfies_interpreter() const { return opinion.kind <= Opinion::Kind::within_rounding; }
+  std::size_t votes() const { return compilers.size() + (satisfies_interpreter() ? 1 : 0); }
 };
 
 std::string values_at(const Cell& cell, const std::vector<Testimony>& all) {
@@ -28,8 +38,20 @@ std::string values_at(const Cell& cell, const std::vector<Testimony>& all) {
 bool outvotes(const Testimony& one, const Testimony& other, const Difference& difference) {
   // GLSL leaves open what becomes of a NaN, so there no driver is wrong.
   const bool same_code = !one.witness->ported && !other.witness->ported;
-  return one.compilers.size() >= 2 && one.compilers.size() > other.compilers.size() &&
-         !(same_code && difference.all_like_nan) && !one.witness->has_latitude;
+  // The interpreter's vote counts only against contents that it has seen to be wrong.
+  const std::size_t votes =
+      other.opinion.kind == Opinion::Kind::differs ? one.votes() : one.compilers.size();
+  return votes >= 2 && votes > other.compilers.size() && !(same_code && difference.all_like_nan) &&
+         !one.witness->has_latitude;
+}
+
+/// Whether two cases that differ from each other are both within rounding of the interpreter.
+bool differ_by_rounding(const Testimony& one, const Testimony& other) {
+  const bool both_agree =
+      one.opinion.kind == Opinion::Kind::agrees && other.opinion.kind == Opinion::Kind::agrees;
+  // A sample that both agree with says nothing of where they differ.
+  return one.satisfies_interpreter() && other.satisfies_interpreter() &&
+         !(both_agree && one.opinion.is_sampled);
 }
 
 std::string why_undecided(const std::vector<Testimony>& all) {
@@ -43,7 +65,14 @@ std::string why_undecided(const std::vector<Testimony>& all) {
   return "";
 }
 
-void judge(const Resource& resource, const Testimony& own, const std::vector<Testimony>& all) {
+void mark_checked(Verification& verdict, const Resource& resource, CheckedAgainst against) {
+  verdict.unchecked.erase(resource.name);
+  if (verdict.against == CheckedAgainst::nothing) verdict.against = against;
+}
+
+/// Gives the case a complaint, unless it outvotes every case that differs from it.
+void judge_dissent(const Resource& resource, const Testimony& own,
+                   const std::vector<Testimony>& all) {
   Verification& verdict = *own.witness->verdict;
   auto against = std::ranges::find_if(
       own.dissent, [&](const auto& other) { return outvotes(*other.first, own, other.second); });
@@ -54,18 +83,49 @@ void judge(const Resource& resource, const Testimony& own, const std::vector<Tes
   if (against == own.dissent.end() || (!verdict.complaint.empty() && !(blamed && verdict.disputed)))
     return;
   const auto& [other, difference] = *against;
-  const std::string source = blamed ? "the majority" : other->name;
+  std::string source = other->name;
+  if (blamed)
+    source = other->compilers.size() > 1 ? "the majority" : source + " and the interpreter";
   // Elements in no order have no place at which all the cases could be read.
-  verdict.complaint = resource.declared.check.unordered
+  verdict.complaint = resource.is_unordered()
                           ? describe_with_values(resource, difference, source)
                           : fmt::format("{}: {}", describe(resource, difference, source),
                                         values_at(difference.first, all));
   if (!blamed) verdict.complaint += no_majority + why_undecided(all);
   verdict.disputed = !blamed;
-  verdict.mismatch = examine_mismatch(resource, *other->contents, *own.contents, difference);
+  verdict.mismatch = difference;
 }
 
-void cross_check(const Resource& resource, const std::vector<Witness>& witnesses) {
+/// For a case that no other compiler agrees with.
+void judge_by_interpreter(const Resource& resource, const Testimony& own) {
+  Verification& verdict = *own.witness->verdict;
+  const Opinion& opinion = own.opinion;
+  const bool is_slight = opinion.kind == Opinion::Kind::differs && own.dissent.empty() &&
+                         opinion.difference.is_within(rounding_share);
+  if (opinion.kind == Opinion::Kind::agrees) {
+    mark_checked(verdict, resource, CheckedAgainst::interpreter);
+  } else if (opinion.kind == Opinion::Kind::within_rounding || is_slight) {
+    leave_unchecked(verdict, resource,
+                    fmt::format("rounding could explain how it differs from the interpreter's: {}",
+                                describe_with_values(resource, opinion.difference, "it")));
+  } else if (!own.dissent.empty()) {
+    mark_checked(verdict, resource, CheckedAgainst::other_apis);
+  } else if (opinion.kind == Opinion::Kind::cannot_judge) {
+    leave_unchecked(verdict, resource,
+                    "only one compiler ran, and the interpreter " + opinion.reason);
+  } else if (!excuse_by_order(verdict, resource) && verdict.complaint.empty()) {
+    mark_checked(verdict, resource, CheckedAgainst::interpreter);
+    verdict.complaint = describe_with_values(
+        resource, opinion.difference,
+        opinion.is_sampled ? "the interpreter's sample of workgroups" : "the interpreter");
+    // A race with a workgroup outside the sample would look the same, so the driver is not blamed.
+    verdict.disputed = opinion.is_sampled;
+    verdict.mismatch = opinion.difference;
+  }
+}
+
+std::vector<Testimony> testimonies_on(const Resource& resource,
+                                      const std::vector<Witness>& witnesses) {
   std::vector<Testimony> all;
   std::set<std::string> apis;
   for (const Witness& witness : witnesses) {
@@ -90,20 +150,43 @@ void cross_check(const Resource& resource, const std::vector<Witness>& witnesses
       }
     }
   }
+  return all;
+}
+
+void cross_check(const Resource& resource, const std::vector<Witness>& witnesses,
+                 const AskInterpreter& ask) {
+  std::vector<Testimony> all = testimonies_on(resource, witnesses);
+  std::optional<Cell> dispute;
   for (const Testimony& each : all) {
-    Verification& verdict = *each.witness->verdict;
-    if (apis.size() > 1 && (!each.dissent.empty() || !verdict.vacuous.contains(resource.name))) {
-      verdict.unchecked.erase(resource.name);
-      if (verdict.against == CheckedAgainst::nothing) verdict.against = CheckedAgainst::other_apis;
+    if (!dispute && !each.dissent.empty()) dispute = each.dissent.front().second.first;
+  }
+  const auto is_open = [&](const Testimony& each) {
+    return dispute || !each.witness->verdict->vacuous.contains(resource.name);
+  };
+  for (Testimony& each : all) {
+    if (dispute && excuse_by_order(*each.witness->verdict, resource)) continue;
+    if (is_open(each) && (dispute || each.compilers.size() == 1))
+      each.opinion = ask(resource, *each.contents, dispute);
+  }
+  if (dispute && resource.order >= OrderDependence::possible) return;
+  for (Testimony& each : all) {
+    if (!is_open(each)) continue;
+    std::erase_if(each.dissent,
+                  [&](const auto& other) { return differ_by_rounding(each, *other.first); });
+    if (each.compilers.size() > 1) {
+      mark_checked(*each.witness->verdict, resource, CheckedAgainst::other_apis);
+    } else {
+      judge_by_interpreter(resource, each);
     }
-    judge(resource, each, all);
+    judge_dissent(resource, each, all);
   }
 }
 
 }  // namespace
 
-void cross_check(const std::vector<Resource>& resources, const std::vector<Witness>& witnesses) {
-  for (const Resource& resource : resources) cross_check(resource, witnesses);
+void cross_check(const Resources& resources, const std::vector<Witness>& witnesses,
+                 const AskInterpreter& ask) {
+  for (const Resource& resource : resources) cross_check(resource, witnesses, ask);
 }
 
 }  // namespace cc

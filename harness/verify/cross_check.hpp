@@ -1,4 +1,9 @@
+// Verifies outputs that have no reference and no `expect`, by comparing the cases with each other.
+// Each compiler has one vote, so two APIs that share a compiler cannot verify each other. Where
+// only one compiler ran, or where compilers disagree, the interpreter has a vote too.
 #pragma once
+
+#include <functional>
 
 #include "harness/verify/verify.hpp"
 
@@ -13,11 +18,26 @@ struct Witness {
   Verification* verdict = nullptr;
 };
 
+/// What the interpreter makes of one case's contents of a resource.
+struct Opinion {
+  enum class Kind : std::uint8_t { agrees, within_rounding, differs, cannot_judge };
+
+  Kind kind = Kind::cannot_judge;
+  bool is_sampled = false;  ///< It compared only what a sample of the workgroups wrote.
+  Difference difference;    ///< Unless it agrees or cannot judge.
+  std::string reason;       ///< Why it cannot judge, to follow "the interpreter".
+};
+
+/// `dispute` is a place where the cases differ from each other, which a sample should cover.
+using AskInterpreter = std::function<Opinion(const Resource& resource, const Bytes& contents,
+                                             const std::optional<Cell>& dispute)>;
+
 /// How the end of a complaint begins, if it blames no case.
 inline constexpr const char* no_majority = "; there is no majority to say which is right";
 
-/// Judges the cases' outputs by each other. Where they differ, one side is right only if two or
-/// more compilers agree on it, and more than on the other. Otherwise neither is right or blamed.
-void cross_check(const std::vector<Resource>& resources, const std::vector<Witness>& witnesses);
+/// Where the cases differ, one side is right only if it has two or more votes, and more than the
+/// other. Otherwise neither is right or blamed.
+void cross_check(const Resources& resources, const std::vector<Witness>& witnesses,
+                 const AskInterpreter& ask);
 
 }  // namespace cc

@@ -113,6 +113,8 @@ double worst_psnr(const Resource& resource, ByteView expected, ByteView found) {
   return worst;
 }
 
+}  // namespace
+
 std::string place_of(const Resource& resource, const Cell& cell) {
   if (!resource.image) return scalar_name(resource.final_layout, cell.offset, cell.scalar);
   const ImageSpec& image = *resource.image;
@@ -135,15 +137,13 @@ std::string place_of(const Resource& resource, const Cell& cell) {
   return place + ")." + std::string_view("rgba").at(channel);
 }
 
-}  // namespace
-
 std::optional<Difference> find_difference(const Resource& resource, ByteView expected,
                                           ByteView found) {
   if (std::memcmp(expected.data(), found.data(), found.size()) == 0) return std::nullopt;
   const Tolerances tolerances(resource, expected);
   const Check& check = resource.declared.check;
   auto difference = compare_in_place(resource, tolerances, expected, found);
-  if (difference && check.unordered)
+  if (difference && resource.is_unordered())
     difference = compare_in_place(resource, tolerances, expected,
                                   matched_to(resource, tolerances, expected, found));
   if (!difference) return std::nullopt;
@@ -177,8 +177,7 @@ std::string describe(const Resource& resource, const Difference& difference,
       "'{}' differs from {} in {} of {} elements (largest error {:.3g}{}); the first{} is {}",
       resource.name, source, difference.count, difference.total, difference.largest_error,
       difference.psnr ? fmt::format(", PSNR {:.1f} dB", *difference.psnr) : "",
-      resource.declared.check.unordered ? ", once sorted," : "",
-      place_of(resource, difference.first));
+      resource.is_unordered() ? ", once sorted," : "", place_of(resource, difference.first));
 }
 
 std::string describe_with_values(const Resource& resource, const Difference& difference,
@@ -203,11 +202,14 @@ NonFinite count_non_finite(const Resource& resource, ByteView contents) {
   return all;
 }
 
+bool holds_poison(ByteView contents, const Cell& cell) {
+  return load_bits(&contents[cell.offset], cell.scalar) == poison_bits >> (64U - cell.scalar.bits);
+}
+
 void remove_poison(const Resource& resource, Bytes& contents) {
   if (resource.declared.fill != Fill::poison) return;
   scan_cells(resource, contents.size(), false, [&](bool&, std::size_t, const Cell& cell) {
-    if (load_bits(&contents[cell.offset], cell.scalar) == poison_bits >> (64U - cell.scalar.bits))
-      store_bits(&contents[cell.offset], cell.scalar, 0);
+    if (holds_poison(contents, cell)) store_bits(&contents[cell.offset], cell.scalar, 0);
   });
 }
 

@@ -2,6 +2,8 @@
 
 // Comparing two contents of one resource.
 
+#include <cmath>
+
 #include "harness/verify/unordered.hpp"
 
 namespace cc {
@@ -22,6 +24,11 @@ struct Difference {
   /// Each is a NaN on one side, or normalised and on both sides what a driver may store for one.
   bool all_like_nan = true;
   std::optional<double> psnr;  ///< Of the worst level, if that is what was checked.
+
+  /// Whether every error is in a floating-point value, and at most that share of it.
+  bool is_within(double share) const {
+    return !has_integers && std::isfinite(largest_error) && largest_share < share;
+  }
 };
 
 /// By the resource's `check`, ignoring padding. Nothing if they agree. Under `unordered` it is
@@ -40,6 +47,9 @@ std::string describe_with_values(const Resource& resource, const Difference& dif
 /// A sentence on what the resource's `check` lets pass, if it is `psnr` or `outliers`.
 std::optional<std::string> describe_allowance(const Resource& resource);
 
+/// "y[7]", or "texel (3, 4).r".
+std::string place_of(const Resource& resource, const Cell& cell);
+
 std::string format_value(double value, Scalar scalar);
 
 struct NonFinite {
@@ -49,6 +59,8 @@ struct NonFinite {
 
 /// The contents may be only the start of the resource.
 NonFinite count_non_finite(const Resource& resource, ByteView contents);
+
+bool holds_poison(ByteView contents, const Cell& cell);
 
 /// Zeroes the scalars that still hold poison.
 void remove_poison(const Resource& resource, Bytes& contents);

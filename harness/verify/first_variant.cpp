@@ -44,7 +44,9 @@ void hold_to_first(const Job& first_job, const Verification& first, const Job& j
     hold_beyond_reference(first_job, first, job, verdict);
   const std::string& source = first_job.workload->variant.name;
   // Agreeing with itself on other APIs does not make it equal to the first.
-  if (verdict.against == CheckedAgainst::other_apis) verdict.against = CheckedAgainst::nothing;
+  if (verdict.against == CheckedAgainst::other_apis ||
+      verdict.against == CheckedAgainst::interpreter)
+    verdict.against = CheckedAgainst::nothing;
   std::string complaint;
   for (const auto& [name, expected] : first.outputs) {
     const Resource& resource = first_job.resource(name);
@@ -52,8 +54,9 @@ void hold_to_first(const Job& first_job, const Verification& first, const Job& j
     if (found == verdict.outputs.end() || found->second.size() != expected.size()) {
       complaint = fmt::format("'{}' has another size than in {}", name, source);
     } else if (const auto difference = find_difference(resource, expected, found->second)) {
+      if (excuse_by_order(verdict, resource)) continue;
       complaint = describe_with_values(resource, *difference, source);
-      verdict.mismatch = examine_mismatch(resource, expected, found->second, *difference);
+      verdict.mismatch = difference;
     } else if (first.vacuous.contains(name)) {
       continue;
     }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
-#include "compiler/analysis/input_roles.hpp"
 #include "compiler/spirv/module.hpp"
 #include "harness/execute/batch_scheduler.hpp"
 #include "harness/execute/loop_test.hpp"
@@ -63,31 +62,6 @@ std::string error_beside_bounds(const Difference& difference, const Latitude& la
       difference.largest_real_error, difference.largest_ulps, api.title, fmt::join(bounds, "; "));
 }
 
-/// The product of the bounds that a dispatch's loops have, as far as they are known beforehand.
-double most_turns(const LoadedJob& loaded) {
-  const Job& job = loaded.job();
-  std::map<std::size_t, InputRoles> by_kernel;
-  double most = 0;
-  for (const Launch& launch : job.all<Launch>()) {
-    const Shader& shader = *job.kernels[launch.kernel].main.shader;
-    if (!by_kernel.contains(launch.kernel)) by_kernel[launch.kernel] = find_input_roles(shader);
-    const InputRoles& roles = by_kernel[launch.kernel];
-    double turns = 1;
-    for (const double bound : roles.loop_constants) turns *= std::max(bound, 1.0);
-    for (const Binding& block : shader.interface.bindings) {
-      if (!block.used || !block.holds_uniforms()) continue;
-      const Bytes values = pack_uniforms(block, launch.uniforms, shader.interface);
-      for (const Cell& cell : cells_of(block.layout, values.size()).head) {
-        const auto role = roles.uniforms.find({block.slot, cell.offset});
-        if (role != roles.uniforms.end() && role->second.bounds_loop)
-          turns *= std::max(std::abs(load_value(&values[cell.offset], cell.scalar)), 1.0);
-      }
-    }
-    most = std::max(most, turns);
-  }
-  return most;
-}
-
 /// The first output that a second run from the same contents does not repeat.
 std::optional<std::string> unrepeatable_output(LoadedJob& loaded, const Verification& first) {
   if (first.outputs.empty()) return std::nullopt;
@@ -101,13 +75,10 @@ std::optional<std::string> unrepeatable_output(LoadedJob& loaded, const Verifica
 
 }  // namespace
 
-std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& verdict) {
+std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& verdict,
+                                        const std::function<std::size_t()>& count_loop_iterations) {
   if (!verdict.mismatch) return {};
-  if (verdict.mismatch->only_order)
-    return {
-        "The elements are the same, in another order. If an atomic operation decides where they "
-        "go, use check = \"unordered\"."};
-  const Difference& difference = verdict.mismatch->difference;
+  const Difference& difference = *verdict.mismatch;
   const Api& api = loaded.session().backend().api;
   const Latitude latitude = latitude_of(loaded.job(), api.name);
   std::vector<std::string> hints;
@@ -130,15 +101,14 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
   if (!difference.has_integers && difference.largest_error < 0x1p-100)
     hints.emplace_back(
         "The errors are about as small as denormals, which any driver may take for zero.");
-  if (!difference.has_integers && std::isfinite(difference.largest_error) &&
-      difference.largest_share < 0x1p-6) {
+  if (difference.is_within(0x1p-6)) {
     hints.push_back(
         fmt::format("The errors are under {:.2g} of the values, which rounding{}{} may explain. If "
                     "that is good enough, set check = {{ rel, abs }} in a workload file.",
                     1.05 * difference.largest_share, latitude.samples ? " or linear filtering" : "",
                     latitude.relaxed ? " or mediump values in 16 bits" : ""));
   }
-  if (loaded.job().workload->growth && difference.largest_share >= 0x1p-6)
+  if (loaded.job().workload->growth && verdict.disputed && difference.largest_share >= 0x1p-6)
     hints.emplace_back(
         "The inputs are guesses, which may make the shader divide by zero or do something else "
         "that "
@@ -148,12 +118,12 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
         fmt::format("Two runs on this API gave different contents of '{}': threads race, or read "
                     "memory that was never set.",
                     *name));
-  if (const double turns = most_turns(loaded); turns > 1000) {
-    if (const auto cap = loop_cap(loaded.session()); cap && turns >= *cap)
-      hints.push_back(
-          fmt::format("This driver silently ends an invocation's loops after {} turns in all, and "
-                      "the shader's bounds allow {}.",
-                      with_commas(*cap), with_commas(turns)));
+  if (const std::optional<double> cap = loop_cap(loaded.session())) {
+    if (const auto iterations = static_cast<double>(count_loop_iterations()); iterations >= *cap)
+      hints.push_back(fmt::format(
+          "This driver silently ends an invocation's loops after {} iterations in all, and in the "
+          "interpreter an invocation made {}.",
+          with_commas(*cap), with_commas(iterations)));
   }
   return hints;
 }

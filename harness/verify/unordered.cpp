@@ -42,17 +42,18 @@ public:
         reached_from_(cells_.elements, unmatched),
         effort_left_((200 * std::ssize(wanted_)) + 1'000'000) {}
 
-  /// For each expected element, the found one.
-  std::vector<std::size_t> match() {
+  /// For each expected element, the found one. The check allows `outliers` to have no match.
+  std::vector<std::size_t> match(std::size_t outliers) {
     const std::size_t count = cells_.elements;
     for (std::size_t i = 0; i < count; ++i) {
       if (agree(i, i)) pair(i, i);
     }
-    for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t i = 0, hopeless = 0; i < count && effort_left_ > 0; ++i) {
       if (partner_[i] == unmatched) take_nearest_free(i);
-    }
-    for (std::size_t i = 0; i < count; ++i) {
       if (partner_[i] == unmatched) displace_others(i);
+      // The outputs now differ for certain. More matching only makes the count of errors truer.
+      if (partner_[i] == unmatched && hopeless++ == outliers)
+        effort_left_ = std::min(effort_left_, std::ssize(wanted_) + 1'000'000);
     }
     std::vector<std::size_t> order(count);
     for (std::size_t i = 0, free = 0; i < count; ++i) {
@@ -169,22 +170,20 @@ private:
 }  // namespace
 
 void put_in_order(const Resource& resource, Bytes& contents) {
-  if (!resource.declared.check.unordered) return;
+  if (!resource.is_unordered()) return;
   const Cells cells = cells_of(resource.final_layout, contents.size());
+  const std::size_t width = cells.element.size();
+  // Any order of the bits will do, as long as equal elements end up side by side.
+  std::vector<std::uint64_t> keys(cells.elements * width);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Cell& cell = cells.element[i % width];
+    keys[i] = load_bits(&contents[cell.offset + (i / width * cells.stride)], cell.scalar);
+  }
   std::vector<std::size_t> order(cells.elements);
   std::iota(order.begin(), order.end(), 0);
-  const auto key = [&](std::size_t element, const Cell& cell) {
-    // The bits tell apart 64-bit integers that one double stands for.
-    return std::pair(sort_key(contents, cells, element, cell),
-                     cell.scalar.is_integer()
-                         ? load_bits(&contents[cell.offset + (element * cells.stride)], cell.scalar)
-                         : 0);
-  };
   std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
-    for (const Cell& cell : cells.element) {
-      if (key(a, cell) != key(b, cell)) return key(a, cell) < key(b, cell);
-    }
-    return false;
+    return std::ranges::lexicographical_compare(std::span(keys).subspan(a * width, width),
+                                                std::span(keys).subspan(b * width, width));
   });
   contents = reordered(resource, contents, order);
 }
@@ -193,7 +192,9 @@ Bytes matched_to(const Resource& resource, const Tolerances& tolerances, ByteVie
                  ByteView found) {
   const Cells cells = cells_of(resource.final_layout, found.size());
   if (cells.element.empty()) return {found.begin(), found.end()};
-  return reordered(resource, found, Matcher(cells, tolerances, expected, found).match());
+  const auto outliers = static_cast<std::size_t>(resource.declared.check.outliers *
+                                                 static_cast<double>(cells.elements));
+  return reordered(resource, found, Matcher(cells, tolerances, expected, found).match(outliers));
 }
 
 }  // namespace cc

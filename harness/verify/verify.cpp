@@ -1,8 +1,10 @@
 #include "harness/verify/verify.hpp"
 
 #include "harness/verify/reference_check.hpp"
+#include "harness/verify/unwritten.hpp"
 #include "harness/workload/data_file.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cc {
 namespace {
@@ -20,6 +22,7 @@ bool is_vacuous(const Resource& resource, const Bytes& contents, Verification& v
     return false;
   Resource in_place = resource;
   in_place.declared.check.unordered = false;
+  in_place.order = OrderDependence::none;
   const Bytes zeros(contents.size());
   if (contents == zeros || find_difference(in_place, contents, zeros)) return false;
   verdict.warnings.push_back(
@@ -32,7 +35,8 @@ void hold_to_expect(const Resource& resource, Bytes expected, ByteView found,
                     Verification& verdict) {
   put_in_order(resource, expected);
   const auto difference = find_difference(resource, expected, found);
-  if (!difference && is_vacuous(resource, expected, verdict)) return;
+  if (difference ? excuse_by_order(verdict, resource) : is_vacuous(resource, expected, verdict))
+    return;
   verdict.against = CheckedAgainst::expect;
   verdict.unchecked.erase(resource.name);
   if (!difference || !verdict.complaint.empty()) return;
@@ -43,28 +47,7 @@ void hold_to_expect(const Resource& resource, Bytes expected, ByteView found,
     ++level;
   const std::string source = files.empty() ? "its expect" : files[level].filename().string();
   verdict.complaint = describe_with_values(resource, *difference, source);
-  verdict.mismatch = examine_mismatch(resource, expected, found, *difference);
-}
-
-/// A grid that is too small leaves the end of an output alone, and inflates a rate from `[cost]`.
-void note_changes(LoadedJob& loaded, const Resource& resource, const Bytes& found,
-                  Verification& verdict) {
-  const Job& job = loaded.job();
-  const ByteView initial =
-      loaded.contents().initial(job.resource(storage_name(job.final_names, resource.name)));
-  const auto last_change =
-      std::ranges::mismatch(found.rbegin(), found.rend(), initial.rbegin(), initial.rend()).in1;
-  const double reach = static_cast<double>(found.rend() - last_change) /
-                       static_cast<double>(std::max<std::size_t>(found.size(), 1));
-  const Cost& cost = job.workload->cost;
-  if (last_change == found.rend()) {
-    verdict.unchanged.insert(resource.name);
-  } else if (reach <= 0.5 && (cost.flops || cost.bytes) && resource.layout.is_unsized() &&
-             !resource.after_atomics && resource.declared.expect.empty()) {
-    verdict.warnings.push_back(fmt::format(
-        "Only the first {:.2g}% of '{}' changed. If [cost] counts all of it, the rate is too high.",
-        100 * reach, resource.name));
-  }
+  verdict.mismatch = difference;
 }
 
 /// Inputs that were left at zero give zeros on every API, whatever the shader does.
@@ -76,10 +59,10 @@ void discount_mere_zeros(Verification& verdict) {
     return;
   for (const auto& output : verdict.outputs) {
     verdict.vacuous.insert(output.first);
-    verdict.warnings.push_back(
-        fmt::format("All of '{}' is zero, so comparing it proves nothing; see to the inputs, or "
-                    "give an expect.",
-                    output.first));
+    verdict.warnings.push_back(fmt::format(
+        "All of '{}' is zero, so comparing it proves nothing. Check the inputs, or give "
+        "it an `expect`.",
+        output.first));
   }
 }
 
@@ -90,6 +73,11 @@ void collect_output(LoadedJob& loaded, const Resource& resource, Verification& v
   verdict.read_time += stopwatch.elapsed();
   if (resource.written) note_changes(loaded, resource, found, verdict);
   if (!declared.check.enabled) return;
+  if (resource.order == OrderDependence::certain) {
+    leave_unchecked(verdict, resource,
+                    "its values depend on the order of atomics, which no API defines");
+    return;
+  }
   if (const auto allowance = describe_allowance(resource)) verdict.warnings.push_back(*allowance);
   put_in_order(resource, found);
   if (!declared.expect.empty()) {
@@ -111,13 +99,17 @@ void collect_output(LoadedJob& loaded, const Resource& resource, Verification& v
 
 }  // namespace
 
-Mismatch examine_mismatch(const Resource& resource, ByteView expected, ByteView found,
-                          const Difference& difference) {
-  if (!resource.after_atomics || resource.declared.check.unordered)
-    return {.difference = difference};
-  Resource any_order = resource;
-  any_order.declared.check.unordered = true;
-  return {.difference = difference, .only_order = !find_difference(any_order, expected, found)};
+void leave_unchecked(Verification& verdict, const Resource& resource, std::string_view reason) {
+  verdict.unchecked.insert(resource.name);
+  add_once(verdict.warnings, fmt::format("'{}' is unchecked, because {}.", resource.name, reason));
+}
+
+bool excuse_by_order(Verification& verdict, const Resource& resource) {
+  if (resource.order < OrderDependence::possible) return false;
+  leave_unchecked(verdict, resource,
+                  "its results differ, and may depend on the order of atomics, which no API "
+                  "defines. At a smaller size the interpreter may be able to tell whether they do");
+  return true;
 }
 
 Verification verify(LoadedJob& loaded) {

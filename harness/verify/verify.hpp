@@ -1,3 +1,6 @@
+// The first step in verifying a case: reads its outputs back, and compares them with the CPU
+// reference or the `expect` files. Outputs that have neither are kept in the Verification, for
+// cross_check.hpp to compare with the other APIs and the interpreter.
 #pragma once
 
 #include "harness/execute/loaded_job.hpp"
@@ -5,15 +8,6 @@
 #include "harness/verify/difference.hpp"
 
 namespace cc {
-
-/// How an output fails to be a file's or another case's.
-struct Mismatch {
-  Difference difference;
-  bool only_order = false;  ///< It has the same elements, after atomics that may have placed them.
-};
-
-Mismatch examine_mismatch(const Resource& resource, ByteView expected, ByteView found,
-                          const Difference& difference);
 
 /// An output that a CPU reference has looked at.
 struct Audited {
@@ -25,10 +19,13 @@ struct Audited {
 struct Verification {
   std::string complaint;  ///< Empty if nothing was found wrong.
   bool disputed = false;  ///< The complaint is only that the cases differ.
-  std::optional<Mismatch> mismatch;
+  std::optional<Difference> mismatch;
   CheckedAgainst against = CheckedAgainst::nothing;
   std::set<std::string> unchecked;  ///< The written resources that nothing has checked so far.
   std::set<std::string> unchanged;  ///< Those that still have their initial contents.
+  /// The contents of outputs that hold poison or are mostly unchanged, for a closer look.
+  std::map<std::string, Bytes> maybe_unwritten;
+  std::string poison_left;  ///< If not empty, it says which output was not all written.
   bool wrote_nothing = false;
   std::vector<std::string> warnings;
   /// The outputs that only other cases can judge, by resource.
@@ -42,6 +39,13 @@ struct Verification {
   std::set<std::string> vacuous;
   Seconds read_time{};
 };
+
+/// Leaves the resource unchecked, with a warning that ends in the reason.
+void leave_unchecked(Verification& verdict, const Resource& resource, std::string_view reason);
+
+/// If the order of atomics could explain a difference, leaves the resource unchecked for that
+/// reason and returns true.
+bool excuse_by_order(Verification& verdict, const Resource& resource);
 
 /// Judges what one iteration from the initial contents left on the device.
 Verification verify(LoadedJob& loaded);

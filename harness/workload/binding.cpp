@@ -17,15 +17,16 @@ std::optional<std::string> renamed(const Pass& pass, const Binding& binding) {
 
 class Binder {
 public:
-  explicit Binder(const Job& job) : job_(job) {
+  Binder(const Job& job, std::vector<std::string>& warnings) : job_(job), warnings_(warnings) {
     for (const Declaration& declared : job.workload->resources)
-      resources_.push_back({.name = declared.name, .declared = declared});
+      resources_.add({.name = declared.name, .declared = declared});
   }
 
-  std::vector<Resource> bind() {
+  Resources bind() {
     for (const Kernel& kernel : job_.kernels) bind_storage(kernel);
     for (const Kernel& kernel : job_.kernels) bind_the_rest(kernel);
     for (const Transfer& transfer : job_.all<Transfer>()) bind_operands(*transfer.pass);
+    for (const Kernel& kernel : job_.kernels) warn_of_shared_bindings(kernel);
     collect_swaps(job_.workload->passes);
     // Partners may chain, as a with b and b with c.
     for (std::size_t round = 0; round < swaps_.size(); ++round) {
@@ -34,7 +35,7 @@ public:
     }
     for (const Resource& resource : resources_) {
       if (const Declaration& declared = resource.declared;
-          !declared.alias_of.empty() && std::ranges::count(names(), declared.alias_of) == 0)
+          !declared.alias_of.empty() && resources_.find(declared.alias_of) == nullptr)
         throw InputError("{}: '{}' is an alias of '{}', which is not a buffer or an image{}",
                          declared.where, declared.name, declared.alias_of,
                          did_you_mean(declared.alias_of, names()));
@@ -49,8 +50,7 @@ public:
 
 private:
   Resource& named(const std::string& name, const Pass& pass) {
-    const auto found = std::ranges::find(resources_, name, &Resource::name);
-    if (found != resources_.end()) return *found;
+    if (Resource* found = resources_.find(name)) return *found;
     throw InputError("{}: {} names '{}', which is not a buffer or an image{}", pass.where,
                      pass.label, name, did_you_mean(name, names()));
   }
@@ -102,6 +102,59 @@ private:
     }
     resource.written = resource.written || binding.writes;
     resource.read = resource.read || binding.reads;
+    resource.has_atomics = resource.has_atomics || binding.atomics;
+  }
+
+  bool is_named_after(const Pass& pass, const Binding& binding) const {
+    const auto* entry = bind_entry(pass, binding);
+    const Resource* resource = bound_resource(resources_, pass, binding);
+    if (entry == nullptr && resource == nullptr) return false;
+    return std::ranges::count(binding.names, entry != nullptr ? entry->first : resource->name) != 0;
+  }
+
+  /// Says which blocks share a binding in the shader, and yet are not one buffer in the workload.
+  void warn_of_shared_bindings(const Kernel& kernel) {
+    const Pass& pass = *kernel.pass;
+    const std::vector<Binding>& bindings = kernel.main.shader->interface.bindings;
+    for (const Binding& binding : bindings) {
+      const Resource* own = binding.used ? bound_resource(resources_, pass, binding) : nullptr;
+      for (const Binding& earlier : std::span(bindings.data(), &binding)) {
+        if (own == nullptr || binding.names_on_binding.empty() || !earlier.used ||
+            earlier.names_on_binding != binding.names_on_binding ||
+            bound_resource(resources_, pass, earlier) == own)
+          continue;
+        add_once(
+            warnings_,
+            fmt::format("'{}' and '{}' are both declared at binding {} in {}, and get separate "
+                        "buffers here. In your program they are one buffer, unless it moves "
+                        "one with glShaderStorageBlockBinding; `bind` can give both one buffer.",
+                        earlier.name(), binding.name(), binding.declared_binding + binding.element,
+                        pass.shader.front().filename().string()));
+      }
+    }
+  }
+
+  /// Whether the resource is declared for a view that has another view's buffer instead.
+  bool is_superseded(const Resource& unused) {
+    for (const Kernel& kernel : job_.kernels) {
+      for (const Binding& view : kernel.main.shader->interface.bindings) {
+        const bool is_its_own = std::ranges::any_of(view.names, [&](const std::string& name) {
+          const auto entry = kernel.pass->bind.find(name);
+          return (entry == kernel.pass->bind.end() ? name : entry->second.name) == unused.name;
+        });
+        const Resource* shared = bound_resource(resources_, *kernel.pass, view);
+        if (!view.is_alias || !is_its_own || shared == nullptr) continue;
+        const std::string text =
+            fmt::format("'{}' and '{}' are views of one buffer, at set {} and binding {}",
+                        unused.name, shared->name, view.declared_set, view.declared_binding);
+        if (!unused.declared.expect.empty() && shared->declared.expect.empty())
+          throw InputError("{}: {}; declare only one of them", unused.declared.where, text);
+        add_once(warnings_,
+                 fmt::format("{}, so the table for '{}' is ignored.", text, unused.name));
+        return true;
+      }
+    }
+    return false;
   }
 
   void bind_storage(const Kernel& kernel) {
@@ -109,7 +162,11 @@ private:
     // Of two views of one buffer, the one with the lower binding says what an element is.
     const std::vector<Binding>& all = kernel.main.shader->interface.bindings;
     std::vector<std::reference_wrapper<const Binding>> bindings(all.begin(), all.end());
-    std::ranges::stable_sort(bindings, {}, &Binding::declared_binding);
+    // On one binding, it is the view that the buffer is named after.
+    std::ranges::stable_sort(bindings, {}, [&](const Binding& binding) {
+      return std::pair(binding.declared_binding,
+                       binding.is_alias && !is_named_after(pass, binding));
+    });
     for (const Binding& binding : bindings) {
       if (!binding.is_buffer() && !binding.is_image()) continue;
       if (const Resource* resource = bound_resource(resources_, pass, binding)) {
@@ -118,7 +175,7 @@ private:
         const std::string name = renamed(pass, binding).value_or(binding.name());
         if (binding.is_image() || binding.layout.is_unsized())
           refuse_undeclared(pass, binding, name);
-        resources_.push_back({.name = name, .declared = {.name = name, .where = pass.where}});
+        resources_.add({.name = name, .declared = {.name = name, .where = pass.where}});
         add_view(pass, binding, name);
       }
     }
@@ -162,13 +219,6 @@ private:
     }
     if (pass.indirect)
       views_[pass.indirect->name].indirect = named(pass.indirect->name, pass).read = true;
-    const std::vector<Binding>& bindings = kernel.main.shader->interface.bindings;
-    for (const Binding& binding : bindings) {
-      const Resource* resource = bound_resource(resources_, pass, binding);
-      if (resource != nullptr && binding.writes &&
-          std::ranges::any_of(bindings, &Binding::order_matters))
-        named(resource->name, pass).after_atomics = true;
-    }
   }
 
   void bind_port(const Pass& pass, const std::string& api, const Binding& binding) {
@@ -218,19 +268,25 @@ private:
     }
   }
 
+  bool should_drop(const Resource& resource) {
+    const Views& views = views_[resource.name];
+    if (!views.bindings.empty() || !views.ported.empty() || views.indirect || views.copied)
+      return false;
+    if (job_.skips_passes || is_superseded(resource)) return true;
+    if (std::ranges::any_of(job_.kernels, [&](const Kernel& kernel) {
+          return native_mentions(kernel, resource.name);
+        }))
+      return false;
+    throw InputError("{}: no pass uses '{}'{}", resource.declared.where, resource.name,
+                     did_you_mean(resource.name, shader_names()));
+  }
+
   void drop_unused() {
-    std::erase_if(resources_, [&](const Resource& resource) {
-      const Views& views = views_[resource.name];
-      if (!views.bindings.empty() || !views.ported.empty() || views.indirect || views.copied)
-        return false;
-      if (job_.skips_passes) return true;
-      if (std::ranges::any_of(job_.kernels, [&](const Kernel& kernel) {
-            return native_mentions(kernel, resource.name);
-          }))
-        return false;
-      throw InputError("{}: no pass uses '{}'{}", resource.declared.where, resource.name,
-                       did_you_mean(resource.name, shader_names()));
-    });
+    Resources used;
+    for (const Resource& resource : resources_) {
+      if (!should_drop(resource)) used.add(resource);
+    }
+    resources_ = std::move(used);
   }
 
   static bool native_mentions(const Kernel& kernel, const std::string& name) {
@@ -258,7 +314,8 @@ private:
   }
 
   const Job& job_;
-  std::vector<Resource> resources_;
+  std::vector<std::string>& warnings_;
+  Resources resources_;
   std::map<std::string, Views> views_;
   std::vector<std::pair<const Pass*, NamePair>> swaps_;
 };
@@ -267,24 +324,23 @@ private:
 
 const std::pair<const std::string, Selection>* bind_entry(const Pass& pass,
                                                           const Binding& binding) {
-  for (const std::string& name : binding.names) {
+  for (const std::string& name : binding.resource_names()) {
     if (const auto entry = pass.bind.find(name); entry != pass.bind.end()) return &*entry;
   }
   return nullptr;
 }
 
-const Resource* bound_resource(const std::vector<Resource>& resources, const Pass& pass,
+const Resource* bound_resource(const Resources& resources, const Pass& pass,
                                const Binding& binding) {
   if (binding.kind == Binding::Kind::separate_sampler) return nullptr;
   if (binding.holds_uniforms() && binding.kind != Binding::Kind::uniform_block) return nullptr;
-  const auto name = renamed(pass, binding);
-  for (const std::string& candidate : name ? std::vector{*name} : binding.names) {
-    const auto found = std::ranges::find(resources, candidate, &Resource::name);
-    if (found != resources.end()) return &*found;
+  if (const auto name = renamed(pass, binding)) return resources.find(*name);
+  for (const std::string& name : binding.resource_names()) {
+    if (const Resource* found = resources.find(name)) return found;
   }
   return nullptr;
 }
 
-std::vector<Resource> find_resources(const Job& job) { return Binder(job).bind(); }
+void find_resources(Job& job) { job.resources = Binder(job, job.warnings).bind(); }
 
 }  // namespace cc

@@ -131,7 +131,22 @@ void Contents::resize(Bytes& bytes, std::size_t size) {
   bytes = zeroed_bytes(size);
 }
 
+Contents::Recipe& Contents::recipe_for(const Resource& resource) {
+  const Declaration& declared = resource.declared;
+  Recipe::Key key = {resource.size_bytes, resource.image ? resource.image->size : Size3{},
+                     declared.fill, declared.init, resource.random_bound};
+  Recipe& recipe = recipes_[resource.name];
+  if (recipe.key != key || !std::ranges::includes(resource.make_params, recipe.params))
+    recipe = {.key = std::move(key), .edition = ++editions_};
+  return recipe;
+}
+
+std::uint64_t Contents::edition(const Resource& resource) {
+  return resource.original ? edition(*resource.original) : recipe_for(resource).edition;
+}
+
 void Contents::recycle() {
+  recipes_.clear();
   for (auto* used : {&made_, &scratch_}) {
     for (auto& [name, bytes] : std::exchange(*used, {}))
       spare_.emplace(bytes.capacity(), std::move(bytes));
@@ -148,11 +163,12 @@ Bytes& Contents::scratch(const Resource& resource) {
 const Bytes& Contents::initial(const Resource& resource) {
   if (resource.original) return initial(*resource.original);
   Bytes& bytes = made_[resource.name];
-  if (bytes.size() == resource.size_bytes) return bytes;
+  Recipe& recipe = recipe_for(resource);
+  if (recipe.is_made && bytes.size() == resource.size_bytes) return bytes;
   if (resource.make) {
     // It may throw, and must leave nothing half made for the next case.
     Bytes made = zeroed_bytes(resource.size_bytes);
-    resource.make(made);
+    recipe.params = resource.make(made);
     bytes = std::move(made);
   } else if (!resource.declared.init.empty()) {
     bytes = given_initial(resource);
@@ -166,6 +182,7 @@ const Bytes& Contents::initial(const Resource& resource) {
     if (resource.image && (fill == Fill::iota || fill == Fill::random))
       complete_levels(*resource.image, 0, bytes);
   }
+  recipe.is_made = true;
   return bytes;
 }
 

@@ -34,6 +34,7 @@ public:
   }
 
   const std::string& of(const Binding& binding) const {
+    if (binding.is_alias) return binding.resource_names().front();
     const auto shared = std::ranges::find_if(binding.names, [&](const std::string& name) {
       return unique_.count(name) > 1 && !ambiguous_.contains(name);
     });
@@ -84,7 +85,13 @@ public:
                                ? "one group, since the shader does not tell groups apart"
                                : fmt::format("{} threads", fmt::join(grid_.threads, " x ")));
     std::ranges::for_each(interface_.size_constants, std::bind_front(&Guesser::size_group, this));
-    for (const Binding& binding : interface_.bindings) {
+    // Of several views of one buffer, the one that it is named after decides its contents.
+    const std::vector<Binding>& all = interface_.bindings;
+    std::vector<std::reference_wrapper<const Binding>> bindings(all.begin(), all.end());
+    std::ranges::stable_partition(bindings, [](const Binding& binding) {
+      return binding.name() == binding.resource_names().front();
+    });
+    for (const Binding& binding : bindings) {
       if (!binding.used) continue;
       if (binding.kind == Binding::Kind::separate_sampler) {
         add_sampler(binding);
@@ -207,6 +214,8 @@ private:
     if (const auto earlier = std::ranges::find(workload_.resources, name, &Declaration::name);
         earlier != workload_.resources.end()) {
       if (binding.layout.is_unsized() && !earlier->count) earlier->count = {.text = grid_.count};
+      if (binding.is_alias && binding.reads && !binding.atomics && workload_.passes.empty())
+        earlier->fill = Fill::random;
       return;
     }
     Declaration declared{.name = name,

@@ -34,19 +34,16 @@ Slice slice_of(const Selection& selection, const Params& scope) {
   return slice;
 }
 
-/// One more than the last element that is named, as "planes[2]", of each array of resources.
-std::map<std::string, std::uint32_t> named_array_lengths(const Workload& workload,
-                                                         const Pass& pass) {
+/// Raises the length of each array of resources to hold its elements among the names: 3 for
+/// "planes[2]".
+std::map<std::string, std::uint32_t> with_array_lengths(
+    std::map<std::string, std::uint32_t> lengths, const std::vector<std::string>& names) {
   static const std::regex element(R"((.+)\[(\d{1,9})\])");
-  std::map<std::string, std::uint32_t> lengths;
-  const auto add = [&](const std::string& name) {
-    if (std::smatch parts; std::regex_match(name, parts, element))
+  for (const std::string& name : names) {
+    if (std::smatch parts; name.ends_with(']') && std::regex_match(name, parts, element))
       lengths[parts[1]] =
           std::max(lengths[parts[1]], static_cast<std::uint32_t>(std::stoul(parts[2])) + 1);
-  };
-  std::ranges::for_each(workload.resources, add, &Declaration::name);
-  std::ranges::for_each(workload.samplers, add, &NamedSampler::name);
-  std::ranges::for_each(keys_of(pass.bind), add);
+  }
   return lengths;
 }
 
@@ -54,10 +51,12 @@ std::map<std::string, std::uint32_t> named_array_lengths(const Workload& workloa
 class Unroller {
 public:
   Unroller(Job& job, ShaderCache& shaders)
-      : job_(job),
-        workload_(*job.workload),
-        shaders_(shaders),
-        reals_(real_parameters(workload_)) {}
+      : job_(job), workload_(*job.workload), shaders_(shaders), reals_(real_parameters(workload_)) {
+    std::vector<std::string> names;
+    std::ranges::transform(workload_.resources, std::back_inserter(names), &Declaration::name);
+    std::ranges::transform(workload_.samplers, std::back_inserter(names), &NamedSampler::name);
+    declared_lengths_ = with_array_lengths({}, names);
+  }
 
   void unroll(const std::vector<Pass>& passes, const Params& outer) {
     for (const Pass& pass : passes) {
@@ -157,7 +156,7 @@ private:
         {&pass, request.defines, request.constants, native_defines, request.local_size},
         job_.kernels.size());
     if (!is_new) return entry->second;
-    request.array_lengths = named_array_lengths(workload_, pass);
+    request.array_lengths = with_array_lengths(declared_lengths_, keys_of(pass.bind));
     add_once(programs_, request);
     if (programs_.size() > max_programs)
       throw InputError(
@@ -199,6 +198,7 @@ private:
   const Workload& workload_;
   ShaderCache& shaders_;
   std::set<std::string> reals_;
+  std::map<std::string, std::uint32_t> declared_lengths_;
   std::size_t visits_ = 0;
   std::vector<ShaderRequest> programs_;
   std::map<Step, std::size_t> steps_;
@@ -265,9 +265,15 @@ Work work_of(const Job& job) {
 }  // namespace
 
 const Resource& Job::resource(const std::string& name) const {
-  const auto found = std::ranges::find(resources, name, &Resource::name);
-  if (found == resources.end()) throw Error("{} has no resource '{}'", workload->name, name);
+  const Resource* found = resources.find(name);
+  if (found == nullptr) throw Error("{} has no resource '{}'", workload->name, name);
   return *found;
+}
+
+std::vector<std::string> Job::resource_names() const {
+  std::vector<std::string> names;
+  std::ranges::transform(resources, std::back_inserter(names), &Resource::name);
+  return names;
 }
 
 const Pass& Job::pass_at(std::size_t position) const {
@@ -333,7 +339,7 @@ Job resolve(const Workload& workload, const Params& params, ShaderCache& shaders
   Unroller(job, shaders).unroll(workload.passes, params);
   if (job.order.empty())
     throw InputError("{}: no pass runs, because the repeats are 0", workload.passes.front().where);
-  job.resources = find_resources(job);
+  find_resources(job);
   if (workload.registration != nullptr) add_registered_inputs(*workload.registration, job);
   require_valid_parts(job);
   check_uniforms(job);

@@ -83,7 +83,7 @@ struct Job {
   std::vector<Kernel> kernels;
   std::vector<Step> steps;         ///< Distinct.
   std::vector<std::size_t> order;  ///< One iteration, as indices of steps.
-  std::vector<Resource> resources;
+  Resources resources;
   Renaming final_names;
   Work work;
   bool wait_each = false;
@@ -91,6 +91,7 @@ struct Job {
   std::vector<std::string> warnings;
 
   const Resource& resource(const std::string& name) const;
+  std::vector<std::string> resource_names() const;
 
   /// The steps of one kind.
   template <typename Kind>
@@ -122,14 +123,14 @@ Job resolve(const Workload& workload, const Params& params, ShaderCache& shaders
 
 Size3 groups_of(const Launch& launch, const Pass& pass, const Size3& local_size);
 
-/// The job's resources, from its kernels and transfers.
-std::vector<Resource> find_resources(const Job& job);
+/// Gives the job its resources, from its kernels and transfers.
+void find_resources(Job& job);
 
 /// What the pass's `bind` says of a binding; null if nothing.
 const std::pair<const std::string, Selection>* bind_entry(const Pass& pass, const Binding& binding);
 
 /// The resource that a pass gives to a binding; null if there is none.
-const Resource* bound_resource(const std::vector<Resource>& resources, const Pass& pass,
+const Resource* bound_resource(const Resources& resources, const Pass& pass,
                                const Binding& binding);
 
 }  // namespace cc

@@ -1,5 +1,8 @@
+// A buffer or an image of a job, and the map of its scalars ("cells") that lets data be generated
+// and compared without touching the padding between them.
 #pragma once
 
+#include "compiler/analysis/atomic_order.hpp"
 #include "compiler/interface/layout.hpp"
 #include "harness/workload/workload.hpp"
 
@@ -15,13 +18,48 @@ struct Resource {
   std::optional<ImageSpec> image;
   bool pinned = false;
   bool written = false;
-  bool read = false;           ///< By a shader, a copy or an indirect dispatch.
-  bool after_atomics = false;  ///< A shader that writes it uses what an atomic operation returned.
+  bool read = false;  ///< By a shader, a copy or an indirect dispatch.
+  bool has_atomics = false;
+  OrderDependence order = OrderDependence::none;  ///< See LoadedJob::set_order_dependence.
   std::optional<std::uint64_t> random_bound;
-  std::function<void(std::span<std::byte>)> make;  ///< A registered input, which fills zeros.
-  std::shared_ptr<const Resource> original;        ///< The first variant's, whose contents it has.
+  /// A registered input, which fills zeros. It returns those of `make_params` that it asked for.
+  std::function<Params(std::span<std::byte>)> make;
+  Params make_params;
+  std::shared_ptr<const Resource> original;  ///< The first variant's, whose contents it has.
+
+  /// Whether its elements are compared in any order.
+  bool is_unordered() const { return declared.check.unordered || order != OrderDependence::none; }
 
   bool is_pageable() const { return declared.on_host && !pinned; }
+};
+
+/// A job's resources in their order, with an index by name, since a capture may have thousands.
+class Resources {
+public:
+  void add(Resource resource) {
+    places_.emplace(resource.name, list_.size());
+    list_.push_back(std::move(resource));
+  }
+
+  /// Null if none has that name.
+  const Resource* find(const std::string& name) const {
+    const auto place = places_.find(name);
+    return place == places_.end() ? nullptr : &list_[place->second];
+  }
+  Resource* find(const std::string& name) {
+    const auto place = places_.find(name);
+    return place == places_.end() ? nullptr : &list_[place->second];
+  }
+
+  auto begin() { return list_.begin(); }
+  auto end() { return list_.end(); }
+  auto begin() const { return list_.begin(); }
+  auto end() const { return list_.end(); }
+  std::size_t size() const { return list_.size(); }
+
+private:
+  std::vector<Resource> list_;
+  std::map<std::string, std::size_t> places_;
 };
 
 struct Cell {

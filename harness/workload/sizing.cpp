@@ -179,7 +179,7 @@ void size_resource(Resource& resource, const Views& views, const Params& params)
   require_data(resource);
 }
 
-void require_host_memory(const std::vector<Resource>& resources) {
+void require_host_memory(const Resources& resources) {
   double total = 0;
   for (const Resource& resource : resources)
     require_bytes(resource.declared, total += static_cast<double>(resource.size_bytes));

@@ -24,8 +24,7 @@ struct Views {
 void size_resource(Resource& resource, const Views& views, const Params& params);
 
 /// Does so for all of a job's resources, and adds their ranges to their views.
-void size_resources(const Job& job, std::vector<Resource>& resources,
-                    std::map<std::string, Views>& views);
+void size_resources(const Job& job, Resources& resources, std::map<std::string, Views>& views);
 
 /// The part of size_resource that is for images.
 ImageSpec image_spec_for(const Declaration& declared, const Views& views, const Params& params);
@@ -38,6 +37,6 @@ void require_sampler(const SamplerSpec& sampler, const ImageSpec& image, const s
 void require_bytes(const Declaration& declared, double bytes);
 
 /// Throws InputError if the host could not hold the resources and their results.
-void require_host_memory(const std::vector<Resource>& resources);
+void require_host_memory(const Resources& resources);
 
 }  // namespace cc

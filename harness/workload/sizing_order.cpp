@@ -1,38 +1,44 @@
 // Sizes a job's resources, each once all that it takes after is known.
 
 #include <algorithm>
+#include <list>
 
 #include "harness/workload/sizing.hpp"
+#include "support/text.hpp"
 
 namespace cc {
 namespace {
 
 class ResourceSizer {
 public:
-  ResourceSizer(const Job& job, std::vector<Resource>& resources,
-                std::map<std::string, Views>& views)
+  ResourceSizer(const Job& job, Resources& resources, std::map<std::string, Views>& views)
       : job_(job), resources_(resources), views_(views) {
     for (std::size_t place = 0; place < job_.order.size(); ++place)
       uses_.try_emplace(&job_.steps[job_.order[place]], place, place).first->second.second = place;
     for (const Step& step : job_.steps) {
-      if (const auto* launch = std::get_if<Launch>(&step)) add_ranges(*launch, uses_.at(&step));
+      if (const auto* launch = std::get_if<Launch>(&step)) {
+        add_ranges(*launch, uses_.at(&step));
+      } else if (const Pass& pass = *std::get<Transfer>(step).pass; pass.action == Action::copy) {
+        for (const Selection& end : pass.operands) add_once(copies_[end.name], &step);
+      }
     }
     share_over_swaps(job_.workload->passes, std::map(views_));
   }
 
   /// What no shader sees takes after what it is copied to or from, along any chain of copies.
   void size_all() {
-    const auto is_next = [&](const Resource& resource) {
-      return resource.size_bytes == 0 &&
-             (!views_[resource.name].bindings.empty() || take_after_partners(resource.name));
-    };
-    for (std::size_t count = 0; count < resources_.size(); ++count) {
-      auto next = std::ranges::find_if(resources_, [&](const Resource& resource) {
-        return resource.size_bytes == 0 && !views_[resource.name].bindings.empty();
-      });
-      if (next == resources_.end()) next = std::ranges::find_if(resources_, is_next);
-      if (next == resources_.end()) next = std::ranges::find(resources_, 0U, &Resource::size_bytes);
-      size_resource(*next, views_[next->name], job_.params);
+    std::list<Resource*> waiting;
+    for (Resource& resource : resources_) {
+      Views& views = views_[resource.name];
+      views.bindings.empty() ? waiting.push_back(&resource)
+                             : size_resource(resource, views, job_.params);
+    }
+    while (!waiting.empty()) {
+      auto next = std::ranges::find_if(
+          waiting, [&](const Resource* resource) { return take_after_partners(resource->name); });
+      if (next == waiting.end()) next = waiting.begin();
+      size_resource(**next, views_[(*next)->name], job_.params);
+      waiting.erase(next);
     }
   }
 
@@ -40,9 +46,7 @@ private:
   /// A step's first and last in an iteration.
   using Places = std::pair<std::size_t, std::size_t>;
 
-  Resource& named(const std::string& name) {
-    return *std::ranges::find(resources_, name, &Resource::name);
-  }
+  Resource& named(const std::string& name) { return *resources_.find(name); }
 
   void share_over_swaps(const std::vector<Pass>& passes, const std::map<std::string, Views>& own) {
     for (const Pass& pass : passes) {
@@ -57,19 +61,18 @@ private:
   /// Returns whether any partner is known yet.
   bool take_after_partners(const std::string& name) {
     bool any = false;
-    for (const Step& step : job_.steps) {
-      const auto* copy = std::get_if<Transfer>(&step);
-      if (copy == nullptr || copy->pass->action != Action::copy) continue;
+    for (const Step* step : copies_[name]) {
+      const auto* copy = &std::get<Transfer>(*step);
       const std::vector<Selection>& ends = copy->pass->operands;
       const std::size_t own = ends[0].name == name ? 0 : 1;
       const Resource& partner = named(ends[1 - own].name);
-      if (ends[own].name != name || partner.size_bytes == 0) continue;
+      if (partner.size_bytes == 0) continue;
       any = true;
       Declaration& declared = named(name).declared;
       if (partner.image && declared.format == nullptr) declared.format = partner.image->format;
       if (partner.image && !declared.shape && !ends[1 - own].extents.layer)
         declared.shape = partner.image->shape;
-      if (!partner.image) add_copied_range(views_[name], partner, *copy, own, uses_.at(&step));
+      if (!partner.image) add_copied_range(views_[name], partner, *copy, own, uses_.at(step));
     }
     return any;
   }
@@ -121,17 +124,17 @@ private:
   }
 
   const Job& job_;
-  std::vector<Resource>& resources_;
+  Resources& resources_;
   std::map<std::string, Views>& views_;
   std::map<const Step*, Places> uses_;
+  std::map<std::string, std::vector<const Step*>> copies_;  ///< To or from each resource.
   /// Their places in their resources' views.
   std::map<std::tuple<std::string, const Pass*, const Binding*, Slice>, std::size_t> known_ranges_;
 };
 
 }  // namespace
 
-void size_resources(const Job& job, std::vector<Resource>& resources,
-                    std::map<std::string, Views>& views) {
+void size_resources(const Job& job, Resources& resources, std::map<std::string, Views>& views) {
   ResourceSizer(job, resources, views).size_all();
 }
 

@@ -15,11 +15,6 @@ void for_each_dispatch(auto& passes, const auto& visit) {
   }
 }
 
-const Resource* namesake(const Job& job, const Resource& resource) {
-  const auto found = std::ranges::find(job.resources, resource.name, &Resource::name);
-  return found == job.resources.end() ? nullptr : &*found;
-}
-
 /// Two resources that read alike here can hold the same contents.
 std::string form_of(const Resource& resource) {
   const std::string bytes = with_commas(static_cast<double>(resource.size_bytes)) + " bytes";
@@ -81,14 +76,14 @@ void require_same_resources(const Job& first, const Job& variant) {
   constexpr const char* hint = R"(; if it is only scratch, give it check = "none")";
   for (const auto& [one, other] : {std::pair{&first, &variant}, {&variant, &first}}) {
     for (const Resource& resource : one->resources) {
-      if (namesake(*other, resource) == nullptr && !is_scratch(resource))
+      if (other->resources.find(resource.name) == nullptr && !is_scratch(resource))
         throw InputError("{} has '{}', and {} has not{}", one->workload->variant.name,
                          resource.name, other->workload->variant.name,
                          resource.written ? hint : "");
     }
   }
   for (const Resource& resource : variant.resources) {
-    const Resource* original = namesake(first, resource);
+    const Resource* original = first.resources.find(resource.name);
     if (original == nullptr || is_scratch(*original)) continue;
     if (form_of(resource) != form_of(*original))
       throw InputError("'{}' is {} in {}, but {} in {}", resource.name, form_of(*original),
@@ -102,7 +97,7 @@ void share_inputs(const Job& first, Job& variant) {
   // The reference is the first's, and asks for its parameters.
   variant.params.insert(first.params.begin(), first.params.end());
   for (Resource& resource : variant.resources) {
-    const Resource* original = namesake(first, resource);
+    const Resource* original = first.resources.find(resource.name);
     if (original == nullptr || form_of(resource) != form_of(*original)) continue;
     Declaration& declared = resource.declared;
     const Declaration& wanted = original->declared;

@@ -214,6 +214,12 @@ struct Growth {
   std::string param;
   double first = 1;  ///< The least that it may be.
   double factor = 2;
+  /// The least value from which `full` can be reached.
+  double smallest(double full) const {
+    while (full / factor >= first) full /= factor;
+    return full;
+  }
+
   bool operator==(const Growth&) const = default;
 };
 

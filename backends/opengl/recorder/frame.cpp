@@ -1,6 +1,7 @@
 #include "backends/opengl/recorder/frame.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -13,6 +14,9 @@ namespace cc::recorder {
 namespace {
 
 void write_whole(const std::filesystem::path& file, std::string_view bytes) {
+  // Passing `ulimit -f` raises a signal, which would end the program that is being captured.
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur)
+    throw Error("cannot write {}: {}", file.string(), std::strerror(EFBIG));
   std::ofstream stream(file, std::ios::binary);
   stream << bytes << std::flush;
   if (!stream) throw Error("cannot write {}: {}", file.string(), std::strerror(errno));

@@ -1,0 +1,182 @@
+#include "harness/witness/interpreter_witness.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/error.hpp"
+
+namespace cc {
+namespace {
+
+// A driver's errors are not the very ones that are added here, so they only have to be of the same
+// order: in the number of elements that they move, and in how far.
+constexpr std::size_t count_margin = 4;
+constexpr double error_margin = 16;
+
+std::vector<Range> known_ranges(const check::Memory& memory, std::size_t size) {
+  if (!memory.has_unknown()) return {{.count = size}};
+  std::vector<Range> known;
+  for (std::size_t at = 0; at < size; at += 4) {
+    if (memory.is_unknown(at)) continue;
+    if (known.empty() || known.back().end() != at) known.push_back({.first = at});
+    known.back().count += std::min<std::size_t>(4, size - at);
+  }
+  return known;
+}
+
+/// Zeros are what a driver that did nothing would leave too.
+bool holds_more_than_zeros(ByteView bytes, const std::vector<Range>& ranges) {
+  return std::ranges::any_of(ranges, [&](const Range& range) {
+    return std::ranges::any_of(bytes.subspan(range.first, range.count),
+                               [](std::byte byte) { return byte != std::byte{}; });
+  });
+}
+
+GroupSchedule::Aim aim_for(const Resource& resource, const Cell& cell) {
+  const Layout& layout = resource.final_layout;
+  const std::size_t stride = std::max<std::size_t>(layout.tail.stride, 1);
+  return {.element = (std::max(cell.offset, layout.head_bytes) - layout.head_bytes) / stride,
+          .elements = std::max<std::size_t>(resource.size_bytes / stride, 1),
+          .image_size = resource.image ? std::optional(resource.image->size) : std::nullopt};
+}
+
+std::string refusal_after(const Interpretation& outcome) {
+  if (!outcome.findings.empty()) {
+    const check::Finding& first = outcome.findings.front();
+    return fmt::format("met undefined behaviour at {}:{} ({}), which 'compare check' describes",
+                       first.place.file, first.place.line, name_of(first.kind));
+  }
+  return outcome.is_stopped ? "would take too long over a single workgroup" : "";
+}
+
+}  // namespace
+
+Bytes InterpreterWitness::Result::over(Bytes base) const {
+  for (const Range& range : known)
+    std::memcpy(&base[range.first], &bytes[range.first], range.count);
+  return base;
+}
+
+InterpreterWitness::InterpreterWitness(Job job, ShaderCache& shaders, Contents& contents,
+                                       std::size_t budget)
+    : job_(std::move(job)), shaders_(&shaders), contents_(&contents), schedule_(budget, budget) {}
+
+InterpreterWitness::Results InterpreterWitness::collect() {
+  Results results;
+  LoadedJob& loaded = interpreted_->loaded();
+  for (const Resource& resource : job_.resources) {
+    if (!resource.written || !resource.declared.check.enabled) continue;
+    Result& result = results[resource.name] = {
+        .bytes = loaded.read(resource),
+        .known = known_ranges(memory_of(loaded.storage(resource)), resource.size_bytes)};
+    if (result.is_whole()) put_in_order(resource, result.bytes);
+    // A part of a list in no order cannot be matched with the whole.
+    if (!result.is_whole() && resource.is_unordered()) result.known.clear();
+  }
+  return results;
+}
+
+void InterpreterWitness::run_first() {
+  if (outcome_) return;
+  outcome_.emplace();
+  try {
+    // The shaders themselves are the reference, also for a user's port of them.
+    interpreted_ = std::make_unique<InterpretedJob>(job_, "", *shaders_, *contents_);
+    interpreted_->trust_samples();
+    outcome_ = interpreted_->run({}, schedule_);
+    refusal_ = refusal_after(*outcome_);
+    if (refusal_.empty()) results_ = collect();
+  } catch (const std::exception& error) {
+    refusal_ = fmt::format("cannot run the job: {}", message_of(error));
+  }
+}
+
+std::optional<Difference> InterpreterWitness::moved_by(const check::Variation& variation,
+                                                       const Resource& resource) {
+  const auto [entry, is_new] = varied_.try_emplace({variation.subgroup_size, variation.rounding});
+  if (is_new && !interpreted_->run(variation, schedule_).is_stopped) entry->second = collect();
+  const Result& usual = results_.at(resource.name);
+  const auto varied = entry->second.find(resource.name);
+  // A variation that never ends, or is undefined, could have any result.
+  if (varied == entry->second.end() || varied->second.known.empty())
+    return Difference{.count = resource.size_bytes, .largest_error = HUGE_VAL};
+  return find_difference(resource, usual.over(varied->second.bytes), varied->second.bytes);
+}
+
+std::string InterpreterWitness::why_inconclusive(const Resource& resource,
+                                                 const Difference& difference) {
+  if (difference.all_like_nan) return "differs only where a NaN may arise, which GLSL leaves open";
+  if (job_.makes_uneven_mipmaps())
+    return "cannot know the driver's filter for mipmaps of odd sizes";
+  if (interpreted_->has_matrices())
+    return "cannot know the precision of the device's cooperative matrices";
+  if (outcome_ && !outcome_->cautions.empty()) {
+    const auto& [place, account] = *outcome_->cautions.begin();
+    return fmt::format("cannot know what a GPU makes of {}:{}, which 'compare check' describes",
+                       place.file, place.line);
+  }
+  if (!interpreted_->subgroup_uses().empty() &&
+      (moved_by({.subgroup_size = 4}, resource) || moved_by({.subgroup_size = 64}, resource)))
+    return "gets other results with other subgroup sizes";
+  return "";
+}
+
+bool InterpreterWitness::is_within_rounding(const Resource& resource,
+                                            const Difference& difference) {
+  using enum check::Rounding;
+  std::size_t count = 0;
+  double error = 0;
+  return std::ranges::any_of(std::array{scattered, up, mirrored}, [&](check::Rounding rounding) {
+    const Difference moved = moved_by({.rounding = rounding}, resource).value_or(Difference{});
+    count += moved.count;
+    error = std::max(error, moved.largest_error);
+    return difference.count <= count_margin * count &&
+           difference.largest_error <= error_margin * error;
+  });
+}
+
+Opinion InterpreterWitness::opinion_on(const Resource& resource, const Bytes& contents,
+                                       const std::optional<Cell>& dispute) {
+  if (dispute && !outcome_) schedule_.aim_at(aim_for(resource, *dispute));
+  run_first();
+  if (!refusal_.empty()) return {.reason = refusal_};
+  const auto own = results_.find(resource.name);
+  if (own == results_.end()) return {.reason = "has no result for it"};
+  const Result& result = own->second;
+  if (!result.is_whole() && !holds_more_than_zeros(result.bytes, result.known))
+    return {.reason = outcome_ && !outcome_->skipped.empty()
+                          ? "could not run a pass that it depends on, as 'compare check' shows"
+                          : "would take too long over the workgroups that it depends on"};
+
+  Opinion opinion{.kind = Opinion::Kind::agrees, .is_sampled = !result.is_whole()};
+  const auto difference = find_difference(resource, result.over(contents), contents);
+  if (!difference) return opinion;
+  opinion.difference = *difference;
+  opinion.reason = why_inconclusive(resource, *difference);
+  opinion.kind = Opinion::Kind::cannot_judge;
+  if (opinion.reason.empty())
+    opinion.kind = is_within_rounding(resource, *difference) ? Opinion::Kind::within_rounding
+                                                             : Opinion::Kind::differs;
+  return opinion;
+}
+
+Opinion InterpreterWitness::opinion_on(const Resource& resource, InterpreterWitness& other) {
+  run_first();
+  other.run_first();
+  if (!results_.contains(resource.name) || !other.results_.contains(resource.name))
+    return {.reason = refusal_.empty() ? other.refusal_ : refusal_};
+  return opinion_on(resource, other.results_[resource.name].over(results_[resource.name].bytes));
+}
+
+std::optional<check::Finding> InterpreterWitness::finding() {
+  run_first();
+  if (!outcome_ || outcome_->findings.empty()) return std::nullopt;
+  return outcome_->findings.front();
+}
+
+std::size_t InterpreterWitness::most_loop_iterations() {
+  run_first();
+  return outcome_ ? outcome_->most_loop_iterations : 0;
+}
+
+}  // namespace cc
