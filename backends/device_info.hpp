@@ -1,3 +1,5 @@
+// What a driver reports of a device, before the peak model has made sense of it. Besides the three
+// APIs, "monitors" such as NVML and the kernel's drivers fill one in.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +26,8 @@ struct DeviceInfo {
   bool is_cpu = false;
   bool is_integrated = false;  ///< Only amdgpu says.
   std::uint32_t vendor_id = 0;
+  /// "7550:C0": the PCI device ID and revision, which tell AMD's products apart. Only amdgpu says.
+  std::string product_id;
   std::string uuid;         ///< 32 hexadecimal digits.
   std::string pci_address;  ///< "0000:3b:00.0".
 

@@ -25,23 +25,6 @@ const SharedLibrary& libdrm() {
 
 #define DRM(name) COMPARE_FUNCTION(libdrm(), name)
 
-/// For each tick of the clock that amdgpu reports; 0 for a kind of memory that is not known.
-double transfers_a_clock(std::uint32_t vram_type) {
-  constexpr std::uint32_t lpddr4 = 11;
-  constexpr std::uint32_t lpddr5 = 12;
-  switch (vram_type) {
-    case AMDGPU_VRAM_TYPE_HBM:
-    case AMDGPU_VRAM_TYPE_DDR3:
-    case AMDGPU_VRAM_TYPE_DDR4:
-    case AMDGPU_VRAM_TYPE_DDR5:
-    case lpddr4: return 2;
-    case AMDGPU_VRAM_TYPE_GDDR5: return 4;
-    case lpddr5: return 8;
-    case AMDGPU_VRAM_TYPE_GDDR6: return 16;
-    default: return 0;
-  }
-}
-
 void ask_amdgpu(int node, DeviceInfo& info) {
   // Kernels have added to the end of this since Debian 12's headers. An older one leaves zeros.
   std::array<std::byte, 1024> answer{};
@@ -55,13 +38,14 @@ void ask_amdgpu(int node, DeviceInfo& info) {
   std::memcpy(&infinity_cache, &answer.at(offsetof(drm_amdgpu_info_device, tcc_disabled_mask) + 48),
               sizeof(infinity_cache));
   info.cache_bytes = infinity_cache;
+  info.product_id = fmt::format("{:04X}:{:02X}", device.device_id, device.pci_rev);
   info.units = device.cu_active_number;
   info.clock_mhz = static_cast<double>(device.max_engine_clock) / 1000;
   // The Steam Deck's firmware counts its bus twice.
   info.bus_bits = device.family == AMDGPU_FAMILY_VGH ? std::min(device.vram_bit_width, 128U)
                                                      : device.vram_bit_width;
-  info.memory_mhz =
-      static_cast<double>(device.max_memory_clock) / 1000 * transfers_a_clock(device.vram_type) / 2;
+  info.memory_mhz = static_cast<double>(device.max_memory_clock) / 1000 *
+                    amd_transfers_a_clock(device.vram_type, device.vram_bit_width) / 2;
   info.is_integrated = (device.ids_flags & AMDGPU_IDS_FLAGS_FUSION) != 0;
 }
 
@@ -109,6 +93,25 @@ DeviceInfo describe_node(const drmDevice& device, int node) {
 }
 
 }  // namespace
+
+double amd_transfers_a_clock(std::uint32_t vram_type, std::uint32_t bus_bits) {
+  constexpr std::uint32_t lpddr4 = 11;
+  constexpr std::uint32_t lpddr5 = 12;
+  constexpr std::uint32_t hbm3e = 13;
+  switch (vram_type) {
+    // amdgpu calls HBM3 plain HBM. Only the cards that have it have a bus of eight stacks.
+    case AMDGPU_VRAM_TYPE_HBM: return bus_bits >= 8192 ? 4 : 2;
+    case hbm3e: return 4;
+    case AMDGPU_VRAM_TYPE_DDR3:
+    case AMDGPU_VRAM_TYPE_DDR4:
+    case AMDGPU_VRAM_TYPE_DDR5:
+    case lpddr4: return 2;
+    case AMDGPU_VRAM_TYPE_GDDR5: return 4;
+    case lpddr5: return 8;
+    case AMDGPU_VRAM_TYPE_GDDR6: return 16;
+    default: return 0;
+  }
+}
 
 double intel_clock_mhz(const Path& device) {
   double mhz = 0;

@@ -19,4 +19,8 @@ double intel_clock_mhz(const Path& device);
 /// The vector engines in the xe driver's answer on its topology.
 std::uint32_t xe_engines(ByteView topology);
 
+/// Memory transfers for each tick of the clock that amdgpu reports; 0 for an unknown kind of
+/// memory.
+double amd_transfers_a_clock(std::uint32_t vram_type, std::uint32_t bus_bits);
+
 }  // namespace cc

@@ -26,6 +26,26 @@ bool call(const char* name, Args... args) {
   }
 }
 
+/// NVML does not know the size of the L2 cache, and CUDA's driver does. 0 if that is absent.
+std::uint64_t l2_cache_bytes(const std::string& uuid) {
+  constexpr int l2_cache_size = 38;
+  try {
+    const SharedLibrary cuda("libcuda.so.1", "");
+    if (cuda.function<int(unsigned)>("cuInit")(0) != 0) return 0;
+    for (int ordinal = 0, device = 0;
+         cuda.function<int(int*, int)>("cuDeviceGet")(&device, ordinal) == 0; ++ordinal) {
+      std::array<std::uint8_t, 16> id{};
+      int bytes = 0;
+      cuda.function<int(void*, int)>("cuDeviceGetUuid")(id.data(), device);
+      cuda.function<int(int*, int, int)>("cuDeviceGetAttribute")(&bytes, l2_cache_size, device);
+      if (format_uuid(id.data()) == uuid) return static_cast<std::uint64_t>(bytes);
+    }
+    return 0;
+  } catch (const Unsupported&) {
+    return 0;
+  }
+}
+
 DeviceInfo describe(Handle handle, unsigned index) {
   DeviceInfo info{.api = "nvml", .index = index, .vendor_id = vendor::nvidia};
   std::array<char, 96> text{};
@@ -42,6 +62,7 @@ DeviceInfo describe(Handle handle, unsigned index) {
   if (call("nvmlDeviceGetMaxClockInfo", handle, sm_clock, &value)) info.clock_mhz = value;
   if (call("nvmlDeviceGetMaxClockInfo", handle, memory_clock, &value)) info.memory_mhz = value;
   if (call("nvmlDeviceGetMemoryBusWidth", handle, &value)) info.bus_bits = value;
+  info.cache_bytes = l2_cache_bytes(info.uuid);
   return info;
 }
 

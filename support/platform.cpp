@@ -1,11 +1,16 @@
 #include "support/platform.hpp"
 
 #include <dlfcn.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <ctime>
+#include <thread>
+#include <vector>
 
 #include "support/error.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cc {
 
@@ -25,6 +30,24 @@ bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) == 1; }
 std::uint64_t host_memory_bytes() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
          static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+double free_cpu_share() {
+  constexpr Seconds span{0.04};
+  cpu_set_t allowed{};
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const std::clock_t start = std::clock();
+  const Stopwatch stopwatch;
+  std::vector<std::jthread> spinners;
+  spinners.reserve(static_cast<std::size_t>(cores));
+  for (int core = 0; core < cores; ++core) {
+    spinners.emplace_back([&] {
+      while (stopwatch.elapsed() < span) {
+      }
+    });
+  }
+  spinners.clear();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / cores / span.count();
 }
 
 std::optional<std::string> environment(const char* name) {

@@ -34,6 +34,10 @@ bool is_terminal(std::FILE* stream);
 
 std::uint64_t host_memory_bytes();
 
+/// Keeps every core that the process may use busy for a moment, and returns the share of their time
+/// that it got: nearly 1 on an idle machine.
+double free_cpu_share();
+
 /// Unset and empty variables both give nothing.
 std::optional<std::string> environment(const char* name);
 

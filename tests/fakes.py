@@ -6,7 +6,7 @@ FAKE = PROGRAM.with_name("fake-compare")
 SHADER = """#version 430
 layout(local_size_x = GROUP) in;
 layout(std430, binding = 0) buffer Data { uint data[]; };
-void main() { data[gl_GlobalInvocationID.x] += 1u; }
+void main() { data[gl_GlobalInvocationID.x] |= 7u; }
 """
 
 

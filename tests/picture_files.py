@@ -69,3 +69,11 @@ def ktx2(size, levels, vulkan, layers=0, scheme=0):
         index = struct.pack("<3Q", start, len(packed), level.nbytes) + index
         body += packed
     return head + index + body
+
+
+def legacy_dds(texels, flags, masks, letters=bytes(4)):
+    """One row of whole numbers, each a texel, under a header that has only masks."""
+    head = struct.pack("<4s7I44x", b"DDS ", 124, 0x1007, 1, len(texels), 0, 0, 1)
+    masks = [*masks, 0, 0, 0][:4]
+    head += struct.pack("<2I4s5I", 32, flags, letters, 8 * texels.itemsize, *masks)
+    return head + struct.pack("<I16x", 0x1000) + texels.tobytes()

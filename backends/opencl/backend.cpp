@@ -25,9 +25,8 @@ public:
           queue_, std::min<std::size_t>(std::size_t{64} << 20U, info.max_buffer_bytes),
           Placement::pinned_host);
     target_ = target_for(info.driver, capabilities_of(device), options.robust);
-    // PoCL 6 has the fault too, but aborts on as many kernels as the remedy mends.
-    target_.idioms.needs_closed_regions =
-        info.is_cpu && info.driver.starts_with("Portable Computing Language 3.");
+    target_.idioms.mishandles_conditional_barriers =
+        info.is_cpu && info.driver.starts_with("Portable Computing Language");
 
     const auto local =
         device_value<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);

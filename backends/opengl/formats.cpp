@@ -51,6 +51,7 @@ GLenum internal_format(const ImageFormat& format) {
       {"srgb8", GL_SRGB8},
       {"rgb32f", GL_RGB32F},
       {"rgb16f", GL_RGB16F},
+      {"rgb9_e5", GL_RGB16F},
       {"rgb16", GL_RGB16},
       {"rgb8", GL_RGB8},
       {"rgb16_snorm", GL_RGB16_SNORM},

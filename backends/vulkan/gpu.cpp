@@ -2,6 +2,8 @@
 
 #include <spirv/unified1/spirv.h>
 
+#include <algorithm>
+
 namespace cc::vulkan {
 namespace {
 
@@ -40,15 +42,52 @@ private:
   void* head_ = nullptr;
 };
 
+std::set<std::string> enable_atomics(FeatureChain& chain) {
+  const auto& wide =
+      chain.add<vk::PhysicalDeviceShaderAtomicInt64Features>("VK_KHR_shader_atomic_int64");
+  const auto& sums =
+      chain.add<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>("VK_EXT_shader_atomic_float");
+  const auto& bounds =
+      chain.add<vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT>("VK_EXT_shader_atomic_float2");
+#define FEATURE(features, name) \
+  std::pair { #name, (features).name }
+  const std::array all = {FEATURE(wide, shaderBufferInt64Atomics),
+                          FEATURE(wide, shaderSharedInt64Atomics),
+                          FEATURE(sums, shaderBufferFloat32Atomics),
+                          FEATURE(sums, shaderBufferFloat64Atomics),
+                          FEATURE(sums, shaderSharedFloat32Atomics),
+                          FEATURE(sums, shaderSharedFloat64Atomics),
+                          FEATURE(sums, shaderImageFloat32Atomics),
+                          FEATURE(sums, shaderBufferFloat32AtomicAdd),
+                          FEATURE(sums, shaderBufferFloat64AtomicAdd),
+                          FEATURE(sums, shaderSharedFloat32AtomicAdd),
+                          FEATURE(sums, shaderSharedFloat64AtomicAdd),
+                          FEATURE(sums, shaderImageFloat32AtomicAdd),
+                          FEATURE(bounds, shaderBufferFloat32AtomicMinMax),
+                          FEATURE(bounds, shaderBufferFloat64AtomicMinMax),
+                          FEATURE(bounds, shaderSharedFloat32AtomicMinMax),
+                          FEATURE(bounds, shaderSharedFloat64AtomicMinMax),
+                          FEATURE(bounds, shaderImageFloat32AtomicMinMax)};
+#undef FEATURE
+  std::set<std::string> names;
+  for (const auto& [name, is_offered] : all) {
+    if (is_offered != 0) names.insert(name);
+  }
+  return names;
+}
+
 std::map<std::uint32_t, vk::Bool32> enable_capabilities(const vk::raii::PhysicalDevice& device,
                                                         const vk::PhysicalDeviceFeatures& core,
+                                                        const std::set<std::string>& atomics,
                                                         FeatureChain& chain) {
+  const auto any_atomic = [&](std::string_view ending) {
+    return std::ranges::any_of(atomics,
+                               [&](const std::string& name) { return name.ends_with(ending); });
+  };
   const auto& narrow =
       chain.add<vk::PhysicalDeviceShaderFloat16Int8Features>("VK_KHR_shader_float16_int8");
   const auto& storage16 = chain.add<vk::PhysicalDevice16BitStorageFeatures>("VK_KHR_16bit_storage");
   const auto& storage8 = chain.add<vk::PhysicalDevice8BitStorageFeatures>("VK_KHR_8bit_storage");
-  const auto& float_atomics =
-      chain.add<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>("VK_EXT_shader_atomic_float");
   const auto& memory_model =
       chain.add<vk::PhysicalDeviceVulkanMemoryModelFeatures>("VK_KHR_vulkan_memory_model");
   const auto& indexing =
@@ -103,11 +142,11 @@ std::map<std::uint32_t, vk::Bool32> enable_capabilities(const vk::raii::Physical
       {SpvCapabilityStorageBuffer8BitAccess, storage8.storageBuffer8BitAccess},
       {SpvCapabilityUniformAndStorageBuffer8BitAccess, storage8.uniformAndStorageBuffer8BitAccess},
       {SpvCapabilityStoragePushConstant8, storage8.storagePushConstant8},
-      {SpvCapabilityInt64Atomics,
-       chain.add<vk::PhysicalDeviceShaderAtomicInt64Features>("VK_KHR_shader_atomic_int64")
-           .shaderBufferInt64Atomics},
-      {SpvCapabilityAtomicFloat32AddEXT, float_atomics.shaderBufferFloat32AtomicAdd},
-      {SpvCapabilityAtomicFloat64AddEXT, float_atomics.shaderBufferFloat64AtomicAdd},
+      {SpvCapabilityInt64Atomics, any_atomic("Int64Atomics")},
+      {SpvCapabilityAtomicFloat32AddEXT, any_atomic("Float32AtomicAdd")},
+      {SpvCapabilityAtomicFloat64AddEXT, any_atomic("Float64AtomicAdd")},
+      {SpvCapabilityAtomicFloat32MinMaxEXT, any_atomic("Float32AtomicMinMax")},
+      {SpvCapabilityAtomicFloat64MinMaxEXT, any_atomic("Float64AtomicMinMax")},
       {SpvCapabilityVulkanMemoryModel, memory_model.vulkanMemoryModel},
       {SpvCapabilityVulkanMemoryModelDeviceScope, memory_model.vulkanMemoryModelDeviceScope},
       {SpvCapabilityDotProductKHR, dot},
@@ -147,8 +186,12 @@ Features enable_features(const vk::raii::PhysicalDevice& device,
   chain.add<vk::PhysicalDeviceImageRobustnessFeatures>("VK_EXT_image_robustness");
   if (core.robustBufferAccess != 0)
     chain.add<vk::PhysicalDeviceRobustness2FeaturesEXT>("VK_EXT_robustness2");
+  const std::set<std::string> atomics = enable_atomics(chain);
+  const auto& subgroups =
+      chain.add<vk::PhysicalDeviceSubgroupSizeControlFeatures>("VK_EXT_subgroup_size_control");
   return {
-      .capabilities = enable_capabilities(device, core, chain),
+      .capabilities = enable_capabilities(device, core, atomics, chain),
+      .atomics = atomics,
       .statistics = chain
                         .add<vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR>(
                             "VK_KHR_pipeline_executable_properties")
@@ -161,9 +204,8 @@ Features enable_features(const vk::raii::PhysicalDevice& device,
                                   .add<vk::PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures>(
                                       "VK_KHR_zero_initialize_workgroup_memory")
                                   .shaderZeroInitializeWorkgroupMemory != 0,
-      .subgroup_sizes =
-          chain.add<vk::PhysicalDeviceSubgroupSizeControlFeatures>("VK_EXT_subgroup_size_control")
-              .subgroupSizeControl != 0};
+      .subgroup_sizes = subgroups.subgroupSizeControl != 0,
+      .full_subgroups = subgroups.computeFullSubgroups != 0};
 }
 
 }  // namespace

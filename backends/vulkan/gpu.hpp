@@ -1,4 +1,9 @@
+// The Vulkan logical device. It switches on every feature that shaders may need and the device has,
+// and records which those were, so that a shader that needs another is refused before the driver
+// sees it.
 #pragma once
+
+#include <set>
 
 #include "backends/vulkan/instance.hpp"
 
@@ -10,12 +15,16 @@ class Buffer;
 struct Features {
   /// Those of SPIR-V that this program asks for, and whether the device has each.
   std::map<std::uint32_t, vk::Bool32> capabilities;
+  /// The features for atomics on floats and 64-bit integers that it has, by their Vulkan names.
+  /// One SPIR-V capability covers buffers, shared memory and images, and these tell them apart.
+  std::set<std::string> atomics;
   bool statistics = false;
   bool assembly = false;  ///< It is wanted, and may be offered.
   bool custom_borders = false;
   bool reductions = false;
   bool zeroed_shared_memory = false;
   bool subgroup_sizes = false;  ///< They can be chosen.
+  bool full_subgroups = false;
 
   bool has(std::uint32_t capability) const {
     return capabilities.contains(capability) && capabilities.at(capability) != 0;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "compiler/analysis/requirements.hpp"
+#include "compiler/analysis/usage.hpp"
 #include "compiler/spirv/image_types.hpp"
 #include "compiler/spirv/rewrite.hpp"
 
@@ -58,7 +59,47 @@ void require_matrix_shapes(const Gpu& gpu, const Shader& shader) {
   }
 }
 
+/// The name of the Vulkan feature that an atomic needs; empty for one on 32-bit integers.
+std::string feature_for_atomic(const Module& module, const Instruction& atomic) {
+  const Scalar type = module.scalar(module.pointee(atomic[0]).result);
+  if (type.is_integer() && type.bits == 32) return "";
+  const std::uint32_t storage = module.type_of(atomic[0])[0];
+  const char* memory = storage == SpvStorageClassImage ? "Image" : "Buffer";
+  if (storage == SpvStorageClassWorkgroup) memory = "Shared";
+  const char* operation = atomic.op == SpvOpAtomicFAddEXT ? "Add" : "s";
+  if (atomic.op == SpvOpAtomicFMinEXT || atomic.op == SpvOpAtomicFMaxEXT) operation = "MinMax";
+  return fmt::format("shader{}{}{}Atomic{}", memory, type.is_integer() ? "Int" : "Float", type.bits,
+                     operation);
+}
+
+void require_atomics(const Gpu& gpu, const Shader& shader) {
+  const Module module(shader.spirv);
+  for (const Instruction& instruction : module.instructions()) {
+    if (!is_atomic(instruction.op)) continue;
+    if (const std::string feature = feature_for_atomic(module, instruction);
+        !feature.empty() && !gpu.features().atomics.contains(feature))
+      throw Unsupported("{}: this atomic needs the feature {}, which the device lacks",
+                        shader.source.locate(instruction.line), feature);
+  }
+}
+
+/// Without this flag a driver may leave some lanes of each subgroup empty. Vulkan allows it only if
+/// the workgroup's width is a multiple of the subgroup size.
+vk::PipelineShaderStageCreateFlags subgroup_flags(const Gpu& gpu, const Interface& interface,
+                                                  std::optional<std::uint32_t> chosen_size) {
+  const bool uses_subgroups =
+      std::ranges::any_of(interface.requirements, [](const Requirement& needed) {
+        return needed.is_for_subgroups() || needed.name.starts_with("CooperativeMatrix");
+      });
+  const std::uint32_t size = chosen_size.value_or(
+      properties_of<vk::PhysicalDeviceSubgroupProperties>(gpu.physical()).subgroupSize);
+  if (!uses_subgroups || !gpu.features().full_subgroups || interface.local_size[0] % size != 0)
+    return {};
+  return vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
+}
+
 void require_features(const Gpu& gpu, const Shader& shader) {
+  require_atomics(gpu, shader);
   if (const auto names = amd_extensions(Module(shader.spirv)); !names.empty())
     throw Unsupported("{}: this program does not ask a device for {}", shader.source.name,
                       names.front());
@@ -209,6 +250,7 @@ Pipeline::Pipeline(Gpu& gpu, const ProgramSpec& spec) {
     pipeline_ = gpu.device().createComputePipeline(
         nullptr, {.flags = capture_flags(gpu.features()),
                   .stage = {.pNext = lanes ? &required : nullptr,
+                            .flags = subgroup_flags(gpu, shader.interface, lanes),
                             .stage = vk::ShaderStageFlagBits::eCompute,
                             .module = *module,
                             .pName = shader.entry_point.c_str()},

@@ -75,6 +75,8 @@ constexpr std::array formats = {
     srgb("srgb8", 3),
     sampled("rgb32f", Scalar::Kind::real, 32, 3),
     sampled("rgb16f", Scalar::Kind::real, 16, 3),
+    // A half holds each of its values exactly, so back ends hold it as rgb16f.
+    sampled("rgb9_e5", Scalar::Kind::real, 16, 3),
     sampled("rgb16", Scalar::Kind::unorm, 16, 3),
     sampled("rgb8", Scalar::Kind::unorm, 8, 3),
     sampled("rgb16_snorm", Scalar::Kind::snorm, 16, 3),

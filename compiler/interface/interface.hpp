@@ -89,6 +89,10 @@ struct Requirement {
   std::uint32_t capability = 0;
   std::string name;
   std::string where;  ///< "file:line" of its first use, or the file alone.
+
+  bool is_for_subgroups() const {
+    return name.starts_with("GroupNonUniform") || name.starts_with("Subgroup");
+  }
 };
 
 /// A specialization constant that gives one side of the group.

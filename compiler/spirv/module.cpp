@@ -1,5 +1,6 @@
 #include "compiler/spirv/module.hpp"
 
+#include <fmt/ranges.h>
 #include <spirv-tools/libspirv.h>
 
 #include <algorithm>
@@ -24,6 +25,19 @@ spv_result_t append_instruction(void* instructions, const spv_parsed_instruction
                    .result = parsed->result_id,
                    .operands = {operands.begin(), operands.end()}});
   return SPV_SUCCESS;
+}
+
+/// Reads the words directly, for a module that SPIRV-Tools cannot parse.
+std::vector<std::string> declared_extensions(const Spirv& spirv) {
+  std::vector<std::string> names;
+  for (std::size_t at = header_words, count = 0; at < spirv.size(); at += count) {
+    count = spirv[at] >> 16U;
+    if (count == 0 || count > spirv.size() - at) break;
+    if ((spirv[at] & 0xFFFFU) != SpvOpExtension || count == 1) continue;
+    const std::string_view text(reinterpret_cast<const char*>(&spirv[at + 1]), 4 * (count - 1));
+    names.emplace_back(text.substr(0, text.find('\0')));
+  }
+  return names;
 }
 
 }  // namespace
@@ -82,9 +96,18 @@ std::vector<std::uint32_t> with_text(std::vector<std::uint32_t> words, std::stri
 Module::Module(const Spirv& spirv) {
   const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(
       spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
+  spv_diagnostic diagnostic = nullptr;
   if (spvBinaryParse(context.get(), &instructions_, spirv.data(), spirv.size(), nullptr,
-                     append_instruction, nullptr) != SPV_SUCCESS) {
-    throw Error("the SPIR-V module is malformed");
+                     append_instruction, &diagnostic) != SPV_SUCCESS) {
+    const std::string cause = diagnostic == nullptr ? "" : diagnostic->error;
+    spvDiagnosticDestroy(diagnostic);
+    const std::vector<std::string> extensions = declared_extensions(spirv);
+    if (cause.starts_with("Invalid capability") && !extensions.empty())
+      throw Error(
+          "the module uses {}, and this build's SPIRV-Tools is too old to know all of it ({}); "
+          "docs/installing.md tells how to get a newer one",
+          fmt::join(extensions, ", "), cause);
+    throw Error("the SPIR-V module is malformed: {}", cause);
   }
   header_.assign(spirv.begin(), spirv.begin() + header_words);
   std::uint32_t line = 0;

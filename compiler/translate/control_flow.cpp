@@ -5,7 +5,7 @@
 namespace cc::translate {
 
 ControlFlow::ControlFlow(const Module& module, const Idioms& idioms) {
-  if (idioms.needs_closed_regions) ending_in_barrier_ = open_barrier_regions(module);
+  if (idioms.mishandles_conditional_barriers) remedy_ = find_barrier_remedy(module);
   Id block = 0;
   for (const Instruction& instruction : module.instructions()) {
     if (instruction.op == SpvOpLabel) block = instruction.result;
@@ -20,12 +20,57 @@ void ControlFlow::jump(Writer& out, Id target) {
       if ((*phi)[i + 1] == block_) out.statement("next{} = {};", phi->result, out.value((*phi)[i]));
     }
   }
-  out.statement("goto block{};", target);
+  // A loop that can be resumed in its middle has two entries, and PoCL crashes on such a loop. So
+  // its back edge goes through the switch too.
+  const auto start = barriers_before_.find(target);
+  if (start == barriers_before_.end() || start->second == barriers_) {
+    out.statement("goto block{};", target);
+    return;
+  }
+  out.statement("resume = {}; goto dispatch;", add_resume_point(fmt::format("block{}", target)));
+}
+
+// The kernel becomes a state machine around a single barrier, which every invocation reaches on
+// every pass. Each barrier of the shader, and its return, jumps there and says where to resume.
+bool ControlFlow::translate_for_one_barrier(Writer& out, const Instruction& instruction) {
+  if (instruction.op == SpvOpLabel) {
+    barriers_before_[instruction.result] = barriers_;
+    if (block_ != 0) return false;
+    // This and `apart` are volatile, or LLVM would rebuild the shape that this avoids.
+    out.declare(fmt::format("volatile uint resume = {}",
+                            add_resume_point(fmt::format("block{}", instruction.result))));
+    out.statement("goto next_region;");
+    return false;
+  }
+  if (is_workgroup_barrier(out.module(), instruction)) {
+    const std::string label = fmt::format("after_barrier{}", ++barriers_);
+    out.statement("resume = {}; goto wait; {}:;", add_resume_point(label), label);
+    return true;
+  }
+  if (instruction.op == SpvOpReturn || instruction.op == SpvOpUnreachable) {
+    out.statement("resume = UINT_MAX; goto wait;");
+    return true;
+  }
+  if (instruction.op != SpvOpFunctionEnd) return false;
+  out.statement("next_region: {{ volatile uint apart = 0; }}");
+  out.statement("dispatch: switch (resume) {{");
+  for (std::size_t i = 0; i < resume_points_.size(); ++i)
+    out.statement("case {}: goto {};", i, resume_points_[i]);
+  out.statement("}}");
+  out.statement("wait: barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+  out.statement("if (resume != UINT_MAX) goto next_region;");
+  return true;
+}
+
+std::size_t ControlFlow::add_resume_point(const std::string& label) {
+  resume_points_.push_back(label);
+  return resume_points_.size() - 1;
 }
 
 bool ControlFlow::translate(Writer& out, const Instruction& instruction) {
+  if (remedy_.needs_one_barrier && translate_for_one_barrier(out, instruction)) return true;
   // The variable keeps LLVM from merging these barriers into one.
-  if (!instruction.targets().empty() && ending_in_barrier_.contains(block_))
+  if (!instruction.targets().empty() && remedy_.blocks_to_close.contains(block_))
     out.statement("barrier(CLK_LOCAL_MEM_FENCE); {{ volatile uint apart = {}; }}", block_);
   switch (instruction.op) {
     case SpvOpLoopMerge:
@@ -40,7 +85,9 @@ bool ControlFlow::translate(Writer& out, const Instruction& instruction) {
       break;
     case SpvOpBranch: jump(out, instruction[0]); break;
     case SpvOpBranchConditional:
-      out.statement("if ({}) {{", out.value(instruction[0]));
+      // PoCL adds barriers of its own to loops that it sees to be uniform. The extra term is 0.
+      out.statement("if ({}{}) {{", out.value(instruction[0]),
+                    remedy_.needs_one_barrier ? " | (uint)(get_local_id(0) >> 20)" : "");
       jump(out, instruction[1]);
       out.statement("}}");
       jump(out, instruction[2]);

@@ -1,3 +1,6 @@
+// The families of SPIR-V instructions that the translator knows, one to a file. Each function
+// writes the OpenCL C for an instruction, and returns false if the instruction is not of its
+// family.
 #pragma once
 
 // One function per family of instructions. Each returns false for an instruction of another family.
@@ -16,6 +19,19 @@ bool linear_algebra(Writer& out, const Instruction& instruction);
 bool memory(Writer& out, const Instruction& instruction);
 bool subgroups(Writer& out, const Instruction& instruction);
 
+bool is_workgroup_barrier(const Module& module, const Instruction& instruction);
+
+/// What a kernel needs on a driver that mishandles conditional barriers.
+struct BarrierRemedy {
+  /// Each leads from the code after a barrier into code that is also reached without it. The whole
+  /// workgroup runs it, so it can end in a barrier of its own, which costs little.
+  std::set<Id> blocks_to_close;
+  /// Only some invocations take such a way, so the kernel must be rewritten around one barrier.
+  bool needs_one_barrier = false;
+};
+
+BarrierRemedy find_barrier_remedy(const Module& module);
+
 /// Labels, branches and phis, which need to know the block that they are in.
 class ControlFlow {
 public:
@@ -24,15 +40,17 @@ public:
 
 private:
   void jump(Writer& out, Id target);
+  std::size_t add_resume_point(const std::string& label);
+  bool translate_for_one_barrier(Writer& out, const Instruction& instruction);
 
   std::map<Id, std::vector<const Instruction*>> phis_;  ///< By block.
-  std::set<Id> ending_in_barrier_;
+  BarrierRemedy remedy_;
+  // For a kernel that is rewritten around one barrier:
+  std::size_t barriers_ = 0;                   ///< Of the shader's, so far.
+  std::map<Id, std::size_t> barriers_before_;  ///< Each block that has been written.
+  std::vector<std::string> resume_points_;     ///< Labels, by the value of `resume`.
   Id block_ = 0;
 };
-
-/// The blocks that the whole group runs, and that lead from the code after a barrier into code that
-/// is also reached without it.
-std::set<Id> open_barrier_regions(const Module& module);
 
 /// The products whose every use is a sum, where neither is `precise`.
 std::set<Id> fusable_products(const Module& module);

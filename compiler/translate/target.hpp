@@ -28,8 +28,8 @@ struct Idioms {
   bool sees_through_casts = false;
   /// Its `fma` of floats is a long routine on hardware that prefers an unfused one.
   bool emulates_fma = false;
-  /// It may miscompile what follows a conditional barrier, unless a barrier ends that too.
-  bool needs_closed_regions = false;
+  /// It may miscompile what follows a conditional barrier; see barrier_regions.cpp.
+  bool mishandles_conditional_barriers = false;
   std::string_view fp64_hint;  ///< How to get cl_khr_fp64, to follow its name.
 };
 

@@ -34,6 +34,7 @@ void translate_body(Writer& out) {
     out.visit(instruction);
     if (op == SpvOpFunction || op == SpvOpFunctionEnd) {
       in_function = op == SpvOpFunction;
+      control_flow.translate(out, instruction);
     } else if (op == SpvOpSpecConstantOp) {
       // One that spirv-opt could not fold is computed as the kernel starts.
       Instruction plain = instruction;
@@ -57,9 +58,7 @@ Translation translate_to_opencl(const Shader& shader, const Spirv& spirv, const 
   const translate::Texts parameters = translate::declare_variables(out, shader.interface, bound);
   if (!target.idioms.runtime.empty()) out.include(std::string(target.idioms.runtime));
   const bool subgroups =
-      std::ranges::any_of(shader.interface.requirements, [](const Requirement& needed) {
-        return needed.name.starts_with("GroupNonUniform") || needed.name.starts_with("Subgroup");
-      });
+      std::ranges::any_of(shader.interface.requirements, &Requirement::is_for_subgroups);
   if (subgroups) translate::prepare_subgroups(out, shader.interface.local_size);
   if (!target.idioms.fuses_statements) out.fusable_products = translate::fusable_products(module);
   translate_body(out);

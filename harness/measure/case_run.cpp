@@ -254,9 +254,21 @@ void CaseRun::warm_up(Seconds sample_time, std::optional<std::size_t> iterations
     row_.warnings.emplace_back(
         "Without barriers dispatches may overlap: the time is not comparable, and a passed check "
         "proves nothing.");
+  calibrate(sample_time, iterations);
+}
+
+void CaseRun::calibrate(Seconds sample_time, std::optional<std::size_t> iterations) {
   raise_clock(loaded_.session());
   scheduler_->calibrate(sample_time);
   if (iterations) scheduler_->set_iterations(*iterations);
+}
+
+void CaseRun::rebuild() {
+  loaded_.session().forget_programs();
+  loaded_.load(loaded_.job());
+  loaded_.restore();
+  // Some drivers compile at the first dispatch.
+  scheduler_->iterate();
 }
 
 Elapsed CaseRun::sample() {

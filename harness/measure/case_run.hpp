@@ -31,8 +31,12 @@ public:
   /// Runs one iteration from its initial contents, and sees what that did.
   /// Throws Error if it did nothing.
   void verify(const Path& dump);
-  /// With `iterations`, a sample has that many rather than lasting `sample_time`.
+  /// Chooses the timer, and calibrates.
   void warm_up(Seconds sample_time, std::optional<std::size_t> iterations);
+  /// With `iterations`, a sample has that many rather than lasting `sample_time`.
+  void calibrate(Seconds sample_time, std::optional<std::size_t> iterations);
+  /// Has the driver build the same programs again. They may land elsewhere in memory.
+  void rebuild();
   Elapsed sample();
   /// Chooses the row's timer and gives it these samples, which are all that have been taken.
   void take(const std::vector<Elapsed>& samples);

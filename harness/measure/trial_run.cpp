@@ -9,6 +9,7 @@
 #include "harness/verify/mismatch_hints.hpp"
 #include "harness/verify/previous_outputs.hpp"
 #include "support/error.hpp"
+#include "support/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -120,6 +121,8 @@ public:
       run.warm_up(effort_.sample_time, options_->iterations);
     });
     measure();
+    if (!trial_->workload->variant.name.empty()) confirm_verdicts();
+    each(Stage::timing, [](CaseRun& run) { run.conclude(); });
     if (options_->time_passes) measure_parts();
     if (options_->energy && !trial_->point.quick && !trial_->point.in_sweep)
       each(Stage::timing, [](CaseRun& run) { run.measure_energy(); });
@@ -262,7 +265,60 @@ private:
       more =
           open && taken < 8 * effort_.samples && stopwatch.elapsed() < effort_.patience ? taken : 0;
     }
-    each(Stage::timing, [](CaseRun& run) { run.conclude(); });
+  }
+
+  std::vector<VariantPair> pairs() const {
+    std::vector<const Row*> rows;
+    rows.reserve(running_.size());
+    for (const auto& [index, run] : running_) rows.push_back(&run->row());
+    return variant_pairs(rows);
+  }
+
+  /// Whether other programs compete for the cores that the times depend on. It warns if they do.
+  bool notice_shared_cpu() {
+    const bool is_on_host =
+        trial_->device->is_cpu || std::ranges::any_of(running_, [](const auto& each) {
+          return !each.second->is_device_timed();
+        });
+    if (!is_on_host || free_cpu_share() > 0.8 || free_cpu_share() > 0.8) return false;
+    for (const auto& [index, run] : running_)
+      add_once(run->row().warnings,
+               "Other programs are using the CPU, which disturbs these times. A variant is called "
+               "faster or slower only if that holds in four builds.");
+    return true;
+  }
+
+  /// One build's samples cannot show the luck of that build: where its code lies, or how its
+  /// threads fall in with those of another program. So a difference must repeat on freshly built
+  /// programs.
+  void confirm_verdicts() {
+    const int rebuilds = notice_shared_cpu() ? 3 : 1;
+    std::map<std::string, Change::Kind> claims;  // By the variant's case.
+    for (const VariantPair& pair : pairs()) {
+      if (pair.change && pair.change->is_difference())
+        claims[pair.variant->name] = pair.change->kind;
+    }
+    if (claims.empty()) return;
+    std::map<std::size_t, Row> first_rows;
+    for (const auto& [index, run] : running_) first_rows[index] = run->row();
+    std::set<std::string> refuted;
+    for (int round = 0; round < rebuilds && refuted.size() < claims.size(); ++round) {
+      each(Stage::timing, [&](CaseRun& run) {
+        run.rebuild();
+        run.calibrate(effort_.sample_time, options_->iterations);
+      });
+      measure();
+      for (const auto& [first, variant, change] : pairs()) {
+        const auto claim = claims.find(variant->name);
+        if (claim != claims.end() && change_of(*first, *variant).kind != claim->second)
+          refuted.insert(variant->name);
+      }
+    }
+    // The rows keep the samples of the programs that were verified.
+    for (const auto& [index, run] : running_) {
+      run->row() = first_rows.at(index);
+      run->row().unconfirmed = refuted.contains(run->row().name);
+    }
   }
 
   void measure_parts() {

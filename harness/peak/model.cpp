@@ -97,7 +97,9 @@ public:
     std::vector<std::string> products;
     std::ranges::transform(names, std::back_inserter(products), product_name);
     user_ = first_match(overrides, "card", "match", names);
-    card_ = first_match(cards, "card", "match", products);
+    // A driver that is older than the card calls it "AMD Radeon Graphics".
+    if (device.monitor) card_ = first_match(cards, "card", "pci", {device.monitor->product_id});
+    if (card_ == nullptr) card_ = first_match(cards, "card", "match", products);
     series_ = first_match(data, "series", "match", products);
     for (const Toml* table : {first_match(data, "chip", "match", names), card_}) {
       if (table != nullptr) codes.push_back(table->at("architecture").text());
@@ -150,6 +152,13 @@ private:
     add_listed(listed(user_, "memory_gbps"));
     // An APU's firmware tells the kernel of its memory, and each generation counts in its own way.
     if (is_integrated()) add_listed(of_card("memory_gbps"));
+    // Where the two are far apart, the driver's clock is of another kind than is assumed here.
+    if (const MaybeFact published = of_card("memory_gbps"); published && !published->unverified) {
+      const double reported =
+          device_.monitor ? device_.monitor->bus_bits * device_.monitor->memory_mhz * 2e-3 / 8 : 0;
+      if (reported < published->value / 1.8 || reported > published->value * 1.8)
+        add_listed(published);
+    }
     add("memory", "GB/s", "{} bits / 8 x 2 x {} MHz", 2e-3 / 8,
         {{"bus width", doubted(monitored(&DeviceInfo::bus_bits), is_integrated())},
          {"memory clock", doubted(monitored(&DeviceInfo::memory_mhz), is_integrated())}});

@@ -8,91 +8,12 @@
 #include <map>
 
 #include "harness/pictures/picture.hpp"
+#include "harness/pictures/stored_format.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
-
-/// A format's numbers in Direct3D and Vulkan; 0 where one lacks it.
-struct FormatCodes {
-  std::string_view name;
-  std::uint32_t dxgi = 0;
-  std::uint32_t vulkan = 0;
-  bool blue_first = false;
-};
-
-// NOLINTBEGIN(modernize-use-designated-initializers)
-constexpr auto format_codes = std::to_array<FormatCodes>({
-    {"r8", 61, 9},
-    {"r8_snorm", 63, 10},
-    {"r8ui", 62, 13},
-    {"r8i", 64, 14},
-    {"rg8", 49, 16},
-    {"rg8_snorm", 51, 17},
-    {"rg8ui", 50, 20},
-    {"rg8i", 52, 21},
-    {"rgb8", 0, 23},
-    {"srgb8", 0, 29},
-    {"rgba8", 28, 37},
-    {"rgba8_snorm", 31, 38},
-    {"rgba8ui", 30, 41},
-    {"rgba8i", 32, 42},
-    {"srgb8_alpha8", 29, 43},
-    {"rgba8", 87, 44, true},
-    {"srgb8_alpha8", 91, 50, true},
-    {"rgb10_a2", 24, 64},
-    {"rgb10_a2ui", 25, 68},
-    {"r16", 56, 70},
-    {"r16_snorm", 58, 71},
-    {"r16ui", 57, 74},
-    {"r16i", 59, 75},
-    {"r16f", 54, 76},
-    {"rg16", 35, 77},
-    {"rg16_snorm", 37, 78},
-    {"rg16ui", 36, 81},
-    {"rg16i", 38, 82},
-    {"rg16f", 34, 83},
-    {"rgb16", 0, 84},
-    {"rgb16f", 0, 90},
-    {"rgba16", 11, 91},
-    {"rgba16_snorm", 13, 92},
-    {"rgba16ui", 12, 95},
-    {"rgba16i", 14, 96},
-    {"rgba16f", 10, 97},
-    {"r32ui", 42, 98},
-    {"r32i", 43, 99},
-    {"r32f", 41, 100},
-    {"rg32ui", 17, 101},
-    {"rg32i", 18, 102},
-    {"rg32f", 16, 103},
-    {"rgb32ui", 7, 104},
-    {"rgb32i", 8, 105},
-    {"rgb32f", 6, 106},
-    {"rgba32ui", 3, 107},
-    {"rgba32i", 4, 108},
-    {"rgba32f", 2, 109},
-    {"r11f_g11f_b10f", 26, 122},
-    {"depth_component16", 55, 124},
-    {"depth_component32f", 40, 126},
-    {"compressed_rgb_s3tc_dxt1", 0, 131},
-    {"compressed_srgb_s3tc_dxt1", 0, 132},
-    {"compressed_rgba_s3tc_dxt1", 71, 133},
-    {"compressed_srgb_alpha_s3tc_dxt1", 72, 134},
-    {"compressed_rgba_s3tc_dxt3", 74, 135},
-    {"compressed_srgb_alpha_s3tc_dxt3", 75, 136},
-    {"compressed_rgba_s3tc_dxt5", 77, 137},
-    {"compressed_srgb_alpha_s3tc_dxt5", 78, 138},
-    {"compressed_red_rgtc1", 80, 139},
-    {"compressed_signed_red_rgtc1", 81, 140},
-    {"compressed_rg_rgtc2", 83, 141},
-    {"compressed_signed_rg_rgtc2", 84, 142},
-    {"compressed_rgb_bptc_unsigned_float", 95, 143},
-    {"compressed_rgb_bptc_signed_float", 96, 144},
-    {"compressed_rgba_bptc_unorm", 98, 145},
-    {"compressed_srgb_alpha_bptc_unorm", 99, 146},
-});
-// NOLINTEND(modernize-use-designated-initializers)
 
 /// A file's bytes, of which no read passes the end.
 struct Container {
@@ -114,13 +35,12 @@ struct Container {
     return value;
   }
 
-  FormatCodes format(std::uint32_t FormatCodes::* which, std::uint32_t code,
-                     const char* kind) const {
-    const auto* found = std::ranges::find(format_codes, code, which);
-    if (code == 0 || found == format_codes.end())
-      throw InputError("{}: its {} is {}, which is none of the formats that images can have", *name,
-                       kind, code);
-    return *found;
+  /// `number` is what the file calls it, in the numbering that `kind` names.
+  StoredFormat required(const std::optional<StoredFormat>& format, const char* kind,
+                        std::uint32_t number) const {
+    if (format) return *format;
+    throw InputError("{}: its {} is {}, which is none of the formats that images can have", *name,
+                     kind, number);
   }
 };
 
@@ -138,38 +58,60 @@ ImageSpec spec_of(Size3 size, std::uint32_t dimensions, std::uint32_t elements, 
   return spec;
 }
 
-void put_red_first(Picture& picture) {
-  for (std::size_t at = 0; at < picture.bytes.size(); at += picture.spec.format->texel_bytes())
-    std::swap(picture.bytes[at], picture.bytes[at + 2]);
+// The flags of a DDS pixel format.
+constexpr std::uint32_t has_alpha_mask = 0x1;
+constexpr std::uint32_t is_only_alpha = 0x2;
+constexpr std::uint32_t has_letters = 0x4;
+constexpr std::uint32_t is_colour = 0x40;
+constexpr std::uint32_t is_luminance = 0x20000;
+constexpr std::uint32_t is_signed = 0x80000;
+
+/// Whether the four letters give the format. Some writers forget their flag, and others leave old
+/// letters beside masks that are flagged.
+bool goes_by_letters(const Container& dds) {
+  const bool flags_masks =
+      (dds.word(80) & (is_only_alpha | is_colour | is_luminance | is_signed)) != 0;
+  return (dds.word(80) & has_letters) != 0 ||
+         (dds.word(84) != 0 && (!flags_masks || dds.word(88) == 0));
 }
 
-/// From before Direct3D 10: four letters, a number of Direct3D 9, or masks of bits.
-FormatCodes old_dds_format(const Container& dds) {
-  constexpr std::uint32_t has_alpha = 1;
-  constexpr std::uint32_t has_letters = 4;
+StoredFormat format_by_letters(const Container& dds) {
   static const std::map<std::string_view, std::uint32_t> by_letters = {
-      {"DXT1", 71}, {"DXT3", 74}, {"DXT5", 77}, {"ATI1", 80}, {"BC4U", 80},
-      {"BC4S", 81}, {"ATI2", 83}, {"BC5U", 83}, {"BC5S", 84}};
+      {"DXT1", 71}, {"DXT2", 74}, {"DXT3", 74}, {"DXT4", 77}, {"DXT5", 77}, {"ATI1", 80},
+      {"BC4U", 80}, {"BC4S", 81}, {"ATI2", 83}, {"BC5U", 83}, {"BC5S", 84}};
+  // Direct3D 9's numbers.
   static const std::map<std::uint32_t, std::uint32_t> by_number = {
       {36, 11}, {110, 13}, {111, 54}, {112, 34}, {113, 10}, {114, 41}, {115, 16}, {116, 2}};
   const std::string_view letters = dds.piece(84, 4);
-  if ((dds.word(80) & has_letters) != 0) {
-    if (!by_letters.contains(letters) && !by_number.contains(dds.word(84)))
-      throw InputError("{}: its format '{}' is none that images can have", *dds.name,
-                       printable(letters));
-    return dds.format(
-        &FormatCodes::dxgi,
-        by_letters.contains(letters) ? by_letters.at(letters) : by_number.at(dds.word(84)),
-        "format");
-  }
+  if (!by_letters.contains(letters) && !by_number.contains(dds.word(84)))
+    throw InputError("{}: its format '{}' is none that images can have", *dds.name,
+                     printable(letters));
+  const std::uint32_t dxgi =
+      by_letters.contains(letters) ? by_letters.at(letters) : by_number.at(dds.word(84));
+  return dds.required(format_in_dxgi(dxgi), "DXGI format", dxgi);
+}
+
+/// Luminance is read as red, and its alpha as green, as Direct3D 10 and later hold them.
+StoredFormat format_by_masks(const Container& dds) {
+  const std::uint32_t flags = dds.word(80);
   const std::uint32_t bits = dds.word(88);
-  const std::uint32_t red = dds.word(92);
-  const bool bytes = dds.word(96) == 0xFF00 && (red == 0xFF || red == 0xFF0000);
-  if (bits == 8) return {.name = "r8"};
-  if (bytes && bits == 24) return {.name = "rgb8", .blue_first = red != 0xFF};
-  if (bytes && bits == 32 && (dds.word(80) & has_alpha) != 0)
-    return {.name = "rgba8", .blue_first = red != 0xFF};
+  ChannelMasks masks = {dds.word(92), dds.word(96), dds.word(100), dds.word(104)};
+  if ((flags & (has_alpha_mask | is_only_alpha | is_signed)) == 0) masks[3] = 0;
+  if ((flags & is_only_alpha) != 0 && (flags & (is_colour | is_luminance)) == 0) {
+    masks = {0, 0, 0, masks[3] != 0 ? masks[3] : 0xFF};
+  } else if ((flags & is_luminance) != 0 || (masks[1] == 0 && masks[2] == 0)) {
+    // Some writers give luminance the masks of 32-bit colour.
+    const bool fits = bits >= 32 || (masks[0] != 0 && (masks[0] | masks[3]) >> bits == 0);
+    masks = fits ? ChannelMasks{masks[0], masks[3]} : ChannelMasks{0xFF, bits == 16 ? 0xFF00U : 0};
+  }
+  const auto format = format_with_masks(bits, masks, (flags & is_signed) != 0);
+  if (format) return *format;
   throw InputError("{}: its {}-bit texels are in no format that images can have", *dds.name, bits);
+}
+
+StoredFormat dds_format(const Container& dds, bool is_extended) {
+  if (is_extended) return dds.required(format_in_dxgi(dds.word(128)), "DXGI format", dds.word(128));
+  return goes_by_letters(dds) ? format_by_letters(dds) : format_by_masks(dds);
 }
 
 void inflate_level(const Container& ktx, std::string_view packed, ByteSpan level) {
@@ -196,9 +138,8 @@ Picture parse_dds(std::string_view file, const std::string& name) {
   if (!file.starts_with("DDS ")) throw InputError("{}: this is not a DDS file", name);
   const Container dds{.file = file, .name = &name};
   const Size3 size = {dds.word(16), dds.word(12), dds.word(24)};
-  const bool extended = dds.piece(84, 4) == "DX10";
-  const FormatCodes codes =
-      extended ? dds.format(&FormatCodes::dxgi, dds.word(128), "DXGI format") : old_dds_format(dds);
+  const bool extended = dds.piece(84, 4) == "DX10" && goes_by_letters(dds);
+  const StoredFormat format = dds_format(dds, extended);
   constexpr std::uint32_t old_cube = 0x200;
   constexpr std::uint32_t old_volume = 0x200000;
   constexpr std::uint32_t new_cube = 4;
@@ -207,7 +148,7 @@ Picture parse_dds(std::string_view file, const std::string& name) {
                          dds.word(140) > 1 ? dds.word(140) : 0, (dds.word(136) & new_cube) != 0)
                : spec_of(size, (dds.word(112) & old_volume) != 0 ? 3 : 2, 0,
                          (dds.word(112) & old_cube) != 0);
-  spec.format = find_image_format(codes.name);
+  spec.format = format.as_stored();
   spec.levels = std::max(dds.word(28), 1U);
   require_plausible(spec, file.size(), 1, name);
   std::string_view rest = dds.piece(extended ? 148 : 128, spec.size_bytes());
@@ -220,7 +161,7 @@ Picture parse_dds(std::string_view file, const std::string& name) {
       rest.remove_prefix(bytes);
     }
   }
-  if (codes.blue_first) put_red_first(picture);
+  format.unpack(picture);
   return picture;
 }
 
@@ -231,12 +172,13 @@ Picture parse_ktx2(std::string_view file, const std::string& name) {
   const std::uint32_t scheme = ktx.word(44);
   if (ktx.word(12) == 0 || scheme == 1 || scheme > 3)
     throw InputError("{}: it is not in a GPU's own format; convert it with `ktx transcode`", name);
-  const FormatCodes codes = ktx.format(&FormatCodes::vulkan, ktx.word(12), "VkFormat");
+  const StoredFormat format =
+      ktx.required(format_in_vulkan(ktx.word(12)), "VkFormat", ktx.word(12));
   const Size3 size = {ktx.word(20), ktx.word(24), ktx.word(28)};
   ImageSpec spec =
       spec_of(size, 3 - static_cast<int>(size[2] == 0) - static_cast<int>(size[1] == 0),
               ktx.word(32), ktx.word(36) == 6);
-  spec.format = find_image_format(codes.name);
+  spec.format = format.as_stored();
   spec.levels = std::max(ktx.word(40), 1U);
   require_plausible(spec, file.size(), scheme == 0 ? 1 : 32'768, name);
   Picture picture{.spec = spec};
@@ -251,7 +193,7 @@ Picture parse_ktx2(std::string_view file, const std::string& name) {
     picture.bytes.resize(spec.level_offset(level + 1));
     inflate_level(ktx, packed, ByteSpan(picture.bytes).subspan(spec.level_offset(level)));
   }
-  if (codes.blue_first) put_red_first(picture);
+  format.unpack(picture);
   return picture;
 }
 

@@ -13,6 +13,8 @@ namespace cc {
 struct Picture {
   ImageSpec spec;
   Bytes bytes;  ///< As `spec` lays them out.
+  bool is_alpha_only =
+      false;  ///< The file has one channel, which `bytes` holds as the alpha of black.
 };
 
 /// By its extension: .png, .jpg, .hdr, .exr, .dds or .ktx2.

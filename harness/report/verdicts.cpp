@@ -90,6 +90,7 @@ std::string variant_change(const VariantPair& pair) {
   }
   const std::string unchecked = unchecked_note(row);
   const char* basis = "";
+  if (row.unconfirmed) basis = ", since that did not repeat when both were built again";
   if (row.other_outputs)
     basis = counts_same_work(first, row) ? ", by rate, as it does other work" : ", at other work";
   return against(*pair.change, first.variant) + basis + tuning_caveat(first, row) +

@@ -89,8 +89,9 @@ std::vector<VariantPair> variant_pairs(std::span<const Row* const> rows) {
     pairs.push_back({.first = *first, .variant = row});
     // Two compilations of one shader differ by where their code lies: by over 2% on CPU drivers.
     const double floor = row->device == host_cpu_id ? 0.04 : 0.01;
-    if ((*first)->ok() && row->ok())
-      pairs.back().change = between_runs(change_of(**first, *row), floor);
+    if (!(*first)->ok() || !row->ok()) continue;
+    Change& change = pairs.back().change.emplace(between_runs(change_of(**first, *row), floor));
+    if (row->unconfirmed && change.is_difference()) change.kind = Change::Kind::too_noisy;
   }
   return pairs;
 }

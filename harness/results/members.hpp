@@ -20,6 +20,7 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(variant);
   MEMBER(first_variant);
   MEMBER(other_outputs);
+  MEMBER(unconfirmed);
   MEMBER(tuned);
   MEMBER(real_tunables);
   MEMBER(tuning);
@@ -90,6 +91,7 @@ void visit_info(auto& self, const auto& visit) {
   MEMBER(is_cpu);
   MEMBER(is_integrated);
   MEMBER(vendor_id);
+  MEMBER(product_id);
   MEMBER(uuid);
   MEMBER(pci_address);
   MEMBER(architecture);

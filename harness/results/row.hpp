@@ -96,6 +96,8 @@ struct Row {
   std::string variant;
   std::string first_variant;   ///< In the rows of the others, which are held to it.
   bool other_outputs = false;  ///< Its values make the reference expect others than the first's.
+  bool unconfirmed =
+      false;  ///< Its difference in speed from the first did not repeat when rebuilt.
   Params tuned;
   std::vector<std::string> real_tunables;  ///< Their defines have a decimal point.
   std::vector<Candidate> tuning;  ///< From `compare tune`, in the order that they were tried.

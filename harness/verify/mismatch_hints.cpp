@@ -119,7 +119,8 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
                     "memory that was never set.",
                     *name));
   if (const std::optional<double> cap = loop_cap(loaded.session())) {
-    if (const auto iterations = static_cast<double>(count_loop_iterations()); iterations >= *cap)
+    if (const auto iterations = static_cast<double>(count_loop_iterations());
+        *cap > 0 && iterations >= *cap)
       hints.push_back(fmt::format(
           "This driver silently ends an invocation's loops after {} iterations in all, and in the "
           "interpreter an invocation made {}.",

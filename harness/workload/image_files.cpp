@@ -64,6 +64,11 @@ Bytes levels_from_picture(const Path& file, const ImageSpec& spec, std::size_t l
       picture.spec.shape.dimensions == spec.shape.dimensions ? picture.spec.levels : 1,
       most_levels));
   picture.bytes.resize(picture.spec.size_bytes());
+  // An image with no alpha channel can only be meant to take those values in its first.
+  if (picture.is_alpha_only && spec.format->channels < 4) {
+    for (std::size_t at = 0; at < picture.bytes.size(); at += 4)
+      picture.bytes[at] = picture.bytes[at + 3];
+  }
   const ImageFormat& stored = *picture.spec.format;
   if (!stored.is_compressed() && !spec.format->is_compressed())
     return convert_texels(picture.bytes, stored, *spec.format);

@@ -1,5 +1,7 @@
 """Frames, endings and folders, and that the program notices nothing."""
 
+import os
+import resource
 import signal
 import subprocess
 
@@ -86,6 +88,51 @@ def test_only_an_earlier_capture_is_overwritten(tmp_path):
     run = Capture(tmp_path, *PROGRAMS, "frames").run
     assert (run.status, run.out) == (2, "") and "mine.comp is not from a capture" in run.err
     assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("pattern", ["capture.toml", "shaders/*"])
+def test_an_edited_capture_is_replaced_only_by_force(tmp_path, pattern):
+    assert Capture(tmp_path, *PROGRAMS, "ping_pong").passes
+    file = next(tmp_path.glob(pattern))
+    file.write_text(file.read_text() + "\n")
+    before = files_in(tmp_path)
+    run = Capture(tmp_path, *PROGRAMS, "frames").run
+    assert (run.status, run.out) == (2, "") and f"{file.name} has been edited" in run.err
+    assert files_in(tmp_path) == before
+    assert Capture(tmp_path, *PROGRAMS, "frames", options=["--force"]).passes
+
+
+def test_a_second_capture_at_the_same_time_is_refused(tmp_path):
+    command = [PROGRAM, "capture", f"--out={tmp_path}", "--", *PROGRAMS, "frames", "wait"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as first:
+        assert first.stdout.readline() == b"ending\n"
+        second = Capture(tmp_path, *PROGRAMS, "ping_pong").run
+        first.terminate()
+    assert second.status == 2 and "another capture is writing" in second.err
+    assert compare("check", tmp_path / "capture.toml").status == 0
+
+
+@pytest.mark.parametrize("call", ["link,linkat:signal=KILL:when=1", "unlink,unlinkat:signal=KILL:when=3"])
+def test_a_capture_that_is_killed_as_it_replaces_another_leaves_a_whole_one(tmp_path, call):
+    folder = tmp_path / "frame"
+    assert Capture(folder, *PROGRAMS, "frames").passes
+    command = [PROGRAM, "capture", f"--out={folder}", "--", *PROGRAMS, "ping_pong"]
+    tracer = ["strace", "-o", tmp_path / "trace", "-e", f"inject={call}"]
+    killed = subprocess.run([*tracer, *command], check=False, env={**os.environ, "TMPDIR": str(tmp_path)})
+    assert killed.returncode == -signal.SIGKILL
+    assert "agree with `expect`" in compare("check", folder / "capture.toml").text
+    assert Capture(folder, *PROGRAMS, "frames").passes
+    assert not list(folder.glob(".capturing*"))
+
+
+def test_a_limit_on_file_sizes_costs_the_capture_and_not_the_program(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+
+    no_cache = {"MESA_SHADER_CACHE_DISABLE": "true"}
+    run = Capture(tmp_path / "frame", *PROGRAMS, "frames", preexec_fn=limit, env=no_cache).run
+    assert (run.status, run.out) == (1, "ending\n") and "File too large" in run.err
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 // The whole program on three fake APIs, "red", "green" and "blue", which share two fake GPUs.
-// They compute nothing but a 7 in each output's first byte, and a dispatch takes 1 ms of imaginary
+// They compute nothing but a 7 in each word of each output, and a dispatch takes 1 ms of imaginary
 // time. FAKE_RED and its like name the way in which one of them misbehaves.
 
 #include <algorithm>
@@ -17,25 +17,34 @@ namespace {
 class Memory final : public Storage {
 public:
   Memory(std::size_t size, bool corrupts) : bytes_(size), corrupts_(corrupts) {}
-  void write(ByteView contents) override { std::ranges::copy(contents, bytes_.begin()); }
+  void write(ByteView contents) override {
+    std::ranges::copy(contents, bytes_.begin());
+    is_marked_ = false;
+  }
   void read(ByteSpan contents) override {
     std::ranges::copy(ByteView(bytes_).first(contents.size()), contents.begin());
     if (corrupts_) contents[4] ^= std::byte{1};
   }
 
-  void mark() { bytes_.front() = std::byte{7}; }
+  void mark() {
+    for (std::size_t at = 0; at < bytes_.size() && !is_marked_; at += 4) bytes_[at] = std::byte{7};
+    is_marked_ = true;
+  }
 
 private:
   Bytes bytes_;
   bool corrupts_;
+  bool is_marked_ = false;
 };
 
 class Inert final : public Program {
 public:
-  explicit Inert(const ProgramSpec& spec) {
+  Inert(const ProgramSpec& spec, bool is_first) : is_first_build(is_first) {
     info_ = {.interface = spec.shader->interface, .route = Route::spirv, .settings = spec.settings};
     info_.statistics["Registers"] = spec.shader->interface.local_size[0] == 32 ? 40 : 24;
   }
+
+  bool is_first_build;
 };
 
 class Clockwork final : public Sequence {
@@ -52,6 +61,10 @@ public:
     unlucky_ = group == 13;
     dispatch_ns_ = (group == 32 ? 0.5e6 : 1e6) * (fault_ == "slow" ? 1.25 : 1);
     if (group == 97) dispatch_ns_ *= 0.97;
+    // As if its code had landed in a good place, the first time that it was built.
+    if (fault_ == "lucky" &&
+        dynamic_cast<const Inert&>(*plan.calls.front().program).is_first_build && group == 16)
+      dispatch_ns_ /= 2;
   }
 
   Timing submit(const Batch& batch) override {
@@ -105,7 +118,7 @@ public:
     return create_buffer({.size_bytes = spec.size_bytes()});
   }
   std::unique_ptr<Program> create_program(const ProgramSpec& spec) override {
-    return std::make_unique<Inert>(spec);
+    return std::make_unique<Inert>(spec, built_.insert(spec.shader).second);
   }
   std::unique_ptr<Sequence> record(const Plan& plan) override {
     return std::make_unique<Clockwork>(fault_, traits_.timer, plan, ++sequences_);
@@ -114,6 +127,7 @@ public:
 private:
   std::string fault_;
   std::uint64_t sequences_ = 0;
+  std::set<std::shared_ptr<const Shader>> built_;
 };
 
 Backend backend(const std::string& name, const char* variable) {

@@ -175,3 +175,70 @@ def test_a_bad_revision_is_named(repository, tmp_path_factory):
     ]:
         run = ab(file, f"--rev={revision}")
         assert run.status == 2 and message in run.err, run
+
+
+def test_a_gain_that_does_not_repeat_on_a_fresh_build_is_no_verdict(tmp_path):
+    run = ab(workload(tmp_path), shader(tmp_path, 16), "--api=red", red="lucky")
+    assert run.status == 0 and "faster" not in run.text
+    assert "did not repeat when both were built again" in run.text
+
+
+def test_variants_with_nothing_to_compare_exit_1(tmp_path):
+    file = workload(tmp_path, buffers={"data": {"count": "n", "check": "none"}})
+    run = ab(file, shader(tmp_path, 32))
+    assert run.status == 1 and "could be compared with" in run.err
+
+
+def git(folder, *arguments):
+    settings = ["user.name=a", "user.email=a@example.org", "protocol.file.allow=always"]
+    options = [word for setting in settings for word in ("-c", setting)]
+    subprocess.run(["git", "-C", folder, *options, *arguments], check=True, capture_output=True)
+
+
+def commit(folder):
+    for command in (["init"], ["add", "."], ["commit", "-m", "work"]):
+        git(folder, *command)
+
+
+def including(folder, path):
+    """A workload whose speed follows GROUP in that include: 32 is twice as fast as 64."""
+    passes = [{"shader": "s.comp", "threads": "n"}]
+    workload(folder, **{"pass": passes})
+    write(folder, {"s.comp": SHADER.replace("\n", f'\n#include "{path}"\n', 1)})
+
+
+def against_head(folder):
+    return ab("plain.toml", "--rev=HEAD", "--api=red", cwd=folder)
+
+
+@pytest.mark.parametrize(("link", "include"), [("now", "now/g.glsl"), ("g.glsl", "g.glsl")])
+def test_a_revision_has_its_own_links(tmp_path, link, include):
+    write(tmp_path, {"slow/g.glsl": "#define GROUP 64", "fast/g.glsl": "#define GROUP 32"})
+    including(tmp_path, include)
+    ending = "/g.glsl" * (link == include)
+    (tmp_path / link).symlink_to("slow" + ending)
+    commit(tmp_path)
+    (tmp_path / link).unlink()
+    (tmp_path / link).symlink_to("fast" + ending)
+    assert "2.000x +- 0.001 faster than HEAD" in against_head(tmp_path).text
+
+
+def test_a_revision_has_its_own_commit_of_a_submodule(tmp_path):
+    write(tmp_path, {"library/g.glsl": "#define GROUP 64"})
+    commit(tmp_path / "library")
+    project = tmp_path / "project"
+    including(project, "deps/library/g.glsl")
+    commit(project)
+    git(project, "submodule", "add", "../library", "deps/library")
+    commit(project)
+    write(project, {"deps/library/g.glsl": "#define GROUP 32"})
+    commit(project / "deps/library")
+    assert "2.000x +- 0.001 faster than HEAD" in against_head(project).text
+
+
+def test_an_include_outside_the_repository_is_todays_with_a_warning(tmp_path):
+    write(tmp_path, {"g.glsl": "#define GROUP 64"})
+    including(tmp_path / "project", "../g.glsl")
+    commit(tmp_path / "project")
+    run = against_head(tmp_path / "project")
+    assert run.status == 0 and "g.glsl is outside the repository" in run.err

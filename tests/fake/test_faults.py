@@ -104,16 +104,16 @@ def test_an_unwritable_out_is_refused_before_any_device_work(tmp_path, out):
 
 def test_a_full_disk_leaves_the_old_file_whole_and_prints_the_results(tmp_path):
     def no_room():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     file = workload(tmp_path)
-    (tmp_path / "out.json").write_text("old")
+    fake(file, f"--out={tmp_path}/out.json")
+    old = (tmp_path / "out.json").read_text()
     before = set(tmp_path.iterdir())
     run = fake(file, f"--out={tmp_path}/out.json", options={"preexec_fn": no_room})
     assert run.status == 1
     assert "cannot write" in run.err and '"benchmarks"' in run.out
-    assert (tmp_path / "out.json").read_text() == "old"
+    assert (tmp_path / "out.json").read_text() == old
     assert set(tmp_path.iterdir()) == before
 
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from fakes import FAKE, fake, fake_rows, workload
+from fakes import FAKE, SHADER, fake, fake_rows, workload
 from pytest import approx
 from tool import write
 
@@ -40,19 +40,27 @@ def test_the_majority_names_a_wrong_api_which_gets_no_rate(tmp_path):
     assert run.status == 1
     assert [rows[api]["status"] for api in ("red", "green", "blue")] == ["ok", "wrong", "ok"]
     assert "1 of 1024 elements" in rows["green"]["reason"]
-    assert "data[1]: red 0, green 1, blue 0" in rows["green"]["reason"]
+    assert "data[1]: red 7, green 6, blue 7" in rows["green"]["reason"]
     assert not RATES & set(rows["green"])
 
 
-def test_two_apis_that_disagree_name_no_culprit(tmp_path):
+def test_the_interpreter_breaks_a_tie_between_two_apis(tmp_path):
     _, rows = fake_rows(workload(tmp_path), "--api=red,green", green="wrong")
-    assert [row["status"] for row in rows.values()] == ["wrong", "wrong"]
+    assert (rows["red"]["status"], rows["red"]["checked_against"]) == ("ok", "interpreter")
+    assert rows["green"]["status"] == "wrong" and "disputed" not in rows["green"]
+
+
+def test_two_apis_that_both_differ_from_the_interpreter_name_no_culprit(tmp_path):
+    file = workload(tmp_path)
+    (tmp_path / "s.comp").write_text(SHADER.replace("7u", "9u"))
+    _, rows = fake_rows(file, "--api=red,green", green="wrong")
+    assert [row["disputed"] for row in rows.values()] == [True, True]
     assert "no majority" in rows["red"]["reason"]
 
 
 def test_apis_that_share_a_compiler_have_one_vote(tmp_path):
     _, rows = fake_rows(workload(tmp_path), red="mesa-wrong", green="mesa-wrong")
-    assert [row["disputed"] for row in rows.values()] == [True] * 3
+    assert [rows[api]["status"] for api in ("red", "green", "blue")] == ["wrong", "wrong", "ok"]
     _, rows = fake_rows(workload(tmp_path), red="mesa-wrong", green="mesa")
     assert [rows[api]["status"] for api in ("red", "green", "blue")] == ["wrong", "ok", "ok"]
     assert "disputed" not in rows["red"]
@@ -78,8 +86,17 @@ def test_rows_are_named_for_what_differs(tmp_path):
     ]
 
 
-def test_one_api_alone_is_checked_against_nothing(tmp_path):
-    assert fake_rows(workload(tmp_path), "--api=red")[1]["red"]["checked_against"] == "nothing"
+def test_one_api_alone_is_checked_against_the_interpreter(tmp_path):
+    row = fake_rows(workload(tmp_path), "--api=red")[1]["red"]
+    assert (row["status"], row["checked_against"]) == ("ok", "interpreter")
+    assert fake_rows(workload(tmp_path), "--api=red", red="wrong")[1]["red"]["status"] == "wrong"
+
+
+def test_an_api_that_was_named_and_is_missing_exits_1_after_the_others_have_run(tmp_path):
+    run, rows = fake_rows(workload(tmp_path), "--api=red,green", green="absent")
+    assert run.status == 1 and "--api asks for green" in run.err
+    assert rows["red"]["status"] == "ok"
+    assert fake(workload(tmp_path), green="absent").status == 0
 
 
 def test_no_built_in_reference_accepts_a_device_that_computes_nothing():

@@ -239,3 +239,10 @@ def test_a_shader_in_utf_16_is_told_how_to_be_saved(tmp_path):
 
 def test_a_misspelt_command_is_suggested():
     assert "did you mean 'devices'" in compare("devcies").err
+
+
+def test_spirv_that_is_too_new_for_this_build_is_not_called_malformed(tmp_path):
+    name = b"SPV_KHR_of_next_year\0\0\0\0"
+    words = [0x07230203, 0x10300, 0, 9, 0, 2 << 16 | 17, 1, 2 << 16 | 17, 59999, 7 << 16 | 10]
+    run = compare("check", write(tmp_path, {"new.spv": np.uint32(words).tobytes() + name}))
+    assert run.status == 2 and "SPV_KHR_of_next_year" in run.err and "too old" in run.err

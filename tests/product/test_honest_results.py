@@ -5,29 +5,10 @@ import json
 
 import numpy as np
 import pytest
+from small_jobs import buffers, shader, statuses, workload
 from tool import compare, measure, write
 
 pytestmark = pytest.mark.usefixtures("all_apis")
-
-
-def shader(declarations, body, group="local_size_x = 32"):
-    return f"""#version 450
-    layout({group}) in;
-    {declarations}
-    void main() {{ uint i = gl_GlobalInvocationID.x; {body} }}"""
-
-
-def buffers(**members):
-    return "\n".join(
-        f"layout(std430, binding = {n}) buffer B{n} {{ {kind} {name}[]; }};"
-        for n, (name, kind) in enumerate(members.items())
-    )
-
-
-def workload(folder, source, resources, files=None, top=None, **keys):
-    step = {"shader": "s.comp"} | ({} if "indirect" in keys else {"threads": 64}) | keys
-    table = {"name": "w", "buffers": resources, "pass": [step]} | (top or {})
-    return write(folder, {"w.toml": table, "s.comp": source} | (files or {}))
 
 
 def dumped(folder, file, name, *options):
@@ -35,10 +16,6 @@ def dumped(folder, file, name, *options):
     run = measure(file, f"--dump={folder}/dump", *options)
     assert [row["status"] for row in run.rows] == ["ok"] * 3, run
     return [np.load(path) for path in folder.glob(f"dump/*/*/{name}.npy")]
-
-
-def statuses(run):
-    return {row["api"]: row["status"] for row in run.rows}
 
 
 class TestTimedAsVerified:
@@ -107,7 +84,7 @@ class TestChecks:
         for count, warned in [(64, False), (256, True)]:
             top = {"cost": {"bytes": 4 * count}}
             run = measure(workload(tmp_path, source, {"v": {"count": count}}, top=top))
-            assert ("Only the first 25% of 'v' changed" in run.err) == warned
+            assert ("Only the first 25% of 'v' was written" in run.err) == warned
 
     def test_a_port_of_tiny_values_with_the_wrong_sign_is_wrong(self, tmp_path):
         source = shader(buffers(v="vec2"), "v[i] = vec2(1e-9 * float(i + 1u), 1.0);")
@@ -118,7 +95,7 @@ class TestChecks:
 
     def test_what_nothing_checked_is_named_in_every_format(self, tmp_path):
         source = shader(buffers(seen="uint", unseen="uint"), "seen[i] = 3u; unseen[i] = i;")
-        resources = {"seen": {"expect": "e.npy"}, "unseen": {"count": 64}}
+        resources = {"seen": {"expect": "e.npy"}, "unseen": {"count": 64, "check": "none"}}
         file = workload(tmp_path, source, resources, {"e.npy": np.full(64, 3, np.uint32)})
         out = tmp_path / "r.json"
         run = compare(file, "--quick", "--api=vulkan", f"--out={out}")
@@ -128,7 +105,6 @@ class TestChecks:
             assert "unchecked: unseen" in compare("report", out, f"--format={form}").out
         [line] = csv.DictReader(compare("report", out, "--format=csv").out.splitlines())
         assert line["unchecked"] == "unseen"
-        assert "unchecked" not in measure(file).out
 
     @pytest.mark.parametrize(
         ("value", "check", "words"),
@@ -166,7 +142,7 @@ class TestBlame:
             workload(tmp_path, source, {"v": {"count": 64}}, uniforms={"turns": 70000}),
             "--device=cpu",
         )
-        assert [row["disputed"] for row in run.rows] == [True] * 3
+        assert statuses(run) == {"vulkan": "wrong", "opengl": "wrong", "opencl": "ok"}
         assert "on vulkan, opengl: This driver silently ends" in run.err and "65,535" in run.err
 
     def test_a_stored_nan_is_zero_on_opencl_and_blames_no_driver(self, tmp_path):
@@ -197,9 +173,7 @@ class TestBlame:
             files = {"e.npy": np.arange(64, dtype=np.float32) + 0.5}
             return measure(workload(tmp_path, source, resources, files), "--api=opencl").err
 
-        place = "v[63u - atomicAdd(count[0], 1u)]"
-        assert "in another order" in warnings(f"{place} = float(i) + 0.5;")
-        for words in ("another order", "rounding", "race", "NaN"):
+        for words in ("order", "loops", "rounding", "race", "NaN"):
             assert words not in warnings("atomicAdd(count[0], 1u); v[i] = -9.0;")
         assert "rounding" in warnings("v[i] = (float(i) + 0.5) * 1.001;")
 

@@ -116,9 +116,50 @@ TEST(Peak, PrefersThePublishedBoostToAGamingCardsHighestClock) {
   EXPECT_NEAR(figure(listed, "fp32"), 82575, 1);
   EXPECT_FALSE(listed.peak.at("fp32").unverified);
   const PhysicalDevice other =
-      appraise({{.name = "NVIDIA GeForce RTX 4090 Laptop GPU", .uuid = "1", .units = 76}}, nvml);
+      appraise({{.name = "NVIDIA RTX 5000 Ada Generation", .uuid = "1", .units = 100}}, nvml);
   EXPECT_THAT(other.peak.at("fp32").formula, testing::HasSubstr("3105 MHz"));
   EXPECT_TRUE(other.peak.at("fp32").unverified);
+}
+
+TEST(Peak, TakesALaptopsPublishedBoostAndDoubtsIt) {
+  for (const auto& [name, tflops] : {std::pair{"NVIDIA GeForce RTX 4080 Laptop GPU", 33.85},
+                                     {"NVIDIA GeForce RTX 3060 Laptop GPU", 10.9}}) {
+    const PhysicalDevice laptop =
+        appraise({{.name = name, .uuid = "1"}}, {{.api = "nvml", .uuid = "1", .clock_mhz = 3105}});
+    EXPECT_NEAR(figure(laptop, "fp32") / 1000, tflops, 0.05);
+    EXPECT_TRUE(laptop.peak.at("fp32").unverified);
+    EXPECT_GT(figure(laptop, "cache"), 0);
+  }
+}
+
+TEST(Peak, KnowsTheNewestDataCentreCards) {
+  EXPECT_NEAR(figure(appraise({{.name = "AMD Instinct MI355X"}}), "fp32"), 157286, 1);
+  EXPECT_NEAR(figure(appraise({{.name = "NVIDIA GB10"}}), "fp32"), 29712, 1);
+  EXPECT_EQ(figure(appraise({{.name = "NVIDIA B200"}}), "cache"), 126);
+  EXPECT_EQ(figure(appraise({{.name = "NVIDIA L40S"}}), "cache"), 96);
+}
+
+TEST(Peak, TellsAmdsProductsApartByPciIdWhateverTheirNames) {
+  const auto with_id = [](const char* id, std::uint32_t units) {
+    return appraise({{.name = "AMD Radeon Graphics (RADV GFX1201)", .pci_address = "1"}},
+                    {{.api = "amdgpu",
+                      .product_id = id,
+                      .pci_address = "1",
+                      .units = units,
+                      .clock_mhz = 2460}});
+  };
+  EXPECT_NEAR(figure(with_id("7550:C0", 64), "fp32"), 48660, 1);
+  EXPECT_NEAR(figure(with_id("7550:C3", 56), "fp32"), 36127, 1);
+}
+
+TEST(Peak, CountsFourTransfersAClockForHbm3) {
+  constexpr std::uint32_t hbm = 6;
+  EXPECT_EQ(amd_transfers_a_clock(hbm, 4096), 2);
+  EXPECT_EQ(amd_transfers_a_clock(hbm, 8192), 4);
+  const PhysicalDevice misread =
+      appraise({{.name = "AMD Instinct MI300X", .pci_address = "1"}},
+               {{.api = "amdgpu", .pci_address = "1", .bus_bits = 8192, .memory_mhz = 1300}});
+  EXPECT_EQ(figure(misread, "memory"), 5300);
 }
 
 TEST(Peak, GivesNoCardAnothersFigures) {

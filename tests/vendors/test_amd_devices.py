@@ -21,7 +21,7 @@ CHIPS = {
     "navi33": ("gfx1102", 32, 21750, 288),  # RX 7600
     "phoenix": ("gfx1103", 12, 8294, 120),  # 780M, with LPDDR5X-7500
     "strix1": ("gfx1150", 16, 11878, 120),  # 890M, likewise
-    "gfx1201": ("gfx1201", 64, 40305, 644),  # RX 9070 XT, at the kernel's clock
+    "gfx1201": ("gfx1201", 64, 48660, 644),  # RX 9070 XT, known only by its PCI ID
 }
 INTEGRATED = {"raven", "renoir", "rembrandt", "phoenix", "strix1"}
 

@@ -107,3 +107,24 @@ def test_an_unknown_target_lists_the_known_ones():
 def test_absent_compilers_name_the_command_that_fetches_them(tmp_path):
     run = compare("inspect", "saxpy", "--target=gfx1030", env={"COMPARE_TARGETS": str(tmp_path)})
     assert run.status == 1 and "scripts/targets" in run.err
+
+
+FLOAT_ATOMIC = """#version 450
+#extension GL_EXT_shader_atomic_float : require
+layout(local_size_x = 64) in;
+layout(set = 0, binding = 0) buffer Data { float data[]; };
+layout(set = 0, binding = 1, r32f) uniform image2D picture;
+shared float total;
+void main() { total = 0.0; barrier(); ADD; barrier(); data[gl_LocalInvocationIndex] = total; }"""
+
+
+def test_float_atomics_go_by_the_feature_for_their_kind_of_memory(all_apis, tmp_path):
+    require_targets()
+
+    def refusal(target, statement):
+        file = write(tmp_path, {"add.comp": FLOAT_ATOMIC.replace("ADD", statement)})
+        run = compare("inspect", file, f"--target={target}", "--api=vulkan")
+        return run.status, "shaderImageFloat32AtomicAdd" in run.text
+
+    assert refusal("gfx1030", "atomicAdd(total, data[64])") == (0, False)
+    assert refusal("gfx1100", "imageAtomicAdd(picture, ivec2(0), 1.0)") == (1, True)
