@@ -1,9 +1,14 @@
 """How often `ab` ranks a shader against itself or finds a gain of 3%, and how soon --watch answers.
 
-Usage: authors_loop.py PROGRAM [OPTION...]
+Usage: authors_loop.py [--busy] PROGRAM [OPTION...]
+
+With --busy it only compares the shader with itself, while other processes keep every core busy in
+bursts, as a build does.
 """
 
 import csv
+import multiprocessing
+import random
 import signal
 import statistics
 import subprocess
@@ -90,6 +95,15 @@ def count_found_gains(command: list[str], folder: Path) -> None:
     print(f"against 3% more work: {verdicts}, at {min(ratios):.3f}x to {max(ratios):.3f}x")
 
 
+def burn_in_bursts(seed: int) -> None:
+    generator = random.Random(seed)
+    while True:
+        end = time.perf_counter() + generator.uniform(0.01, 1.0)
+        while time.perf_counter() < end:
+            pass
+        time.sleep(generator.uniform(0.0, 0.3))
+
+
 def await_verdict(output: IO[str]) -> None:
     next(line for line in output if "Watching" in line)
 
@@ -120,5 +134,17 @@ def main(program: str, *options: str) -> None:
         count_false_verdicts([program, "ab", *options], file)
 
 
+def main_under_load(program: str, *options: str) -> None:
+    burners = multiprocessing.cpu_count()
+    with tempfile.TemporaryDirectory() as folder, multiprocessing.Pool(burners) as pool:
+        pool.map_async(burn_in_bursts, range(burners))
+        file = Path(folder, "chain.comp")
+        save(file)
+        count_false_verdicts([program, "ab", *options], file)
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if sys.argv[1] == "--busy":
+        main_under_load(*sys.argv[2:])
+    else:
+        main(*sys.argv[1:])

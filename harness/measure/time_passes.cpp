@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/execute/batch_scheduler.hpp"
+
 namespace cc {
 namespace {
 
@@ -36,24 +38,30 @@ Elapsed time_pass(LoadedJob& loaded, const std::string& label) {
 /// Taking them out of the job itself would not do: dispatches that leave the GPU partly idle would
 /// then overlap, and the barriers would be charged with the kernels' own time.
 std::function<Elapsed()> barrier_sampler(LoadedJob& loaded) {
+  constexpr std::size_t most_barriers = 64;
   constexpr std::size_t dispatches_a_sample = 512;
   DeviceSession& session = loaded.session();
   const auto empty = session.build(
       {.shader = session.shaders().get({.files = {built_in_path("harness/probes/empty.comp")}})});
   Plan bare{.calls = {{.program = empty->program.get()}}, .settings = loaded.settings()};
   Plan ordered = bare;
-  const std::size_t count = std::min(loaded.command_count(), dispatches_a_sample);
+  const std::size_t count = std::min(loaded.command_count(), most_barriers);
   for (std::size_t i = 0; i < count; ++i) {
     bare.commands.push_back({.work = Dispatch{}});
     ordered.commands.push_back(
         {.work = Dispatch{},
          .before = loaded.plan().commands[i * loaded.command_count() / count].before});
   }
-  const Batch batch{.count = count, .repeats = dispatches_a_sample / count};
-  const double iterations =
-      static_cast<double>(batch.size()) / static_cast<double>(loaded.command_count());
   const std::shared_ptr<Sequence> with = session.device().record(ordered);
   const std::shared_ptr<Sequence> without = session.device().record(bare);
+  Batch batch{.count = count};
+  // The first run may include the driver's compiler.
+  session.run(*with, batch);
+  batch.repeats = static_cast<std::size_t>(
+      std::clamp(longest_batch / 4 / session.run(*with, batch).host, 1.0,
+                 static_cast<double>(dispatches_a_sample) / static_cast<double>(count)));
+  const double iterations =
+      static_cast<double>(batch.size()) / static_cast<double>(loaded.command_count());
   return [&session, empty, with, without, batch, iterations] {
     const auto warm_time = [&](Sequence& sequence) {
       session.run(sequence, batch);

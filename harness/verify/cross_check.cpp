@@ -160,17 +160,16 @@ void cross_check(const Resource& resource, const std::vector<Witness>& witnesses
   for (const Testimony& each : all) {
     if (!dispute && !each.dissent.empty()) dispute = each.dissent.front().second.first;
   }
-  const auto is_open = [&](const Testimony& each) {
-    return dispute || !each.witness->verdict->vacuous.contains(resource.name);
-  };
   for (Testimony& each : all) {
     if (dispute && excuse_by_order(*each.witness->verdict, resource)) continue;
-    if (is_open(each) && (dispute || each.compilers.size() == 1))
+    if (dispute || each.compilers.size() == 1)
       each.opinion = ask(resource, *each.contents, dispute);
   }
   if (dispute && resource.order >= OrderDependence::possible) return;
   for (Testimony& each : all) {
-    if (!is_open(each)) continue;
+    // Agreement on an output that is all zeros proves nothing, but a difference from it does.
+    const bool differs = dispute || each.opinion.kind == Opinion::Kind::differs;
+    if (!differs && each.witness->verdict->vacuous.contains(resource.name)) continue;
     std::erase_if(each.dissent,
                   [&](const auto& other) { return differ_by_rounding(each, *other.first); });
     if (each.compilers.size() > 1) {

@@ -112,13 +112,17 @@ def test_a_second_capture_at_the_same_time_is_refused(tmp_path):
     assert compare("check", tmp_path / "capture.toml").status == 0
 
 
-@pytest.mark.parametrize("call", ["link,linkat:signal=KILL:when=1", "unlink,unlinkat:signal=KILL:when=3"])
+@pytest.mark.parametrize(
+    "call", ["link,linkat:signal=KILL:when=1", "unlink,unlinkat:signal=KILL:when=3"]
+)
 def test_a_capture_that_is_killed_as_it_replaces_another_leaves_a_whole_one(tmp_path, call):
     folder = tmp_path / "frame"
     assert Capture(folder, *PROGRAMS, "frames").passes
     command = [PROGRAM, "capture", f"--out={folder}", "--", *PROGRAMS, "ping_pong"]
     tracer = ["strace", "-o", tmp_path / "trace", "-e", f"inject={call}"]
-    killed = subprocess.run([*tracer, *command], check=False, env={**os.environ, "TMPDIR": str(tmp_path)})
+    killed = subprocess.run(
+        [*tracer, *command], check=False, env={**os.environ, "TMPDIR": str(tmp_path)}
+    )
     assert killed.returncode == -signal.SIGKILL
     assert "agree with `expect`" in compare("check", folder / "capture.toml").text
     assert Capture(folder, *PROGRAMS, "frames").passes

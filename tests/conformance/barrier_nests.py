@@ -30,7 +30,9 @@ def block(rng, depth, is_last):
     count = rng.randint(1, 2)
     parts = [statement(rng, depth, is_last and k == count - 1) for k in range(count)]
     if is_last and rng.random() < 0.7:
-        parts.append(f"if ({divergent_condition(rng)}) {{ y[i] = a ^ {rng.randrange(99)}u; return; }}")
+        parts.append(
+            f"if ({divergent_condition(rng)}) {{ y[i] = a ^ {rng.randrange(99)}u; return; }}"
+        )
     return " ".join(parts)
 
 
@@ -41,7 +43,9 @@ def statement(rng, depth, is_last):
     if kind < 3:
         return exchange(rng)
     if kind == 3:
-        stop = f"if ({uniform_condition(rng)} && k{depth} == 1u) {rng.choice(['break', 'continue'])};"
+        stop = (
+            f"if ({uniform_condition(rng)} && k{depth} == 1u) {rng.choice(['break', 'continue'])};"
+        )
         loop = f"for (uint k{depth} = 0u; k{depth} < mode + 1u; ++k{depth})"
         return f"{loop} {{ {stop if rng.random() < 0.5 else ''} {block(rng, depth - 1, False)} }}"
     if kind == 4:
@@ -59,4 +63,7 @@ def barrier_nest(seed):
         body = block(rng, 3, True)
     step = {"shader": f"nest{seed}.comp", "threads": 32, "uniforms": {"mode": rng.randrange(3)}}
     table = {"buffers": {"x": {"count": 32, "init": "iota"}, "y": {"count": 32}}, "pass": [step]}
-    return {f"nest{seed}.toml": table, f"nest{seed}.comp": f"{HEAD}  {body}\n  y[i] = a + 4u;\n}}\n"}
+    return {
+        f"nest{seed}.toml": table,
+        f"nest{seed}.comp": f"{HEAD}  {body}\n  y[i] = a + 4u;\n}}\n",
+    }

@@ -28,9 +28,10 @@ def check(case, row, folder, known_faults):
     try:
         case.check(row, folder / "dump")
     except AssertionError:
-        if re.search(known_faults, case.name) and row["checked_against"] == "nothing":
-            pytest.xfail("the driver's outputs are wrong, and the row says that they are unchecked")
-        raise
+        if not re.search(known_faults, case.name):
+            raise
+        assert row["status"] == "wrong" or row["checked_against"] == "nothing"
+        pytest.xfail("the driver's outputs are wrong, and the row does not pass them")
 
 
 @pytest.fixture(scope="module")

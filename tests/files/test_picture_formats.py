@@ -22,15 +22,24 @@ def without_letters_flag(file):
 
 FILES = {
     "l16.dds": (legacy_dds(np.uint16([13107]), LUMINANCE, [0xFFFF]), [0.2, 0, 0, 1]),
-    "a8l8.dds": (legacy_dds(np.uint16([0xFF33]), LUMINANCE | ALPHA_MASK, [0xFF, 0, 0, 0xFF00]), [0.2, 1, 0, 1]),
+    "a8l8.dds": (
+        legacy_dds(np.uint16([0xFF33]), LUMINANCE | ALPHA_MASK, [0xFF, 0, 0, 0xFF00]),
+        [0.2, 1, 0, 1],
+    ),
     "g16r16.dds": (legacy_dds(np.uint32([0xFFFF3333]), RGB, [0xFFFF, 0xFFFF0000]), [0.2, 1, 0, 1]),
     "v8u8.dds": (legacy_dds(np.uint16([0x7F81]), SIGNED, [0xFF, 0xFF00]), [-1, 1, 0, 1]),
-    "q8w8v8u8.dds": (legacy_dds(np.uint32([0x817F0081]), SIGNED, [0xFF, 0xFF00, 0xFF0000, 0xFF000000]), [-1, 0, 1, -1]),
+    "q8w8v8u8.dds": (
+        legacy_dds(np.uint32([0x817F0081]), SIGNED, [0xFF, 0xFF00, 0xFF0000, 0xFF000000]),
+        [-1, 0, 1, -1],
+    ),
     "bgrx.dds": (legacy_dds(np.uint32([0x00FF3300]), RGB, BGR), [1, 0.2, 0, 1]),
     "565.dds": (legacy_dds(np.uint16([0xF81F]), RGB, [0xF800, 0x7E0, 0x1F]), [1, 0, 1, 1]),
     "a8.dds": (legacy_dds(np.uint8([0x33]), ALPHA, [0, 0, 0, 0xFF]), [0, 0, 0, 0.2]),
     "stale-letters.dds": (legacy_dds(np.uint32([0x00FF3300]), RGB, BGR, b"DX10"), [1, 0.2, 0, 1]),
-    "unflagged-dx10.dds": (without_letters_flag(dds((1, 1), [np.float32([0.25])], 41)), [0.25, 0, 0, 1]),
+    "unflagged-dx10.dds": (
+        without_letters_flag(dds((1, 1), [np.float32([0.25])], 41)),
+        [0.25, 0, 0, 1],
+    ),
     "bgrx-dx10.dds": (dds((1, 1), [np.uint32([0x00FF3300])], 88), [1, 0.2, 0, 1]),
     "rgb9e5.dds": (dds((1, 1), [RGB9E5], 67), [1 / 256, 1, 511 / 256, 1]),
     "rgb9e5.ktx2": (ktx2((1, 1), [RGB9E5], 123, scheme=2), [1 / 256, 1, 511 / 256, 1]),

@@ -33,7 +33,9 @@ def test_a_built_in_workload_is_clean_and_the_interpreter_meets_its_reference(na
     ],
 )
 def test_hgemm_which_no_cpu_driver_runs_is_right_at_ragged_sizes(settings):
-    report = check("hgemm", *(f"--set={setting}" for setting in settings.split()))
+    tuning = {"SHAPE": 0, "BAND": 16, "STAGES": 3, "WN": 48, "WM": 64, "ACROSS": 2, "DOWN": 2}
+    values = tuning | dict(setting.split("=") for setting in settings.split())
+    report = check("hgemm", *(f"--set={name}={value}" for name, value in values.items()))
     assert (report["findings"], report["complete"]) == ([], True)
     assert "The interpreter's outputs agree with the CPU reference." in report["notes"]
 

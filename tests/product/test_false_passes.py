@@ -19,7 +19,9 @@ class TestUnwritten:
 
     def test_a_value_that_happens_to_equal_poison_is_written(self, tmp_path):
         source = shader(buffers(v="uint"), "v[i] = i == 3u ? 0x7FF8DEADu : i;")
-        assert measure(workload(tmp_path, source, {"v": {"count": 64, "init": "poison"}})).status == 0
+        assert (
+            measure(workload(tmp_path, source, {"v": {"count": 64, "init": "poison"}})).status == 0
+        )
 
     def test_the_share_that_was_written_is_given_wherever_it_lies(self, tmp_path):
         source = shader(buffers(v="uint"), "v[8u * i + 7u] = i % 2u;")
@@ -43,7 +45,9 @@ class TestSharedBindings:
     )
     def test_two_views_of_a_vulkan_binding_are_one_buffer(self, tmp_path, declared):
         resources = {name: {"count": count, "init": "random"} for name, count in declared.items()}
-        run = measure(workload(tmp_path, self.SOURCE, resources | {"same": {"count": 64, "expect": [1]}}))
+        run = measure(
+            workload(tmp_path, self.SOURCE, resources | {"same": {"count": 64, "expect": [1]}})
+        )
         assert run.status == 0, run
         assert ("views of one buffer" in run.err) == (len(declared) == 2)
 
@@ -65,22 +69,33 @@ class TestSharedBindings:
 def test_data_follows_a_parameter_even_where_its_size_does_not(tmp_path):
     source = shader(buffers(x="uint", y="uint"), "y[i] = x[i] * 0u + (x[i] == uint(K) ? 1u : 0u);")
     resources = {"x": {"count": 64, "init": ["K"]}, "y": {"count": 64, "expect": [1]}}
-    run = compare("tune", workload(tmp_path, source, resources, top={"tune": {"K": [1, 2]}}), "--format=json")
-    assert [[each.get("rejection") for each in row["tuning"]] for row in run.rows] == [[None] * 2] * 3
+    run = compare(
+        "tune", workload(tmp_path, source, resources, top={"tune": {"K": [1, 2]}}), "--format=json"
+    )
+    assert [[each.get("rejection") for each in row["tuning"]] for row in run.rows] == [
+        [None] * 2
+    ] * 3
 
 
 class TestGuessedVariants:
     def ab(self, folder, kind, first, second):
         declared = buffers(x=kind, y=kind)
         write(folder, {"a.comp": shader(declared, first), "b.comp": shader(declared, second)})
-        return compare("ab", "a.comp", "b.comp", "--quick", "--api=opencl", "--set", "n=1024", cwd=folder)
+        return compare(
+            "ab", "a.comp", "b.comp", "--quick", "--api=opencl", "--set", "n=1024", cwd=folder
+        )
 
     @pytest.mark.parametrize(
         ("kind", "first", "second", "words"),
         [
             ("float", "y[i] = abs(x[i]);", "y[i] = x[i];", "inputs of both signs"),
             ("int", "y[i] = x[i] / 4;", "y[i] = x[i] >> 2;", "inputs of both signs"),
-            ("float", "y[i] = x[i] * x[i];", "y[i] = pow(x[i], 2.0);", "undefined where a.comp is not"),
+            (
+                "float",
+                "y[i] = x[i] * x[i];",
+                "y[i] = pow(x[i], 2.0);",
+                "undefined where a.comp is not",
+            ),
             ("uint", "y[i] = x[i] & 1u;", "if ((x[i] & 1u) != 0u) y[i] = 1u;", "start non-zero"),
         ],
     )

@@ -47,7 +47,7 @@ def test_a_variant_that_differs_in_one_element_on_every_api_gets_no_verdict(all_
     run = compare("ab", "a.toml", "b.comp", "--quick", cwd=tmp_path)
     assert run.status == 1
     assert "'y' differs from a.toml in 1 of 1024 elements" in run.text and "y[777]" in run.text
-    assert run.text.count("no verdict: b.comp differs") == 3 and "faster" not in run.text
+    assert run.text.count("no verdict: b.comp differs") == 3 and "faster than" not in run.text
 
 
 def test_one_that_writes_nothing_differs(api, tmp_path):

@@ -119,14 +119,20 @@ class TestOrderOfAtomics:
             ("y[i] = 1u; if (i == 9u) atomicAnd(n[0], 0u); else atomicAdd(n[0], 1u);", ("n",)),
         ],
     )
-    def test_what_the_order_decides_is_unchecked_and_the_rest_is_not(self, tmp_path, body, unchecked):
+    def test_what_the_order_decides_is_unchecked_and_the_rest_is_not(
+        self, tmp_path, body, unchecked
+    ):
         run = measure(self.job(tmp_path, body))
         assert verdicts(run) == {("ok", "other-apis", *unchecked)}
         assert "depend on the order of atomics" in run.err
 
     @pytest.mark.parametrize(
         ("body", "port"),
-        [(APPEND, ("5u * i", "4u * i")), (QUEUE, ("y[job]", "y[job ^ 1u]")), (LIST, ("+ 1u;", "+ 2u;"))],
+        [
+            (APPEND, ("5u * i", "4u * i")),
+            (QUEUE, ("y[job]", "y[job ^ 1u]")),
+            (LIST, ("+ 1u;", "+ 2u;")),
+        ],
     )
     def test_it_excuses_no_real_error(self, tmp_path, body, port):
         run = measure(self.job(tmp_path, body, port))
