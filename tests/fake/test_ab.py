@@ -127,8 +127,9 @@ def test_a_filter_leaves_out_other_variants_verdicts(tmp_path):
 
 
 def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    return subprocess.check_output(["git", *identity, *arguments], cwd=folder, text=True)
+    settings = ["user.name=test", "user.email=test@example.invalid", "protocol.file.allow=always"]
+    options = [word for setting in settings for word in ("-c", setting)]
+    return subprocess.check_output(["git", *options, *arguments], cwd=folder, text=True)
 
 
 @pytest.fixture
@@ -187,12 +188,6 @@ def test_variants_with_nothing_to_compare_exit_1(tmp_path):
     file = workload(tmp_path, buffers={"data": {"count": "n", "check": "none"}})
     run = ab(file, shader(tmp_path, 32))
     assert run.status == 1 and "could be compared with" in run.err
-
-
-def git(folder, *arguments):
-    settings = ["user.name=a", "user.email=a@example.org", "protocol.file.allow=always"]
-    options = [word for setting in settings for word in ("-c", setting)]
-    subprocess.run(["git", "-C", folder, *options, *arguments], check=True, capture_output=True)
 
 
 def commit(folder):

@@ -108,8 +108,8 @@ class TestGuessedVariants:
         [
             ("y[i] = sqrt(x[i]);", "y[i] = sqrt(max(x[i], 0.0));"),
             (
-                "float s = 0.0; for (uint k = 0u; k < 999u; ++k) s += x[(i + k) % 1024u]; y[i] = s;",
-                "float s = 0.0; for (uint k = 999u; k-- > 0u;) s += x[(i + k) % 1024u]; y[i] = s;",
+                "float s = 0.0; for (uint k = 0u; k < 999u; ++k) s += x[(i+k) % 1024u]; y[i] = s;",
+                "float s = 0.0; for (uint k = 999u; k-- > 0u;) s += x[(i+k) % 1024u]; y[i] = s;",
             ),
         ],
     )
