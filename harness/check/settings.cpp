@@ -4,7 +4,7 @@ namespace cc {
 namespace {
 
 /// Each costs a compile, besides its share of the budget.
-constexpr double few_combinations = 32;
+constexpr double few_combinations = 64;
 
 std::vector<Point> with_every_candidate(const std::vector<Point>& points, const Tunable& tunable) {
   std::vector<Point> finer;

@@ -82,7 +82,11 @@ void Referee::judge_variant(const Trial& trial, const std::vector<Row*>& accused
     spent += stopwatch.elapsed();
   }
   if (findings.empty()) {
-    for (Row* row : accused) row->warnings.push_back(without_finding(outcome, cautions));
+    for (Row* row : accused) {
+      // A variant that differs from the first is most likely just another function.
+      if (row->first_variant.empty() || !cautions.empty())
+        row->warnings.push_back(without_finding(outcome, cautions));
+    }
     return;
   }
   for (Row* row : accused) clear_of_blame(*row, findings.front());

@@ -6,6 +6,7 @@
 #include "compiler/spirv/module.hpp"
 #include "harness/execute/batch_scheduler.hpp"
 #include "harness/execute/loop_test.hpp"
+#include "harness/verify/cross_check.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -108,7 +109,8 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
                     1.05 * difference.largest_share, latitude.samples ? " or linear filtering" : "",
                     latitude.relaxed ? " or mediump values in 16 bits" : ""));
   }
-  if (loaded.job().workload->growth && verdict.disputed && difference.largest_share >= 0x1p-6)
+  if (loaded.job().workload->growth && verdict.complaint.find(no_majority) != std::string::npos &&
+      difference.largest_share >= 0x1p-6)
     hints.emplace_back(
         "The inputs are guesses, which may make the shader divide by zero or do something else "
         "that "

@@ -99,9 +99,8 @@ void report(const Job& job, const Resource& resource, const Coverage& coverage,
             Verification& verdict) {
   if (has_poison_left(job, resource, coverage)) {
     verdict.poison_left = fmt::format(
-        "{} of the {} elements of '{}' ({:.3g}%) still hold poison, so they were never written; "
-        "the "
-        "first is {}. Check the size of the dispatch and the uniforms",
+        "{} of the {} elements of '{}' ({:.3g}%) still hold poison, so some of their values were "
+        "never written; the first is {}. Check the size of the dispatch and the uniforms",
         with_commas(static_cast<double>(coverage.poisoned)),
         with_commas(static_cast<double>(coverage.total)), resource.name,
         coverage.percent(coverage.poisoned), place_of(resource, coverage.first_poisoned));

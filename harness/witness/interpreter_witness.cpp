@@ -153,10 +153,14 @@ Opinion InterpreterWitness::opinion_on(const Resource& resource, const Bytes& co
   if (!difference) return opinion;
   opinion.difference = *difference;
   opinion.reason = why_inconclusive(resource, *difference);
-  opinion.kind = Opinion::Kind::cannot_judge;
-  if (opinion.reason.empty())
-    opinion.kind = is_within_rounding(resource, *difference) ? Opinion::Kind::within_rounding
-                                                             : Opinion::Kind::differs;
+  // A normalised value that flips between 0 and 1 may be a stored NaN, or a rounded threshold.
+  const bool may_be_threshold =
+      difference->all_like_nan && difference->first.scalar.is_normalised();
+  if ((opinion.reason.empty() || may_be_threshold) && is_within_rounding(resource, *difference)) {
+    opinion.kind = Opinion::Kind::within_rounding;
+  } else {
+    opinion.kind = opinion.reason.empty() ? Opinion::Kind::differs : Opinion::Kind::cannot_judge;
+  }
   return opinion;
 }
 

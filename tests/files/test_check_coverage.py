@@ -27,11 +27,11 @@ def test_a_fault_in_one_combination_of_candidates_is_found(tmp_path):
 
 
 def test_of_many_combinations_each_candidate_is_run_and_full_runs_them_all(tmp_path):
-    tune = {"A": list(range(6)), "B": list(range(6))}
+    tune = {"A": list(range(9)), "B": list(range(9))}
     status, report = check(workload(tmp_path, "u[k + A * B] = 1u;", tune=tune))
-    assert (status, report["complete"]) == (0, False) and "Of 36 combinations" in report["notes"][0]
+    assert (status, report["complete"]) == (0, False) and "Of 81 combinations" in report["notes"][0]
     assert check(tmp_path / "w.toml", "--full")[0] == 1
-    assert check(workload(tmp_path, "u[k + B / 5] = 1u;", tune=tune))[0] == 1
+    assert check(workload(tmp_path, "u[k + B / 8] = 1u;", tune=tune))[0] == 1
 
 
 def test_a_candidate_that_the_shader_rules_out_is_not_a_skip(tmp_path):

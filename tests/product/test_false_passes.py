@@ -96,12 +96,24 @@ class TestGuessedVariants:
                 "y[i] = pow(x[i], 2.0);",
                 "undefined where a.comp is not",
             ),
+            ("float", "y[i] = clamp(x[i], 0.0, 1.0);", "y[i] = max(x[i], 0.0);", "from -4 to 4"),
+            ("float", "y[i] = max(x[i], 0.0);", "if (x[i] > 0.0) y[i] = x[i];", ") and outputs"),
             ("uint", "y[i] = x[i] & 1u;", "if ((x[i] & 1u) != 0u) y[i] = 1u;", "start non-zero"),
         ],
     )
     def test_other_functions_differ(self, tmp_path, kind, first, second, words):
         run = self.ab(tmp_path, kind, first, second)
         assert run.status == 1 and words in run.text
+
+    def test_one_input_gets_both_signs_though_another_must_stay_positive(self, tmp_path):
+        declarations = buffers(x="float", w="float", y="float")
+        bodies = {"a.comp": "max(x[i], 0.0)", "b.comp": "x[i]"}
+        write(
+            tmp_path,
+            {name: shader(declarations, f"y[i] = {x} * sqrt(w[i]);") for name, x in bodies.items()},
+        )
+        run = compare("ab", "a.comp", "b.comp", "--quick", "--set=n=1024", cwd=tmp_path)
+        assert run.status == 1 and "values in 'B0' of both signs" in run.text
 
     @pytest.mark.parametrize(
         ("first", "second"),

@@ -147,3 +147,19 @@ class TestOrderOfAtomics:
         files = {"next.comp": shader(declared, "z[i] = y[i] * (i + 1u);")}
         file = workload(tmp_path, shader(declared, compact), resources, files, {"pass": passes})
         assert verdicts(measure(file)) == {("ok", "other-apis", "z")}
+
+
+def test_a_threshold_on_a_filtered_texture_blames_nobody(all_apis, tmp_path):
+    source = shader(
+        """layout(binding = 0) uniform sampler2D photo;
+        layout(rgba8, binding = 1) writeonly uniform image2D mask;""",
+        """ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+        vec2 place = 0.87 * vec2(at) / vec2(imageSize(mask)) + 0.02;
+        imageStore(mask, at, step(0.5, textureLod(photo, place, 0.0)));""",
+        group="local_size_x = 8, local_size_y = 8",
+    )
+    photo = {"size": [96, 96], "format": "rgba8", "init": "random", "filter": "linear"}
+    images = {"photo": photo, "mask": {"size": [96, 96]}}
+    file = workload(tmp_path, source, {}, top={"images": images}, threads=[96, 96])
+    run = compare(file, "--quick", "--benchmark_format=json")
+    assert set(statuses(run).values()) == {"ok"}, run
