@@ -161,5 +161,5 @@ def test_a_threshold_on_a_filtered_texture_blames_nobody(all_apis, tmp_path):
     photo = {"size": [96, 96], "format": "rgba8", "init": "random", "filter": "linear"}
     images = {"photo": photo, "mask": {"size": [96, 96]}}
     file = workload(tmp_path, source, {}, top={"images": images}, threads=[96, 96])
-    run = compare(file, "--quick", "--benchmark_format=json")
+    run = measure(file)
     assert set(statuses(run).values()) == {"ok"}, run
