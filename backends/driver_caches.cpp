@@ -1,6 +1,6 @@
 #include "backends/driver_caches.hpp"
 
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 
 namespace cc {
 

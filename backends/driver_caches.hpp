@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/files.hpp"
+#include "support/os/files.hpp"
 
 namespace cc {
 

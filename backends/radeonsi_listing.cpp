@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {

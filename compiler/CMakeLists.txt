@@ -9,7 +9,7 @@ find_package(spirv_cross_glsl REQUIRED)
 add_library(compare_compiler STATIC)
 compare_sources(compare_compiler shader *.cpp interface/*.cpp spirv/*.cpp front/*.cpp analysis/*.cpp)
 compare_sources(compare_compiler translate translate/*.cpp patch/*.cpp)
-compare_sources(compare_compiler check check/*.cpp)
+compare_sources(compare_compiler interpreter interpreter/*/*.cpp)
 # The checker's arithmetic must round alike on every machine.
 target_compile_options(compare_compiler PRIVATE -ffp-contract=off)
 target_link_libraries(compare_compiler

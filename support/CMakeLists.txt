@@ -12,5 +12,5 @@ add_custom_command(OUTPUT embedded.cpp
   VERBATIM)
 
 add_library(compare_support STATIC embedded.cpp)
-compare_sources(compare_support support *.cpp)
+compare_sources(compare_support support *.cpp os/*.cpp os/posix/*.cpp)
 target_link_libraries(compare_support PUBLIC compare_options ${CMAKE_DL_LIBS})

@@ -10,7 +10,7 @@
 #include "backends/backend.hpp"
 #include "compiler/translate/target.hpp"
 #include "support/error.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 
 namespace cc::opencl {
 

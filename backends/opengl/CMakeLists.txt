@@ -16,6 +16,7 @@ compare_sources(compare_opengl opengl *.cpp)
 target_include_directories(compare_opengl SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/glad/include ${EGL_INCLUDE_DIRS} ${GLFW_INCLUDE_DIRS})
 target_compile_definitions(compare_opengl PRIVATE EGL_NO_X11 GLFW_INCLUDE_NONE)
-target_link_libraries(compare_opengl PRIVATE compare_seam)
+target_link_libraries(compare_opengl PRIVATE compare_device)
 
-add_subdirectory(recorder)
+# The recorder shares this folder's generated header and its table of formats.
+add_subdirectory(${PROJECT_SOURCE_DIR}/recorder/opengl recorder)

@@ -4,7 +4,7 @@
 #include <EGL/eglext.h>
 
 #include "backends/opengl/context.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 
 namespace cc::opengl {
 namespace {

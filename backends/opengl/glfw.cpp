@@ -3,7 +3,7 @@
 #include <GLFW/glfw3.h>
 
 #include "backends/opengl/context.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 
 namespace cc::opengl {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 
 namespace cc::vulkan {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "support/os/files.hpp"
 #include "support/spelling.hpp"
 
 namespace cc {

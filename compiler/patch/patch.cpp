@@ -9,7 +9,7 @@
 #include "compiler/patch/tokens.hpp"
 #include "compiler/spirv/module.hpp"
 #include "support/error.hpp"
-#include "support/running_program.hpp"
+#include "support/os/running_program.hpp"
 #include "support/text.hpp"
 
 namespace cc {

@@ -3,7 +3,7 @@
 // budget, so the report also says what had to be skipped.
 #pragma once
 
-#include "compiler/check/finding.hpp"
+#include "compiler/interpreter/program/finding.hpp"
 #include "compiler/shader_cache.hpp"
 #include "harness/check/settings.hpp"
 #include "harness/workload/points.hpp"

@@ -2,7 +2,7 @@
 // and otherwise a sample: the corners of the grid, where faults gather, and others spread between.
 #pragma once
 
-#include "compiler/check/interpreter.hpp"
+#include "compiler/interpreter/machine/interpreter.hpp"
 
 namespace cc {
 

@@ -1,6 +1,6 @@
 #include "harness/check/host_device.hpp"
 
-#include "compiler/check/texture.hpp"
+#include "compiler/interpreter/machine/texture.hpp"
 #include "support/parallel.hpp"
 
 namespace cc {

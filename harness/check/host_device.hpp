@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "backends/backend.hpp"
-#include "compiler/check/memory.hpp"
+#include "compiler/interpreter/machine/memory.hpp"
 
 namespace cc {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/interpreter/lower/lower.hpp"
 #include "support/error.hpp"
 
 namespace cc {

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/cli/variant_files.hpp"
-#include "harness/workload/job.hpp"
+#include "harness/job/job.hpp"
 #include "support/error.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -91,18 +90,19 @@ DeviceInventory Context::inventory() {
   return inventory;
 }
 
-std::vector<Workload> Context::workloads() {
-  const bool makes_rows =
-      !options.list && std::set<std::string>{"run", "ab", "tune", "port"}.contains(options.command);
-  std::vector<Workload> workloads =
-      options.command == "ab" ? open_variants(*this) : open_files(*this);
+std::vector<Workload> with_hashes(std::vector<Workload> workloads) {
+  for (Workload& workload : workloads) workload.hash = hash_workload(workload);
+  return workloads;
+}
+
+std::vector<Workload> Context::workloads() { return validated(open_files(*this)); }
+
+std::vector<Workload> Context::validated(std::vector<Workload> workloads) {
   for (Workload& workload : workloads) {
     // The first assumption is the value of the one parameter.
     if (!workload.assumptions.empty() && options.overrides.contains(workload.params.front().name))
       workload.assumptions.erase(workload.assumptions.begin());
     workload.set_as_real = options.set_as_real;
-    // Only rows need it, and it reads all of the data.
-    if (makes_rows) workload.hash = hash_workload(workload);
   }
   require_known_parameters(workloads, options.overrides);
   for (const Workload& workload : workloads) {

@@ -6,7 +6,6 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/isolate/device_inventory.hpp"
 #include "harness/output/output_guard.hpp"
-#include "harness/workload/revision.hpp"
 
 namespace cc {
 
@@ -20,16 +19,17 @@ struct Context {
   /// From now on an interrupt does not end the program, but shows in `isolation`.
   std::function<void()> catch_interrupts;
   std::optional<TemporaryFolder> spare_cache;
-  std::optional<Revision> revision;  ///< Of --rev.
-  bool lacks_named_api = false;      ///< --api names one that no chosen device has: exit status 1.
+  bool lacks_named_api = false;  ///< --api names one that no chosen device has: exit status 1.
 
   /// Finds the devices and warns of each API that is absent. Throws Error if there is no device.
   /// If the user's cache folder cannot be used, drivers get a temporary one from here on.
   DeviceInventory inventory();
 
-  /// The files' workloads, checked at every point, or the catalog's. For `ab` they are the
-  /// variants. Throws InputError.
+  /// The workloads of the files on the command line, or else the catalog's. Throws InputError.
   std::vector<Workload> workloads();
+
+  /// Applies --set to the workloads, and resolves each at every point. Throws InputError.
+  std::vector<Workload> validated(std::vector<Workload> workloads);
 
   /// Throws OverwriteRefused unless --out, if it was given, may be written as that kind of file.
   void approve_out(OutputKind kind) const;
@@ -43,5 +43,8 @@ struct Context {
   /// Warns if the extension of `--out` promises another format than the one that it is given.
   void warn_of_misleading_name(const std::string& format) const;
 };
+
+/// Gives each workload its hash. Only rows need that, and it reads all of the workload's data.
+std::vector<Workload> with_hashes(std::vector<Workload> workloads);
 
 }  // namespace cc

@@ -47,6 +47,7 @@ public:
   /// --no-tune, --retune and --watch.
   void add_repeating(CLI::App& app);
 
+  Options& options() const { return options_; }
   const std::vector<const Axis*>& axes() const { return axes_; }
 
 private:

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "harness/workload/variants.hpp"
+#include "harness/job/variants.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -3,7 +3,7 @@
 #include <cerrno>
 
 #include "support/error.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/isolate/supervisor.hpp"
-#include "harness/report/document.hpp"
+#include "harness/report/text/document.hpp"
 
 namespace cc {
 

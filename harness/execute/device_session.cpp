@@ -2,7 +2,7 @@
 
 #include "harness/execute/limits.hpp"
 #include "harness/workload/points.hpp"
-#include "support/captured_errors.hpp"
+#include "support/os/captured_errors.hpp"
 
 namespace cc {
 

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "backends/backend.hpp"
-#include "harness/workload/job.hpp"
+#include "harness/job/job.hpp"
 
 namespace cc {
 

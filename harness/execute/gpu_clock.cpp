@@ -1,6 +1,6 @@
 #include "harness/execute/gpu_clock.hpp"
 
-#include "backends/nvml.hpp"
+#include "backends/monitors/nvml.hpp"
 #include "harness/execute/batch_scheduler.hpp"
 
 namespace cc {

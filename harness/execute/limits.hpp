@@ -3,7 +3,7 @@
 // Each function throws Unsupported, naming the limit.
 
 #include "backends/device.hpp"
-#include "harness/workload/resource.hpp"
+#include "harness/data/resource.hpp"
 
 namespace cc {
 

@@ -4,8 +4,8 @@
 
 #include "harness/execute/limits.hpp"
 #include "harness/execute/multisample.hpp"
-#include "harness/workload/image_demands.hpp"
-#include "harness/workload/parts.hpp"
+#include "harness/job/image_demands.hpp"
+#include "harness/job/subresources.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"

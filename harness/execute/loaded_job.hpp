@@ -3,9 +3,9 @@
 // one.
 #pragma once
 
+#include "harness/data/contents.hpp"
 #include "harness/execute/device_session.hpp"
-#include "harness/workload/contents.hpp"
-#include "harness/workload/order_dependence.hpp"
+#include "harness/job/order_dependence.hpp"
 
 namespace cc {
 

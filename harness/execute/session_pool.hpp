@@ -1,8 +1,8 @@
 #pragma once
 
+#include "harness/data/contents.hpp"
 #include "harness/execute/device_session.hpp"
 #include "harness/execute/trial.hpp"
-#include "harness/workload/contents.hpp"
 
 namespace cc {
 

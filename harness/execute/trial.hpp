@@ -1,9 +1,9 @@
 #pragma once
 
 #include "backends/backend.hpp"
+#include "harness/job/job.hpp"
 #include "harness/peak/physical_device.hpp"
 #include "harness/results/row.hpp"
-#include "harness/workload/job.hpp"
 #include "harness/workload/points.hpp"
 
 namespace cc {

@@ -4,9 +4,9 @@
 
 #include "backends/opencl/api.hpp"
 #include "compiler/translate/translate.hpp"
-#include "support/captured_errors.hpp"
 #include "support/error.hpp"
-#include "support/running_program.hpp"
+#include "support/os/captured_errors.hpp"
+#include "support/os/running_program.hpp"
 #include "support/text.hpp"
 
 namespace cc {

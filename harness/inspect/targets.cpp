@@ -5,7 +5,7 @@
 #include <array>
 
 #include "support/error.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {

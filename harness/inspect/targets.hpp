@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "support/files.hpp"
+#include "support/os/files.hpp"
 
 namespace cc {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/isolate/worker.hpp"
-#include "support/running_program.hpp"
+#include "support/os/running_program.hpp"
 
 namespace cc {
 

@@ -3,7 +3,7 @@
 // This process loads no driver. Whatever does is a worker, which may crash or hang.
 
 #include "harness/isolate/protocol.hpp"
-#include "support/child_process.hpp"
+#include "support/os/child_process.hpp"
 
 namespace cc {
 

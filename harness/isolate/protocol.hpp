@@ -6,10 +6,10 @@
 #include <deque>
 #include <variant>
 
+#include "harness/catalog/catalog.hpp"
 #include "harness/inspect/compiled_programs.hpp"
 #include "harness/measure/trial_run.hpp"
 #include "harness/probes/self_tests.hpp"
-#include "harness/workload/catalog.hpp"
 
 namespace cc {
 

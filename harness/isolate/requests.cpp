@@ -1,8 +1,8 @@
 // A worker's request as JSON. Each workload and device stands once, and trials cite their places.
 
 #include "harness/isolate/protocol.hpp"
+#include "harness/job/variants.hpp"
 #include "harness/results/json.hpp"
-#include "harness/workload/variants.hpp"
 #include "support/text.hpp"
 
 namespace cc {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/isolate/referee.hpp"
+#include "harness/isolate/shader_fault_check.hpp"
 #include "harness/measure/case_run.hpp"
 #include "harness/tune/tuner.hpp"
 #include "support/text.hpp"

@@ -3,15 +3,15 @@
 #include <set>
 
 #include "backends/driver_caches.hpp"
-#include "backends/kernel_drivers.hpp"
-#include "backends/nvml.hpp"
+#include "backends/monitors/kernel_drivers.hpp"
+#include "backends/monitors/nvml.hpp"
 #include "backends/radeonsi_listing.hpp"
 #include "harness/check/check_workload.hpp"
 #include "harness/isolate/protocol.hpp"
 #include "harness/peak/host_cpu.hpp"
 #include "harness/verify/side_by_side.hpp"
-#include "support/captured_errors.hpp"
 #include "support/error.hpp"
+#include "support/os/captured_errors.hpp"
 
 namespace cc {
 namespace {

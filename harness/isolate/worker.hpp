@@ -1,8 +1,8 @@
 #pragma once
 
 #include "backends/backend.hpp"
-#include "harness/workload/catalog.hpp"
-#include "support/child_process.hpp"
+#include "harness/catalog/catalog.hpp"
+#include "support/os/child_process.hpp"
 
 namespace cc {
 

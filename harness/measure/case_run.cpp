@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "backends/nvml.hpp"
+#include "backends/monitors/nvml.hpp"
 #include "harness/execute/gpu_clock.hpp"
 #include "harness/execute/timer_test.hpp"
+#include "harness/job/variants.hpp"
 #include "harness/measure/energy.hpp"
 #include "harness/measure/roofline.hpp"
 #include "harness/results/statistics.hpp"
 #include "harness/tune/tuning_cache.hpp"
 #include "harness/verify/activity.hpp"
 #include "harness/verify/unwritten.hpp"
-#include "harness/workload/variants.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

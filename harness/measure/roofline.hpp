@@ -1,8 +1,8 @@
 #pragma once
 
+#include "harness/job/job.hpp"
 #include "harness/peak/physical_device.hpp"
 #include "harness/results/row.hpp"
-#include "harness/workload/job.hpp"
 
 namespace cc {
 

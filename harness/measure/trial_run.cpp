@@ -9,7 +9,7 @@
 #include "harness/verify/mismatch_hints.hpp"
 #include "harness/verify/previous_outputs.hpp"
 #include "support/error.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {

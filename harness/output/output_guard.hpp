@@ -9,7 +9,7 @@
 
 #include "harness/output/output_kind.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
+#include "support/os/files.hpp"
 
 namespace cc {
 

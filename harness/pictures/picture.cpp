@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "support/error.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {

@@ -6,7 +6,7 @@
 
 #include "compiler/interface/image.hpp"
 #include "support/bytes.hpp"
-#include "support/files.hpp"
+#include "support/os/files.hpp"
 
 namespace cc {
 

@@ -1,10 +1,10 @@
 #include "harness/report/formats.hpp"
 
-#include "harness/report/charts.hpp"
-#include "harness/report/csv.hpp"
-#include "harness/report/html.hpp"
-#include "harness/report/report_document.hpp"
-#include "harness/report/svg.hpp"
+#include "harness/report/charts/charts.hpp"
+#include "harness/report/charts/svg.hpp"
+#include "harness/report/html/html.hpp"
+#include "harness/report/text/csv.hpp"
+#include "harness/report/text/report_document.hpp"
 
 namespace cc {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/report/report.hpp"
+#include "harness/report/model/report.hpp"
 
 namespace cc {
 

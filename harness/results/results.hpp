@@ -2,7 +2,7 @@
 
 #include "harness/peak/physical_device.hpp"
 #include "harness/results/row.hpp"
-#include "support/files.hpp"
+#include "support/os/files.hpp"
 
 namespace cc {
 

@@ -1,7 +1,7 @@
 #include "harness/verify/activity.hpp"
 
 #include "harness/execute/batch_scheduler.hpp"
-#include "harness/workload/carried_state.hpp"
+#include "harness/job/carried_state.hpp"
 
 namespace cc {
 

@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "harness/data/contents.hpp"
 #include "harness/verify/scan_cells.hpp"
-#include "harness/workload/contents.hpp"
 #include "support/text.hpp"
 
 namespace cc {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "harness/workload/resource.hpp"
+#include "harness/data/resource.hpp"
 #include "support/parallel.hpp"
 
 namespace cc {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/workload/resource.hpp"
+#include "harness/data/resource.hpp"
 #include "support/bytes.hpp"
 
 namespace cc {

@@ -1,8 +1,8 @@
 #include "harness/verify/verify.hpp"
 
+#include "harness/data/data_file.hpp"
 #include "harness/verify/reference_check.hpp"
 #include "harness/verify/unwritten.hpp"
-#include "harness/workload/data_file.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "compiler/shader_cache.hpp"
-#include "harness/workload/contents.hpp"
-#include "harness/workload/order_dependence.hpp"
+#include "harness/data/contents.hpp"
+#include "harness/job/order_dependence.hpp"
 
 namespace cc {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "compiler/analysis/input_roles.hpp"
+#include "harness/job/variants.hpp"
 #include "harness/verify/scan_cells.hpp"
 #include "harness/witness/interpreter_witness.hpp"
 #include "harness/witness/order_probe.hpp"
-#include "harness/workload/variants.hpp"
 
 namespace cc {
 namespace {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compiler/shader_cache.hpp"
-#include "harness/workload/job.hpp"
+#include "harness/job/job.hpp"
 
 namespace cc {
 

@@ -6,11 +6,11 @@
 #include <optional>
 
 #include "backends/opengl/api.hpp"
-#include "backends/recording.hpp"
 #include "compiler/front/source.hpp"
 #include "compiler/interface/image.hpp"
 #include "harness/workload/expression.hpp"
-#include "support/files.hpp"
+#include "recorder/common/recording.hpp"
+#include "support/os/files.hpp"
 
 namespace cc {
 

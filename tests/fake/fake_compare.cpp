@@ -6,10 +6,10 @@
 #include <csignal>
 #include <thread>
 
-#include "harness/cli/entry_point.hpp"
+#include "harness/program/entry_point.hpp"
 #include "kernels/built_in.hpp"
 #include "support/error.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 
 namespace cc::fake {
 namespace {

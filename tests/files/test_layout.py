@@ -1,11 +1,12 @@
 """The rules of docs/architecture.md."""
 
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 
 from tool import ROOT
 
-LAYERS = ["support", "compiler", "backends", "kernels", "harness"]
+LAYERS = ["support", "compiler", "backends", "recorder", "kernels", "harness"]
 SOURCES = {
     path.relative_to(ROOT): path.read_text()
     for layer in LAYERS
@@ -40,16 +41,17 @@ def test_no_layer_includes_a_later_one():
     for folder, others in included_folders().items():
         assert all(layer(other) <= layer(folder) for other in others), folder
         if folder.startswith("kernels"):
-            assert others <= {"kernels", "support"}
+            assert others <= {"kernels", "support", "support/os"}
 
 
 def test_api_headers_stay_in_their_back_ends():
     for api, headers in {"vulkan": "vulkan", "opengl": "glad|GLFW|EGL|GL", "opencl": "CL"}.items():
         users = matching(rf'^#include [<"]({headers})/')
-        assert users and all(path.startswith(f"backends/{api}/") for path in users)
+        homes = (f"backends/{api}/", f"recorder/{api}/")
+        assert users and all(path.startswith(homes) for path in users)
         assert not {f"backends/{api}/api.hpp", f"backends/{api}/api.cpp"} & users
         insiders = matching(rf'^#include "backends/{api}/(?!api\.hpp)')
-        assert all(path.startswith(f"backends/{api}/") for path in insiders)
+        assert all(path.startswith(homes) for path in insiders)
 
 
 def test_the_installed_headers_need_only_the_standard_library():
@@ -66,5 +68,21 @@ def test_only_a_back_end_names_its_options():
 def test_only_the_recorder_keeps_static_variables_and_nothing_uses_google_benchmarks_internals():
     keepers = matching(r"^\s*(static|thread_local) (?!const)[^(=;]*[=;{]")
     # It lives in another program, which calls it with nothing of ours.
-    assert all(path.startswith("backends/opengl/recorder/") for path in keepers)
+    assert all(path.startswith("recorder/") for path in keepers)
     assert not matching(r"benchmark::internal")
+
+
+def test_operating_system_calls_stay_in_one_folder():
+    users = matching(r"^#include <(sys/\w+|unistd|fcntl|dlfcn|poll|spawn|sched|signal)\.h>|<csignal>")
+    # The recorder is loaded into other programs, and links nothing of ours.
+    assert {path.rsplit("/", 1)[0] for path in users} == {"support/os/posix", "recorder/opengl"}
+
+
+def test_every_header_opens_with_what_it_is_for():
+    headers = {str(path) for path in SOURCES if path.suffix == ".hpp"}
+    assert headers - matching(r"\A// \S") == set()
+
+
+def test_no_folder_has_over_thirty_files():
+    sizes = Counter(str(path.parent) for path in SOURCES)
+    assert {folder: size for folder, size in sizes.items() if size > 30} == {}

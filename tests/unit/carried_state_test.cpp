@@ -1,4 +1,4 @@
-#include "harness/workload/carried_state.hpp"
+#include "harness/job/carried_state.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "harness/workload/contents.hpp"
+#include "harness/data/contents.hpp"
 
 #include <gtest/gtest.h>
 

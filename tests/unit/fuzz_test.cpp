@@ -3,13 +3,13 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/data/data_file.hpp"
 #include "harness/peak/model.hpp"
 #include "harness/pictures/picture.hpp"
-#include "harness/report/diff_document.hpp"
 #include "harness/report/formats.hpp"
-#include "harness/workload/data_file.hpp"
+#include "harness/report/text/diff_document.hpp"
 #include "support/error.hpp"
-#include "support/platform.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 #include "tests/unit/scratch.hpp"
 

@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
-#include "backends/kernel_drivers.hpp"
+#include "backends/monitors/kernel_drivers.hpp"
+#include "harness/catalog/catalog.hpp"
 #include "harness/execute/limits.hpp"
 #include "harness/execute/trial.hpp"
 #include "harness/inspect/occupancy.hpp"
 #include "harness/peak/model.hpp"
 #include "harness/peak/pairing.hpp"
 #include "harness/tune/tuner.hpp"
-#include "harness/workload/catalog.hpp"
 #include "kernels/built_in.hpp"
 #include "support/error.hpp"
 

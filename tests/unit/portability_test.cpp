@@ -1,6 +1,6 @@
 // Each warning, on the line that earns it, and a near miss that earns none.
 
-#include "harness/study/portability.hpp"
+#include "harness/commands/port/portability.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-#include "harness/report/row_format.hpp"
+#include "harness/report/model/row_format.hpp"
 
 #include <gtest/gtest.h>
 

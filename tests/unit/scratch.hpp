@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "harness/workload/catalog.hpp"
-#include "harness/workload/job.hpp"
+#include "harness/catalog/catalog.hpp"
+#include "harness/job/job.hpp"
 #include "harness/workload/points.hpp"
 #include "kernels/built_in.hpp"
 

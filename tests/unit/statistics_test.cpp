@@ -5,7 +5,7 @@
 #include <random>
 
 #include "harness/measure/fixtures.hpp"
-#include "harness/report/plateaus.hpp"
+#include "harness/report/model/plateaus.hpp"
 #include "harness/results/comparison.hpp"
 
 namespace cc::statistics_test {

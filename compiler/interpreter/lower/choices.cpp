@@ -1,0 +1,58 @@
+// `a ? b : c` and `a && b` are branches in SPIR-V, and so is an `if` that only sets variables. What
+// they choose may yet be discarded, so a doubt about the condition is no finding until then.
+
+#include "compiler/interpreter/ops/families.hpp"
+
+namespace cc::check {
+namespace {
+
+/// The variables that a selection sets, if it does nothing else.
+std::optional<std::set<Slot>> chosen_slots(const Program& program, std::uint32_t header,
+                                           std::uint32_t merge) {
+  std::set<Slot> slots;
+  for (std::uint32_t index = header; index < merge; ++index) {
+    const Block& block = program.blocks[index];
+    if (block.targets.empty() || block.loop_merge ||
+        std::ranges::any_of(block.targets, [&](std::uint32_t target) {
+          return target <= header || target > merge;
+        }))
+      return std::nullopt;
+    if (index == header) continue;
+    for (const Operation& operation : block.operations) {
+      if (operation.is_seen_by_others || operation.stores_by_index) return std::nullopt;
+      for (const Slot slot : operation.out) {
+        if ((slot & Builder::temporary_bit) == 0) slots.insert(slot);
+      }
+    }
+  }
+  return slots;
+}
+
+}  // namespace
+
+void defer_choices(Program& program) {
+  for (std::uint32_t header = 0; header < program.blocks.size(); ++header) {
+    Block& block = program.blocks[header];
+    if (!block.merge || !block.selector) continue;
+    const auto slots = chosen_slots(program, header, *block.merge);
+    if (!slots) continue;
+    block.only_chooses = true;
+    const auto pass_doubt = [line = block.line](Group& group, const Operation& self) {
+      if (!group.is_marked(self.in)) return;
+      for (const Lane lane : group.lanes().list) {
+        const Mark doubt = group.used_mark(self.in, lane, line);
+        if (doubt == 0) continue;
+        // What one way left unset may be so only because of the doubt.
+        for (const Slot slot : self.out)
+          group.set_mark(slot, lane, group.faults.join(doubt, group.mark(slot, lane)));
+      }
+    };
+    std::vector<Operation>& after = program.blocks[*block.merge].operations;
+    after.insert(after.begin(), {.run = pass_doubt,
+                                 .in = {*block.selector},
+                                 .out = {slots->begin(), slots->end()},
+                                 .weight = 0});
+  }
+}
+
+}  // namespace cc::check

@@ -1,0 +1,112 @@
+#include "compiler/interpreter/machine/interpreter.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "support/text.hpp"
+
+namespace cc::check {
+namespace {
+
+/// A loop that is given up after fewer turns may only be heavy.
+constexpr std::size_t endless_turns = 10'000;
+
+std::size_t cell_shift(const Program& program, const Bound& bound) {
+  if (bound.image) return std::countr_zero(bound.view.format->texel_bytes());
+  return program.has_narrow_storage ? 0 : 2;
+}
+
+}  // namespace
+
+std::vector<Bound> written_by(const Interface& interface, const std::vector<Bound>& bound) {
+  std::vector<Bound> written;
+  for (std::size_t i = 0; i < bound.size(); ++i) {
+    const Binding& binding = interface.bindings[i];
+    if (bound[i].memory != nullptr && (binding.writes || binding.atomics))
+      written.push_back(bound[i]);
+  }
+  return written;
+}
+
+void Interpreter::begin_dispatch(std::size_t number, const Program& program,
+                                 const std::vector<Bound>& bound, const Size3& groups) {
+  written_ = written_by(program.shader->interface, bound);
+  std::vector<Resource> resources;
+  for (const Bound& own : bound) {
+    Resource& resource = resources.emplace_back(Resource{.bound = own, .reach = own.reach()});
+    if (own.memory == nullptr) continue;
+    if (own.view.format != nullptr) resource.texture.emplace(own);
+    resource.is_watched = std::ranges::any_of(written_, [&](const Bound& written) {
+      return written.memory == own.memory && written.reach().overlaps(own.reach());
+    });
+    resource.number = 1 + (std::ranges::find(bound, own.memory, &Bound::memory) - bound.begin());
+    resource.cell_shift = cell_shift(program, own);
+    for (const Bound& other : bound) {
+      if (other.memory == own.memory)
+        resource.cell_shift = std::min(resource.cell_shift, cell_shift(program, other));
+    }
+  }
+  group_ = &groups_.try_emplace(&program, program, variation_, ordering_, findings_).first->second;
+  group_->bind(number, groups, std::move(resources));
+  ordering_.begin_dispatch(number, *clock_, program);
+  // Workgroups that talk through atomics may have been told things by those that were skipped.
+  if (trusts_samples_ && !program.may_wait) {
+    for (const Bound& written : written_) {
+      written.memory->begin_store_log();
+      cost_ += written.memory->bytes().size() / 64;
+    }
+  }
+  dispatch_ = number;
+  has_muted_ = false;
+  cost_ += 1000 * (bound.size() + 1);
+}
+
+bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipped) {
+  const std::size_t before = group_->cost;
+  const std::optional<Stop> stop = group_->run(group, limit);
+  const Faults& faults = group_->faults;
+  cost_ += group_->cost - before;
+  muted_groups_ += faults.is_muted ? 1 : 0;
+  has_muted_ = has_muted_ || faults.is_muted;
+  has_read_unknown_ = has_read_unknown_ || group_->has_read_unknown;
+  most_loop_iterations_ =
+      std::max<std::size_t>(most_loop_iterations_, group_->most_loop_iterations);
+  if (!stop) return true;
+
+  const Program& program = group_->program();
+  const Place& place = program.places[stop->line];
+  if (stop->turns < endless_turns || faults.is_muted || faults.is_derailed ||
+      (has_skipped && program.may_wait)) {
+    given_up_ = place;
+    return false;
+  }
+  findings_.list.push_back(
+      {.kind = Kind::endless,
+       .key = fmt::format("{}:{} endless", place.file, place.line),
+       .place = place,
+       .account = fmt::format(
+           "This loop had not ended after {} turns, and was stopped; --full allows more.",
+           with_commas(static_cast<double>(stop->turns))),
+       .mend =
+           program.may_wait
+               ? "If it waits for another invocation, no API promises that one will run "
+                 "meanwhile: bound the wait."
+               : "See that its condition can become false; an unsigned counter is never below 0.",
+       .invocation = faults.invocation(group, stop->lane),
+       .dispatch = dispatch_,
+       .invocations = 1});
+  return false;
+}
+
+void Interpreter::end_dispatch(bool every_group_ran) {
+  const bool is_partial = !every_group_ran || has_muted_;
+  for (const Bound& written : written_) {
+    if (!is_partial) break;
+    written.memory->set_unknown(written.reach(), true);
+    cost_ += written.reach().count / 256;
+  }
+  for (const Bound& written : written_) written.memory->end_store_log(is_partial);
+}
+
+}  // namespace cc::check

@@ -1,0 +1,57 @@
+// The interpreter's buffers and images. Besides its bytes, a Memory knows which of them depend on
+// workgroups that sampling skipped, and the last accesses to each, for the race detector.
+#pragma once
+
+#include "compiler/interpreter/observers/happens_before.hpp"
+
+namespace cc::check {
+
+/// The bytes of a buffer or an image, and what the interpreter knows of them.
+class Memory {
+public:
+  explicit Memory(Bytes bytes) : bytes_(std::move(bytes)) {}
+
+  ByteSpan bytes() { return bytes_; }
+  ByteView bytes() const { return bytes_; }
+
+  /// Bytes are unknown if they come of skipped work, or of a fault that has been reported.
+  bool has_unknown() const { return !unknown_.empty(); }
+  bool is_unknown(std::size_t offset) const { return has_unknown() && unknown_[offset / 4]; }
+  bool is_any_unknown(const Range& range) const;
+  void set_unknown(const Range& range, bool unknown);
+
+  /// Starts to log the stores of one dispatch.
+  void begin_store_log() { stored_.assign(divide_up(bytes_.size(), 64), 0); }
+  void log_store(const Range& range, bool is_known);
+  /// Ends the log. With `trust`, each word that was wholly stored with known values becomes known.
+  void end_store_log(bool trust);
+
+  History& history(std::size_t cell) {
+    const std::size_t page = cell / page_cells;
+    if (page >= pages_.size()) pages_.resize(page + 1);
+    if (!pages_[page]) pages_[page] = std::make_unique<Page>();
+    return (*pages_[page])[cell % page_cells];
+  }
+
+private:
+  static constexpr std::size_t page_cells = 128;
+  using Page = std::array<History, page_cells>;
+
+  Bytes bytes_;
+  std::vector<bool> unknown_;          ///< By word; empty if none is.
+  std::vector<std::uint64_t> stored_;  ///< A bit for each byte; empty unless stores are logged.
+  std::vector<std::unique_ptr<Page>> pages_;
+};
+
+/// What a dispatch is given for one binding. A separate sampler has only `view`.
+struct Bound {
+  Memory* memory = nullptr;
+  Part part;
+  ImageView view;
+  std::optional<ImageSpec> image;
+
+  /// The bytes that it can reach: for an image, all layers of its levels.
+  Range reach() const;
+};
+
+}  // namespace cc::check

@@ -1,0 +1,219 @@
+// Atomic operations, memory barriers and control barriers.
+
+#include <fmt/format.h>
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include "compiler/analysis/usage.hpp"
+#include "compiler/interpreter/ops/families.hpp"
+#include "compiler/interpreter/ops/race_detector.hpp"
+
+namespace cc::check {
+namespace {
+
+constexpr Word buffer_memory = SpvMemorySemanticsUniformMemoryMask |
+                               SpvMemorySemanticsImageMemoryMask |
+                               SpvMemorySemanticsAtomicCounterMemoryMask;
+constexpr Word releasing = SpvMemorySemanticsReleaseMask | SpvMemorySemanticsAcquireReleaseMask |
+                           SpvMemorySemanticsSequentiallyConsistentMask;
+
+/// Null for one that stores its operand, or nothing.
+const ScalarFunction* update_of(SpvOp op) {
+  switch (op) {
+    case SpvOpAtomicIIncrement:
+    case SpvOpAtomicIAdd: return core_function(SpvOpIAdd);
+    case SpvOpAtomicIDecrement:
+    case SpvOpAtomicISub: return core_function(SpvOpISub);
+    case SpvOpAtomicAnd: return core_function(SpvOpBitwiseAnd);
+    case SpvOpAtomicOr: return core_function(SpvOpBitwiseOr);
+    case SpvOpAtomicXor: return core_function(SpvOpBitwiseXor);
+    case SpvOpAtomicFAddEXT: return core_function(SpvOpFAdd);
+    case SpvOpAtomicSMin: return library_function(GLSLstd450SMin);
+    case SpvOpAtomicUMin: return library_function(GLSLstd450UMin);
+    case SpvOpAtomicSMax: return library_function(GLSLstd450SMax);
+    case SpvOpAtomicUMax: return library_function(GLSLstd450UMax);
+    case SpvOpAtomicFMinEXT: return library_function(GLSLstd450FMin);
+    case SpvOpAtomicFMaxEXT: return library_function(GLSLstd450FMax);
+    default: return nullptr;
+  }
+}
+
+/// After the address, its inputs are the operand and then what a compare-and-swap expects.
+class Atomic {
+public:
+  Atomic(Builder& out, const Instruction& instruction, const Pointer& pointer)
+      : op_(instruction.op),
+        update_(update_of(op_)),
+        type_(out.scalars(pointer.type).at(0)),
+        offset_(pointer.offset),
+        line_(out.line()),
+        acquires_(out.used.contains(instruction.result)),
+        watch_(
+            watch_for(out, pointer, Manner::atomic, op_ == SpvOpAtomicLoad ? "read" : "updated")),
+        addressing_(pointer,
+                    offset_ + (pointer.space == Pointer::Space::group ? 1 : type_.size_bytes())) {}
+
+  void operator()(Group& group, const Operation& self) const {
+    group.clear_marks(self.out[0]);
+    const std::vector<Lane>& lanes = group.lanes().list;
+    const bool descends = group.variation.interleaving == Interleaving::descending;
+    for (std::size_t i = 0; i < lanes.size(); ++i) {
+      const Lane lane = lanes[descends ? lanes.size() - 1 - i : i];
+      const Address address = addressing_.find_target(group, self, watch_, lane);
+      Word& old = group.row(self.out[0])[lane] = 0;
+      Mark mark = address.mark;
+      if (address.is_valid) {
+        mark = address.resource == nullptr ? in_shared(group, self, address, lane, old)
+                                           : in_resource(group, self, address, lane, old);
+      }
+      if (acquires_) group.ordering.acquire(lane);
+      group.set_mark(self.out[0], lane, group.faults.join(address.mark, mark));
+    }
+  }
+
+private:
+  bool replaces() const { return op_ == SpvOpAtomicExchange || op_ == SpvOpAtomicStore; }
+
+  Word updated(Group& group, const Operation& self, Lane lane, Word old) const {
+    const Word operand = group.row(self.in[2])[lane];
+    if (op_ == SpvOpAtomicFAddEXT)
+      return group.variation.perturbed(evaluate(*update_, type_, old, operand), type_, {});
+    if (update_ != nullptr) return evaluate(*update_, type_, old, operand);
+    return replaces() || old == group.row(self.in[3])[lane] ? operand : old;
+  }
+
+  Mark operand_mark(Group& group, const Operation& self, const Address& address, Lane lane) const {
+    return group.faults.join(address.mark,
+                             group.used_mark(std::span(self.in).subspan(2), lane, line_));
+  }
+
+  Mark in_shared(Group& group, const Operation& self, const Address& address, Lane lane,
+                 Word& old) const {
+    const std::size_t index = address.offset + offset_;
+    SharedScalar& scalar = group.shared[index];
+    old = scalar.value;
+    if (op_ == SpvOpAtomicLoad) return watch_.read_shared(group, index, lane);
+    const Mark mark = replaces() ? scalar.mark : group.faults.use(scalar.mark, line_, lane);
+    const bool raced = watch_.write_shared(group, index, lane, true);
+    scalar.value = updated(group, self, lane, old);
+    scalar.mark =
+        group.faults.join(replaces() ? 0 : mark, operand_mark(group, self, address, lane));
+    if (raced) scalar.mark = reported_mark;
+    return raced ? reported_mark : mark;
+  }
+
+  Mark in_resource(Group& group, const Operation& self, const Address& address, Lane lane,
+                   Word& old) const {
+    Resource& resource = *address.resource;
+    Memory& memory = *resource.bound.memory;
+    const Watch::Where where = {address.offset + offset_};
+    const Range bytes{.first = resource.reach.first + where[0], .count = type_.size_bytes()};
+    old = load_bits(&memory.bytes()[bytes.first], type_);
+    if (op_ == SpvOpAtomicLoad) return watch_.read(group, resource, bytes, lane, where);
+    const bool was_unknown = memory.is_unknown(bytes.first);
+    watch_.write(group, resource, bytes, lane, where, true,
+                 operand_mark(group, self, address, lane));
+    store_bits(&memory.bytes()[bytes.first], type_, updated(group, self, lane, old));
+    if (was_unknown && !replaces()) memory.set_unknown(bytes, true);
+    group.has_read_unknown |= was_unknown;
+    return was_unknown ? unknown_mark : 0;
+  }
+
+  SpvOp op_;
+  const ScalarFunction* update_;
+  Scalar type_;
+  std::size_t offset_;
+  Line line_;
+  bool acquires_;
+  Watch watch_;
+  Addressing addressing_;
+};
+
+Word constant_of(const Builder& out, Id id) { return out.module().constant(id).value_or(0); }
+
+void fence(Builder& out, Id scope, Id semantics) {
+  if (constant_of(out, scope) == SpvScopeSubgroup) return;
+  out.emit({.run = [covers_buffers = (constant_of(out, semantics) & buffer_memory) != 0](
+                       Group& group, const Operation&) { group.ordering.fence(covers_buffers); },
+            .weight = 0,
+            .is_seen_by_others = true});
+}
+
+void atomic(Builder& out, const Instruction& instruction) {
+  const Pointer& pointer = out.pointer(instruction[0]);
+  if (pointer.space == Pointer::Space::invocation)
+    out.unsupported("an atomic operation on an invocation's own variable");
+  if ((constant_of(out, instruction[2]) & releasing) != 0)
+    fence(out, instruction[1], instruction[2]);
+  const bool compares = instruction.op == SpvOpAtomicCompareExchange;
+  const std::size_t operand = compares ? 4 : 3;
+  std::vector<Slot> in = Addressing::inputs(out, pointer);
+  in.push_back(instruction.operands.size() > operand ? out.number(instruction[operand]).slot
+                                                     : out.constant(1).slot);
+  in.push_back(compares ? out.number(instruction[5]).slot : in.back());
+  const Value old = out.temporaries(pointer.type);
+  out.emit({.run = Atomic(out, instruction, pointer),
+            .in = in,
+            .out = slots_of(old),
+            .weight = 32,
+            .is_seen_by_others = true});
+  if (instruction.result != 0) out.define(instruction, old);
+}
+
+void group_barrier(Builder& out) {
+  const std::size_t all = out.program().lanes();
+  const std::uint32_t site = out.add_site(
+      {.kind = Kind::barrier,
+       .describe =
+           [all](const Event& event) {
+             return fmt::format(
+                 "Only {} of a group's {} invocations reach this barrier together: the rest have "
+                 "returned, taken another branch or left a loop sooner",
+                 event.values[0], all);
+           },
+       .mend = "Let every invocation reach it, and guard only the work around it."});
+  const auto run = [site, all, line = out.line()](Group& group, const Operation&) {
+    const std::vector<Lane>& present = group.lanes().list;
+    Faults& faults = group.faults;
+    group.ordering.barrier(line);
+    if (present.size() == all) return;
+    if (!faults.is_derailed) {
+      for (Lane lane = 0; lane < static_cast<Lane>(all); ++lane) {
+        if (!std::ranges::binary_search(present, lane))
+          faults.report({.site = site, .lane = lane, .values = {present.size()}});
+      }
+    }
+    faults.is_derailed = faults.has_diverged = true;
+  };
+  out.emit({.run = run, .is_seen_by_others = true});
+}
+
+void control_barrier(Builder& out, const Instruction& instruction) {
+  out.program().lanes_interact = true;
+  if ((constant_of(out, instruction[2]) & buffer_memory) != 0)
+    fence(out, instruction[1], instruction[2]);
+  if (constant_of(out, instruction[0]) != SpvScopeSubgroup) {
+    group_barrier(out);
+    return;
+  }
+  out.program().subgroup_variables.insert(out.line());
+  out.emit({.run = [](Group& group,
+                      const Operation&) { group.ordering.subgroup_barrier(group.lanes().list); },
+            .is_seen_by_others = true});
+}
+
+}  // namespace
+
+bool atomics_and_barriers(Builder& out, const Instruction& instruction) {
+  if (is_atomic(instruction.op)) {
+    atomic(out, instruction);
+  } else if (instruction.op == SpvOpMemoryBarrier) {
+    fence(out, instruction[0], instruction[1]);
+  } else if (instruction.op == SpvOpControlBarrier) {
+    control_barrier(out, instruction);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace cc::check

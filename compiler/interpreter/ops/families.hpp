@@ -1,0 +1,74 @@
+#pragma once
+
+// Each family lowers the instructions that it knows, and returns false for the rest.
+
+#include "compiler/interpreter/ops/scalar_function.hpp"
+
+namespace cc::check {
+
+bool composites(Builder& out, const Instruction& instruction);
+bool geometry(Builder& out, const Instruction& instruction);
+bool packing(Builder& out, const Instruction& instruction);
+bool pointers(Builder& out, const Instruction& instruction);
+bool loads_and_stores(Builder& out, const Instruction& instruction);
+bool atomics_and_barriers(Builder& out, const Instruction& instruction);
+bool images(Builder& out, const Instruction& instruction);
+bool subgroups(Builder& out, const Instruction& instruction);
+bool cooperative_matrices(Builder& out, const Instruction& instruction);
+
+/// Gives a variable outside any function its pointer, and its first value.
+void declare_global(Builder& out, const Instruction& variable);
+
+/// A function's variables.
+class Locals {
+public:
+  /// Gives those of the function that starts at `first` their pointers and their first values.
+  void enter(Builder& out, std::span<const Instruction> function);
+
+  /// Each turn of a loop starts with the variables that its body declares unset.
+  void start_turn(Builder& out, const Instruction& loop_merge);
+
+private:
+  struct Local {
+    Pointer pointer;
+    Value slots;
+    std::optional<std::uint32_t> first_scalar;  ///< If it may be read before it is set.
+  };
+
+  void declare(Builder& out, std::span<const Instruction> function);
+
+  std::map<Id, Local> locals_;
+  std::multimap<const Instruction*, Id> loop_variables_;  ///< By OpLoopMerge.
+  std::map<Id, Value> tables_;                            ///< By constant.
+};
+
+struct Indexing {
+  Number index;
+  Number count;
+  std::size_t stride = 1;
+  std::optional<Slot> base;
+  std::string name;
+  bool is_resource = false;
+  /// The byte at which the array starts, if it ends a robust buffer and so may be overrun.
+  std::optional<std::size_t> guarded_from;
+};
+
+/// A slot with `base + index * stride`, or `outside`.
+Slot checked_offset(Builder& out, const Indexing& indexing);
+
+/// One step of an access chain.
+Pointer step_into(Builder& out, Pointer pointer, Number index);
+
+/// The offset of each scalar that a pointer leads to, but for its `index`.
+std::vector<std::size_t> scalar_offsets(Builder& out, const Pointer& pointer);
+
+Value load(Builder& out, const Pointer& pointer, bool is_peek = false);
+void store(Builder& out, const Pointer& pointer, const Value& value);
+
+/// Rewrites temporaries as slots, as few as can be, and drops needless copies.
+void assign_slots(Program& program);
+
+/// Lets a doubt about a selection that only chooses values pass to those values.
+void defer_choices(Program& program);
+
+}  // namespace cc::check

@@ -1,0 +1,255 @@
+#include <cstring>
+
+#include "compiler/interpreter/ops/families.hpp"
+#include "compiler/interpreter/ops/race_detector.hpp"
+
+namespace cc::check {
+namespace {
+
+Value own_slots(Builder& out, const Pointer& pointer) {
+  Value slots;
+  for (const Scalar type : out.scalars(pointer.type))
+    slots.push_back({.slot = static_cast<Slot>(pointer.offset + slots.size()), .type = type});
+  return slots;
+}
+
+/// The index is the only input. One that is out of bounds cannot crash, so only its use is a fault.
+void load_own(Group& group, const Operation& self, Slot first) {
+  const Word* offsets = group.row(self.in[0]);
+  for (Slot i = 0; i < self.out.size(); ++i) {
+    Word* values = group.row(self.out[i]);
+    group.clear_marks(self.out[i]);
+    for (const Lane lane : group.lanes().list) {
+      Mark mark = group.mark(self.in[0], lane);
+      values[lane] = 0;
+      if (offsets[lane] < outside) {
+        const auto slot = static_cast<Slot>(first + i + offsets[lane]);
+        values[lane] = group.row(slot)[lane];
+        if (mark == 0) mark = group.mark(slot, lane);
+      }
+      group.set_mark(self.out[i], lane, mark);
+    }
+  }
+}
+
+/// The index is the first input.
+void store_own(Group& group, const Operation& self, Slot first, const Use& use) {
+  const Word* offsets = group.row(self.in[0]);
+  for (const Lane lane : group.lanes().list) {
+    const Mark doubt = group.mark(self.in[0], lane);
+    if (doubt == unknown_mark) group.faults.is_muted = true;
+    if (doubt != 0) {
+      const Site* site = group.faults.site_of(doubt);
+      group.faults.report(doubt, lane,
+                          site != nullptr && site->variable == use.variable ? Use{} : use);
+    }
+    for (Slot i = 1; offsets[lane] < outside && i < self.in.size(); ++i) {
+      const auto slot = static_cast<Slot>(first + i - 1 + offsets[lane]);
+      group.row(slot)[lane] = group.row(self.in[i])[lane];
+      group.set_mark(slot, lane, group.mark(self.in[i], lane));
+    }
+  }
+}
+
+/// A load from, or a store to, shared memory or a buffer.
+class Transfer {
+public:
+  Transfer(Builder& out, const Pointer& pointer, Manner manner, const char* verb)
+      : offsets_(scalar_offsets(out, pointer)),
+        types_(out.scalars(pointer.type)),
+        is_uniform_(pointer.space == Pointer::Space::resource && !pointer.index &&
+                    out.constant_in(pointer.binding)),
+        watch_(watch_for(out, pointer, manner, verb)),
+        addressing_(pointer, end_of(pointer)) {
+    if (pointer.space != Pointer::Space::resource) return;
+    for (const Scalar type : types_) out.program().has_narrow_storage |= type.bits < 32;
+  }
+
+  void load(Group& group, const Operation& self) const {
+    for (const Slot slot : self.out) group.clear_marks(slot);
+    for (const Lane lane : group.lanes().list) {
+      const Address address = addressing_.find(group, self, watch_.line(), lane);
+      if (!address.is_valid && address.mark > reported_mark)
+        group.faults.note_overread(watch_.line());
+      const bool is_plain = address.is_valid && address.mark == 0 && address.resource != nullptr &&
+                            !address.resource->is_watched &&
+                            !address.resource->bound.memory->has_unknown();
+      for (std::size_t i = 0; i < offsets_.size(); ++i) {
+        Word& value = group.row(self.out[i])[lane];
+        if (is_plain) {
+          value = load_word(*address.resource, address.offset + offsets_[i], i);
+        } else {
+          group.set_mark(self.out[i], lane, load_watched(group, address, i, lane, value));
+        }
+      }
+      if (is_plain && is_uniform_) {
+        broadcast(group, self, lane);
+        return;
+      }
+    }
+    group.cost += group.lanes().list.size() * (4 + (2 * offsets_.size()));
+  }
+
+  void store(Group& group, const Operation& self) const {
+    for (const Lane lane : group.lanes().list) {
+      const Address address = addressing_.find_target(group, self, watch_, lane);
+      for (std::size_t i = 0; address.is_valid && i < offsets_.size(); ++i) {
+        const Word value = group.row(self.in[2 + i])[lane];
+        const Mark mark = group.faults.join(address.mark, group.mark(self.in[2 + i], lane));
+        const std::size_t offset = address.offset + offsets_[i];
+        if (address.resource == nullptr) {
+          SharedScalar& scalar = group.shared[offset];
+          const bool raced = watch_.write_shared(group, offset, lane, scalar.value != value);
+          scalar.value = value;
+          scalar.mark = raced ? reported_mark : mark;
+          continue;
+        }
+        Resource& resource = *address.resource;
+        const Range bytes = bytes_at(resource, offset, i);
+        watch_.write(group, resource, bytes, lane, {offset},
+                     load_word(resource, offset, i) != value, mark);
+        store_bits(&resource.bound.memory->bytes()[bytes.first], types_[i], value);
+      }
+    }
+    group.cost += group.lanes().list.size() * (4 + (6 * offsets_.size()));
+  }
+
+private:
+  std::size_t end_of(const Pointer& pointer) const {
+    std::size_t end = 0;
+    for (std::size_t i = 0; i < offsets_.size(); ++i)
+      end = std::max(
+          end, offsets_[i] + (pointer.space == Pointer::Space::group ? 1 : types_[i].size_bytes()));
+    return end;
+  }
+
+  Range bytes_at(const Resource& resource, std::size_t offset, std::size_t i) const {
+    return {.first = resource.reach.first + offset, .count = types_[i].size_bytes()};
+  }
+
+  Word load_word(const Resource& resource, std::size_t offset, std::size_t i) const {
+    const std::byte* at = &resource.bound.memory->bytes()[resource.reach.first + offset];
+    if (types_[i].bits != 32) return load_bits(at, types_[i]);
+    std::uint32_t word = 0;
+    std::memcpy(&word, at, sizeof word);
+    return word;
+  }
+
+  Mark load_watched(Group& group, const Address& address, std::size_t i, Lane lane,
+                    Word& value) const {
+    value = 0;
+    if (!address.is_valid) return address.mark;
+    const std::size_t offset = address.offset + offsets_[i];
+    value = address.resource == nullptr ? group.shared[offset].value
+                                        : load_word(*address.resource, offset, i);
+    if (address.mark != 0) return address.mark;
+    if (address.resource == nullptr) return watch_.read_shared(group, offset, lane);
+    return watch_.read(group, *address.resource, bytes_at(*address.resource, offset, i), lane,
+                       {offset});
+  }
+
+  static void broadcast(Group& group, const Operation& self, Lane from) {
+    for (const Slot slot : self.out) {
+      Word* values = group.row(slot);
+      group.lanes().each(
+          [values, value = values[from]](std::size_t lane) { values[lane] = value; });
+    }
+  }
+
+  std::vector<std::size_t> offsets_;
+  std::vector<Scalar> types_;
+  bool is_uniform_;
+  Watch watch_;
+  Addressing addressing_;
+};
+
+/// What is kept in a mediump variable may be kept in 16 bits.
+Value held_to_precision(Builder& out, Value value) {
+  static const ScalarFunction kept{each_lane([](Word bits) { return bits; }), "{0}"};
+  out.relax();
+  for (Number& number : value) {
+    if (number.type.bits == 32) number = apply(out, kept, number.type, {number});
+  }
+  return value;
+}
+
+bool is_subgroup_variable(const Module& module, Id variable) {
+  const std::uint32_t which = module.decoration(variable, SpvDecorationBuiltIn).value_or(0);
+  return which >= SpvBuiltInSubgroupSize && which <= SpvBuiltInSubgroupLtMask;
+}
+
+}  // namespace
+
+Value load(Builder& out, const Pointer& pointer, bool is_peek) {
+  if (pointer.space == Pointer::Space::descriptor) {
+    if (pointer.is_binding_array) out.unsupported("a copy of an array of images");
+    out.descriptors[pointer.binding] = pointer.described;
+    return Value(out.scalars(pointer.type).size(), {.slot = pointer.binding, .type = uint32});
+  }
+  Value value = out.temporaries(pointer.type);
+  if (value.empty()) return value;
+  if (pointer.space != Pointer::Space::invocation) {
+    const Transfer transfer(out, pointer, is_peek ? Manner::atomic : Manner::plain, "read");
+    out.emit({.run = std::bind_front(&Transfer::load, transfer),
+              .in = Addressing::inputs(out, pointer),
+              .out = slots_of(value)});
+  } else if (pointer.index) {
+    out.emit({.run = [first = static_cast<Slot>(pointer.offset)](
+                         Group& group, const Operation& self) { load_own(group, self, first); },
+              .in = {*pointer.index},
+              .out = slots_of(value),
+              .weight = static_cast<std::uint32_t>(5 * value.size())});
+  } else {
+    out.copy(own_slots(out, pointer), value);
+  }
+  return value;
+}
+
+void store(Builder& out, const Pointer& pointer, const Value& given) {
+  if (pointer.is_constant || given.empty()) return;
+  const bool is_own = pointer.space == Pointer::Space::invocation;
+  const Value value = is_own && pointer.is_relaxed ? held_to_precision(out, given) : given;
+  if (is_own && !pointer.index) {
+    out.copy(value, own_slots(out, pointer));
+    return;
+  }
+  Operation operation;
+  if (is_own) {
+    const Use use{.way = Use::Way::address, .line = out.line(), .variable = pointer.variable};
+    operation = {
+        .run = [first = static_cast<Slot>(pointer.offset), use](
+                   Group& group, const Operation& self) { store_own(group, self, first, use); },
+        .in = {pointer.index.value_or(0)},
+        .weight = static_cast<std::uint32_t>(5 * value.size()),
+        .stores_by_index = true};
+  } else {
+    operation = {
+        .run = std::bind_front(&Transfer::store, Transfer(out, pointer, Manner::plain, "written")),
+        .in = Addressing::inputs(out, pointer),
+        .is_seen_by_others = true};
+  }
+  for (const Number& number : value) operation.in.push_back(number.slot);
+  out.emit(std::move(operation));
+}
+
+bool loads_and_stores(Builder& out, const Instruction& instruction) {
+  // The memory operands follow the others.
+  const auto pointer = [&](std::size_t place, std::size_t memory_operands) {
+    Pointer found = out.pointer(instruction[place]);
+    if (instruction.operands.size() > memory_operands)
+      found.is_volatile |= (instruction[memory_operands] & SpvMemoryAccessVolatileMask) != 0;
+    return found;
+  };
+  switch (instruction.op) {
+    case SpvOpLoad:
+      if (is_subgroup_variable(out.module(), pointer(0, 1).root))
+        out.program().subgroup_variables.insert(out.line());
+      out.define(instruction, load(out, pointer(0, 1), out.peeks.contains(instruction.result)));
+      return true;
+    case SpvOpStore: store(out, pointer(0, 2), out.value(instruction[1])); return true;
+    case SpvOpCopyMemory: store(out, pointer(0, 2), load(out, pointer(1, 2))); return true;
+    default: return false;
+  }
+}
+
+}  // namespace cc::check

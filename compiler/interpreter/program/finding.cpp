@@ -1,0 +1,17 @@
+#include "compiler/interpreter/program/finding.hpp"
+
+#include <fmt/format.h>
+
+namespace cc::check {
+
+std::string name_from(const Place& from, const Place& place) {
+  if (place.line == 0) return "an unknown line";
+  return place.file == from.file ? fmt::format("line {}", place.line)
+                                 : fmt::format("{}:{}", place.file, place.line);
+}
+
+std::string format_invocation(const Size3& invocation) {
+  return fmt::format("({})", fmt::join(invocation, ", "));
+}
+
+}  // namespace cc::check

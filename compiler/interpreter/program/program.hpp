@@ -1,0 +1,115 @@
+#pragma once
+
+// A shader as the interpreter runs it: one function, whose values are scalars in numbered slots.
+// A slot has a lane for each invocation of a group, and each operation takes all active lanes.
+
+#include <functional>
+#include <memory>
+#include <set>
+
+#include "compiler/front/shader_forms.hpp"
+#include "compiler/interpreter/program/finding.hpp"
+#include "compiler/spirv/module.hpp"
+
+namespace cc::check {
+
+using Slot = std::uint32_t;
+using Word = std::uint64_t;  ///< A scalar's bits, with zeros above them.
+using Lane = std::uint16_t;
+using Line = std::uint32_t;  ///< An index into a program's places.
+
+class Group;
+struct Event;
+
+/// When a doubtful value stops being so.
+enum class Fading : std::uint8_t {
+  never,
+  when_tested,   ///< It is a NaN on every GPU, so isnan is a fair guard.
+  when_bounded,  ///< It overflowed, and min, max or a comparison hides that.
+  when_finite    ///< It is an infinity, and anything finite that comes of it is sound.
+};
+
+/// A place where a fault may arise.
+struct Site {
+  Kind kind = Kind::domain;
+  Line line = 0;
+  std::string variable;
+  std::string key;  ///< Sites with one key are one fault. If empty, the line and the mend tell.
+  std::function<std::string(const Event&)> describe;  ///< A sentence with no stop.
+  std::string mend;
+  bool is_resource = false;  ///< It is an index into a buffer or an image.
+  Fading fading = Fading::never;
+  double largest = 0;  ///< What a value that fades has gone past.
+};
+
+struct Operation {
+  std::function<void(Group&, const Operation&)> run;
+  std::vector<Slot> in;
+  std::vector<Slot> out;
+  std::uint32_t weight = 1;        ///< Its cost for a lane, where an addition's is 1.
+  bool is_copy = false;            ///< Of each input to its output.
+  bool stores_by_index = false;    ///< It may write any of the invocation's own variables.
+  bool is_seen_by_others = false;  ///< It writes memory, or involves other invocations.
+};
+
+struct Block {
+  std::vector<Operation> operations;
+  std::optional<Slot> selector;
+  std::vector<Word> cases;
+  std::vector<std::uint32_t> targets;  ///< For each case, and then for the rest; none to end.
+  Line line = 0;
+  /// Of a selection that only chooses values: a doubt about the selector passes to those.
+  bool only_chooses = false;
+  std::optional<std::uint32_t> merge;  ///< Of a selection.
+  std::optional<std::uint32_t> loop_merge;
+};
+
+/// One that may be read before it is set. All of their scalars are numbered in one run.
+struct Variable {
+  std::uint32_t first = 0;
+  std::uint32_t site = 0;
+};
+
+struct BuiltIn {
+  std::uint32_t which = 0;
+  std::vector<Slot> slots;
+};
+
+struct Program {
+  std::shared_ptr<const Shader> shader;
+  std::unique_ptr<const Module> module;
+  std::uint32_t subgroup_size = 32;
+  std::vector<Place> places;
+  std::vector<Site> sites;
+  std::vector<Variable> variables;
+
+  /// A block comes before those that it leads to, and a construct's merge after all of its blocks.
+  /// Running the first block at which any lane waits therefore joins lanes as early as can be.
+  std::vector<Block> blocks;
+  std::size_t slots = 0;
+  std::size_t local_slots = 0;  ///< The last so many, which hold nothing between blocks.
+  std::vector<std::pair<Slot, Word>> constants;
+  std::vector<BuiltIn> built_ins;
+  std::vector<std::uint32_t> shared_marks;  ///< For each scalar of shared memory, at the start.
+
+  bool has_narrow_storage = false;  ///< It reaches less than a word of some buffer.
+  bool lanes_interact = false;      ///< Through barriers or subgroups.
+  bool may_wait = false;            ///< It reads what other groups post, by atomics or volatile.
+  bool has_matrices = false;        ///< Cooperative ones.
+  std::set<Line> subgroup_operations;
+  std::set<Line> subgroup_variables;  ///< The lines that read one.
+
+  const Size3& local_size() const { return shader->interface.local_size; }
+  std::size_t lanes() const {
+    return std::size_t{local_size()[0]} * local_size()[1] * local_size()[2];
+  }
+};
+
+/// A place in a grid, by its index.
+inline Size3 unflatten(std::size_t index, const Size3& size) {
+  return {static_cast<std::uint32_t>(index % size[0]),
+          static_cast<std::uint32_t>(index / size[0] % size[1]),
+          static_cast<std::uint32_t>(index / size[0] / size[1])};
+}
+
+}  // namespace cc::check

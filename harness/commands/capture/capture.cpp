@@ -1,0 +1,127 @@
+#include "harness/commands/capture/capture.hpp"
+
+#include <cmath>
+
+#include "harness/commands/capture/capture_folder.hpp"
+#include "harness/commands/capture/recorded_data.hpp"
+#include "harness/commands/capture/recorded_passes.hpp"
+#include "harness/commands/capture/recorded_values.hpp"
+#include "harness/data/range_layout.hpp"
+#include "harness/job/job.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+/// A value where the buffer has one type, and else a copy of the bytes.
+void spell_clear(const UntypedClear& clear, const Resource* target, Pass& pass,
+                 RecordedResources& resources) {
+  if (target != nullptr) {
+    const std::optional<Scalar> type = type_in(target->layout, target->size_bytes, clear.bytes);
+    if (type && type == type_in(target->final_layout, target->size_bytes, clear.bytes) &&
+        type->bits == 32 && std::isfinite(load_value(clear.word.data(), *type))) {
+      pass.value = {exact_literal(load_value(clear.word.data(), *type), *type)};
+      return;
+    }
+  }
+  Bytes bytes(clear.bytes.count);
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = clear.word[i % clear.word.size()];
+  const std::string& name =
+      resources.add(pass.operands[0].name + " cleared", false, bytes).declared.name;
+  pass.action = Action::copy;
+  pass.operands.insert(pass.operands.begin(), {.name = name});
+}
+
+/// A run of passes that comes again and again is written once, with its `repeat`.
+std::vector<Pass> with_repeats(std::span<const Pass> passes) {
+  constexpr std::size_t longest_run = 16;
+  std::vector<Pass> folded;
+  while (!passes.empty()) {
+    std::size_t length = 1;
+    std::size_t repeats = 1;
+    for (std::size_t run = 1; run <= longest_run; ++run) {
+      std::size_t count = 1;
+      while ((count + 1) * run <= passes.size() &&
+             std::ranges::equal(passes.first(run), passes.subspan(count * run, run)))
+        ++count;
+      if (count > 1 && count * run > length * repeats) std::tie(length, repeats) = {run, count};
+    }
+    folded.push_back(length == 1 ? passes.front()
+                                 : Pass{.passes = with_repeats(passes.first(length))});
+    folded.back().repeat = whole_literal(repeats);
+    passes = passes.subspan(length * repeats);
+  }
+  return folded;
+}
+
+std::string as_comments(const std::vector<std::string>& notes) {
+  std::string text;
+  for (const std::string& note : notes) {
+    // TOML takes only UTF-8, which a program's own words need not be.
+    std::string line = printable(note);
+    std::ranges::replace_if(
+        line, [](unsigned char letter) { return letter < ' ' || letter > '~'; }, ' ');
+    text += "# " + line + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+Capture write_capture(const CaptureRequest& request, ShaderCache& shaders) {
+  const recording::Frame& frame = request.frame;
+  Capture capture{.notes = frame.notes};
+  const std::string name = UniqueNames().take(Path(request.program).filename(), "capture");
+  Workload workload{.name = name,
+                    .about = fmt::format("frame {} of {}", frame.number, name),
+                    .file = request.folder / capture_file,
+                    .robust = frame.is_robust};
+  const std::vector<RecordedShader> programs =
+      write_shaders(frame, workload, shaders, capture.notes);
+  RecordedResources resources(frame, request.recording, workload.passes, capture.notes);
+  const std::vector<UntypedClear> clears =
+      add_recorded_passes(frame, programs, resources, workload, capture.notes);
+  std::set<std::vector<Path>> distinct;
+  for (const Pass& pass : workload.passes) {
+    if (pass.shader.empty()) continue;
+    ++capture.dispatches;
+    distinct.insert(pass.shader);
+  }
+  capture.shaders = distinct.size();
+  if (capture.dispatches == 0) return capture;
+
+  // Resolving it without its data gives each resource's types. What fails here fails again below.
+  for (const RecordedResource& resource : resources.all)
+    workload.resources.push_back(resource.declared);
+  Resources typed;
+  try {
+    typed = resolve(workload, {}, shaders).resources;
+  } catch (const Error&) {
+    typed = {};
+  }
+  for (const UntypedClear& clear : clears) {
+    Pass& pass = workload.passes[clear.pass];
+    spell_clear(clear, typed.find(pass.operands[0].name), pass, resources);
+  }
+  DataWriter data(request.folder / capture_data);
+  workload.resources.clear();
+  for (const RecordedResource& resource : resources.all)
+    workload.resources.push_back(data.declare(resource, typed.find(resource.declared.name)));
+  capture.resources = workload.resources.size();
+  workload.passes = with_repeats(workload.passes);
+
+  const std::string text =
+      as_comments({fmt::format("Captured on {}. Each `expect` is what the program got there.",
+                               frame.renderer)}) +
+      as_comments(capture.notes) + write_workload(workload);
+  write_file(workload.file, text);
+  try {
+    resolve(parse_workload(text, workload.file), {}, shaders);
+  } catch (const Error& error) {
+    capture.fault = error.what();
+  }
+  return capture;
+}
+
+}  // namespace cc

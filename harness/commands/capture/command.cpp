@@ -1,0 +1,119 @@
+// `compare capture` runs a program with the recorder preloaded, and writes one frame as a workload.
+
+#include <fmt/format.h>
+
+#include "harness/commands/capture/capture.hpp"
+#include "harness/commands/capture/capture_folder.hpp"
+#include "harness/commands/capture/recorded_run.hpp"
+#include "harness/commands/commands.hpp"
+#include "support/error.hpp"
+
+namespace cc {
+namespace {
+
+struct CaptureOptions {
+  Path folder;
+  std::size_t frame = 0;             ///< 0 for the first that dispatches.
+  std::vector<std::string> program;  ///< With its arguments.
+};
+
+std::string counted(std::size_t count, const char* one, const char* several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
+}
+
+/// Returns whether it is there and can be run. Standard output is left to the program.
+bool deliver_frame(Context& context, const CaptureOptions& options, RecordedRun& run,
+                   CaptureFolder& folder) {
+  constexpr std::size_t most_notes = 20;
+  const recording::Frame frame = run.wait_for_frame(context.isolation.interrupted);
+  const Capture capture = write_capture({.frame = frame,
+                                         .recording = run.folder(),
+                                         .folder = folder.begin(),
+                                         .program = options.program.front()},
+                                        context.shaders);
+  const std::size_t shown =
+      capture.dispatches == 0 ? capture.notes.size() : std::min(capture.notes.size(), most_notes);
+  for (const std::string& note : std::span(capture.notes).first(shown))
+    context.terminal.complain("note", folder.with_final_paths(note));
+  if (capture.dispatches == 0)
+    throw Error("nothing was captured: no dispatch of frame {} can be replayed", frame.number);
+  folder.commit();
+  const std::string file = (options.folder / capture_file).string();
+  if (shown < capture.notes.size())
+    context.terminal.complain("note",
+                              fmt::format("{} has {} more.", file, capture.notes.size() - shown));
+  context.terminal.complain("captured",
+                            fmt::format("frame {}, with {} of {} and {}, in {}", frame.number,
+                                        counted(capture.dispatches, "dispatch", "dispatches"),
+                                        counted(capture.shaders, "shader", "shaders"),
+                                        counted(capture.resources, "resource", "resources"), file));
+  if (!capture.fault.empty())
+    throw Error("the capture cannot run until it is edited: {}",
+                folder.with_final_paths(capture.fault));
+  return true;
+}
+
+class CaptureCommand final : public Subcommand {
+public:
+  CaptureCommand(CLI::App& root, OptionGroups& shared)
+      : Subcommand(root, "capture", "Record an OpenGL program's compute work as a workload") {
+    add(app_, "--out", "DIR", "The folder for capture.toml, its shaders and its data",
+        into(options_.folder))
+        ->required();
+    add(app_, "--frame", "N", "Which frame, from 1 (default: the first that dispatches)",
+        [this](const std::string& text) {
+          options_.frame = evaluate_count({.text = text, .where = "--frame"}, {}, "it");
+        });
+    shared.add_force(app_);
+    app_.footer(
+        "The program and its arguments come last: compare capture --out=frame -- ./game 3\n"
+        "Exit status: 0 with a capture that can be run, 1 without, 2 for bad input.");
+  }
+
+  // What follows "--" is another program's, and CLI11 would read lists and options into it.
+  std::span<const std::string> own_arguments(std::span<const std::string> arguments) override {
+    const auto separator = std::ranges::find(arguments, "--");
+    if (separator != arguments.end()) options_.program.assign(separator + 1, arguments.end());
+    return {arguments.begin(), separator};
+  }
+
+  void settle(Options& /*options*/) override {
+    if (options_.program.empty())
+      throw InputError("capture needs a program, as in: compare capture --out=frame -- ./game");
+  }
+
+  int run(Context& context) override {
+    // The program may be given a shader of the last capture to run.
+    for (const std::string& word : options_.program) {
+      if (is_file(word)) note_file_read(word);
+    }
+    CaptureFolder folder(options_.folder, context.outputs);
+    RecordedRun run(options_.program, options_.frame);
+    // Only now, so that the program starts with the signals that it would have had.
+    context.catch_interrupts();
+    bool is_captured = false;
+    try {
+      is_captured = deliver_frame(context, options_, run, folder);
+    } catch (const std::exception& error) {
+      // The program goes on, whatever became of its capture.
+      context.terminal.complain("error", message_of(error));
+    }
+    const Ending ending = run.wait_for_end(context.isolation.interrupted);
+    if (is_captured && !ending.is_clean())
+      context.terminal.complain("warning",
+                                fmt::format("after the frame, {} {}; the capture is whole",
+                                            options_.program.front(), ending.text()));
+    return is_captured ? 0 : 1;
+  }
+
+private:
+  CaptureOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> capture_command(CLI::App& root, OptionGroups& shared) {
+  return std::make_unique<CaptureCommand>(root, shared);
+}
+
+}  // namespace cc

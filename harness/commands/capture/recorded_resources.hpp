@@ -1,0 +1,92 @@
+#pragma once
+
+#include <deque>
+
+#include "harness/commands/capture/names.hpp"
+#include "harness/workload/workload.hpp"
+#include "recorder/common/recording.hpp"
+
+namespace cc {
+
+struct RecordedResource {
+  Declaration declared;  ///< With no data yet.
+  std::optional<ImageSpec> image;
+  Bytes initial;  ///< None for zeros.
+  Bytes latest;   ///< As the program had it; none if that is not known.
+  bool is_written = false;
+  bool is_whole_block = false;
+  bool has_ranges = false;
+  bool has_sampler = false;
+};
+
+/// Follows the contents of a frame's objects, and makes resources of them.
+///
+/// Each stretch of a buffer that commands use apart from the rest is a resource of its own. Where
+/// something that is not replayed changes one, another takes over from it, so that each is held to
+/// the results that the program got. A small change is copied in instead.
+class RecordedResources {
+public:
+  /// `folder` has the frame's files. Copies that bring changes in are added to `passes`.
+  RecordedResources(const recording::Frame& frame, Path folder, std::vector<Pass>& passes,
+                    std::vector<std::string>& notes);
+
+  /// Each range of a buffer that will be selected, before any is.
+  void announce(std::size_t object, const Range& range);
+
+  void apply(const recording::Update& update, bool is_replayed);
+
+  /// What a range holds now, with zeros past the buffer's end.
+  Bytes contents(std::size_t object, const Range& range) const;
+
+  /// The parts of a range that lie in what was announced.
+  std::vector<Range> announced_parts(std::size_t object, const Range& range);
+
+  struct Found {
+    RecordedResource* resource;
+    Range bytes;  ///< In the resource.
+  };
+
+  /// The resource that now stands for an image, or for a range of a buffer. A new one is named
+  /// after the object's label, or else after `hint`.
+  Found find(std::size_t object, const Range& range, const std::string& hint);
+
+  /// One that stands for no object.
+  RecordedResource& add(const std::string& name, bool is_image, Bytes initial);
+
+  UniqueNames names;
+  std::deque<RecordedResource> all;
+
+private:
+  struct Stretch {
+    Range range;
+    RecordedResource* resource = nullptr;
+    std::string hint;
+    bool is_stale = false;  ///< It may have changed by other means since it was last used.
+  };
+
+  struct Followed {
+    Bytes contents;
+    std::set<Range> announced;
+    std::vector<Stretch> stretches;
+  };
+
+  std::vector<Stretch>& stretches_of(std::size_t object);
+  void start_resource(std::size_t object, Stretch& stretch);
+  void note_aliases(std::size_t object, RecordedResource& resource);
+  void catch_up(std::size_t object, Stretch& stretch);
+
+  const recording::Frame& frame_;
+  Path folder_;
+  std::vector<Pass>& passes_;
+  std::vector<std::string>& notes_;
+  std::vector<Followed> objects_;
+};
+
+/// A range of a buffer, or all of it.
+Selection selection_of(const RecordedResource& resource, const Range& bytes);
+
+inline Pass copy_pass(Selection from, Selection to) {
+  return {.action = Action::copy, .operands = {std::move(from), std::move(to)}};
+}
+
+}  // namespace cc

@@ -1,0 +1,168 @@
+#include "harness/commands/capture/recorded_shaders.hpp"
+
+#include <cstring>
+#include <regex>
+
+#include "compiler/spirv/decompile.hpp"
+#include "compiler/spirv/module.hpp"
+#include "compiler/spirv/rewrite.hpp"
+#include "harness/commands/capture/capture_folder.hpp"
+#include "harness/commands/capture/names.hpp"
+#include "harness/commands/capture/recorded_values.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+void write_includes(const recording::Frame& frame, const Path& folder, Workload& workload) {
+  // From a root, no ".." leads out.
+  const auto inside = [](const std::string& name) {
+    return Path("/" + printable(name)).lexically_normal().relative_path();
+  };
+  for (const auto& [name, text] : frame.includes) {
+    const Path inner = inside(name);
+    if (!inner.has_filename()) continue;
+    create_directories((folder / inner).parent_path());
+    write_file(folder / inner, text);
+    workload.include_dirs = {folder};
+  }
+  for (const std::string& name : frame.include_paths) {
+    if (const Path inner = inside(name); !inner.empty() && is_directory(folder / inner))
+      add_once(workload.include_dirs, folder / inner);
+  }
+}
+
+std::map<std::string, Expr> constants_of(const recording::Program& program, const Module& module) {
+  std::map<std::string, Expr> constants;
+  for (const Instruction& instruction : module.instructions()) {
+    if (instruction.op != SpvOpDecorate || instruction[1] != SpvDecorationSpecId) continue;
+    const auto given = program.constants.find(std::to_string(instruction[2]));
+    if (given == program.constants.end()) continue;
+    const Scalar scalar = module.scalar(module.type_of(instruction[0]).result);
+    constants[given->first] = exact_literal(decode(given->second, scalar), scalar);
+  }
+  return constants;
+}
+
+/// Atomic counters and loose uniforms, which Vulkan's SPIR-V lacks.
+bool is_for_opengl_alone(const Module& module) {
+  return std::ranges::any_of(module.instructions(), [&](const Instruction& instruction) {
+    if (instruction.op != SpvOpVariable) return false;
+    if (instruction[0] != SpvStorageClassUniformConstant)
+      return instruction[0] == SpvStorageClassAtomicCounter;
+    const Instruction* type = &module.pointee(instruction.result);
+    while (type->op == SpvOpTypeArray) type = &module.def(module.part_type(type->result, 0));
+    return type->op != SpvOpTypeImage && type->op != SpvOpTypeSampledImage;
+  });
+}
+
+/// SPIRV-Cross declares a counter as a plain uint, and gives a decrement's new value for its old
+/// one. It also keeps the bindings that some compilers give to loose uniforms.
+std::string opengl_source(const Spirv& spirv) {
+  std::string text = decompile(spirv, Flavour::opengl).text;
+  for (const auto& [pattern, mended] :
+       {std::pair{R"((\nlayout\([^()]*\)) uint )", "$1 uniform atomic_uint "},
+        {R"((= atomicCounterDecrement\(.*\));)", "$1 + 1u;"},
+        {R"((location = \d+), binding = \d+\) uniform (?![\w ]*(sampler|image)[123CB]))",
+         "$1) uniform "}})
+    text = std::regex_replace(text, std::regex(pattern), mended);
+  return text;
+}
+
+/// Sets the constants. A module that only OpenGL takes runs as SPIRV-Cross's GLSL.
+void take_spirv(const recording::Program& program, RecordedShader& recorded) {
+  Spirv words(program.sources.front().size() / 4);
+  std::memcpy(words.data(), program.sources.front().data(), words.size() * 4);
+  const Module module(words);
+  Pass& pass = recorded.pass;
+  pass.constants = constants_of(program, module);
+  if (!is_for_opengl_alone(module)) return;
+  const std::string text = opengl_source(only_entry_point(words, program.entry));
+  write_file(pass.shader.front().replace_extension(".comp"), text);
+  pass.entry.clear();
+  for (const auto& [id, value] : std::exchange(pass.constants, {}))
+    pass.defines["SPIRV_CROSS_CONSTANT_ID_" + id] = {.value = value};
+  static const std::regex loose(R"(layout\(location = (\d+)\) uniform \w+ (\w+))");
+  for (auto match = std::sregex_iterator(text.begin(), text.end(), loose);
+       match != std::sregex_iterator(); ++match)
+    recorded.uniform_names[match->str(1)] = match->str(2);
+}
+
+std::string misplaced_storage(const Shader& shader, const recording::Command& command) {
+  for (const Binding& binding : shader.interface.bindings) {
+    const recording::Operand* operand = operand_for(binding, command, false);
+    if (binding.kind != Binding::Kind::storage_buffer || operand == nullptr) continue;
+    if (std::string member = misplaced_member(binding, *operand); !member.empty()) return member;
+  }
+  return "";
+}
+
+/// With the layout of storage blocks that the driver chose. Throws Error.
+std::shared_ptr<const Shader> compile_as_driver_did(Pass& pass, const Workload& workload,
+                                                    const recording::Command& first_dispatch,
+                                                    ShaderCache& shaders) {
+  ShaderRequest request{
+      .files = pass.shader, .include_dirs = workload.include_dirs, .entry = pass.entry};
+  for (const auto& [id, value] : pass.constants)
+    request.constants[id] = format_number(evaluate(value, {}));
+  for (const auto& [name, define] : pass.defines) request.defines[name] = define.value.text;
+  std::string member;
+  for (const BufferLayout layout : {BufferLayout::std430, BufferLayout::std140}) {
+    pass.buffer_layout = request.buffer_layout = layout;
+    std::shared_ptr<const Shader> shader = shaders.get(request);
+    member = misplaced_storage(*shader, first_dispatch);
+    if (member.empty()) return shader;
+  }
+  throw Error("{}: the driver put '{}' where neither std430 nor std140 does; give its block one",
+              pass.shader.front().string(), member);
+}
+
+}  // namespace
+
+const recording::Operand* operand_for(const Binding& binding, const recording::Command& command,
+                                      bool is_spirv) {
+  const bool is_counter = binding.kind == Binding::Kind::atomic_counter;
+  const bool has_counts = command.kind == recording::Command::Kind::indirect_dispatch;
+  const std::span operands(command.operands.data(), command.operands.size() - (has_counts ? 1 : 0));
+  const auto found = std::ranges::find_if(operands, [&](const recording::Operand& operand) {
+    return operand.kind == binding.kind &&
+           (is_spirv || is_counter ? operand.point == binding.declared_binding + binding.element
+                                   : operand.name == binding.name());
+  });
+  return found == operands.end() ? nullptr : &*found;
+}
+
+std::vector<RecordedShader> write_shaders(const recording::Frame& frame, Workload& workload,
+                                          ShaderCache& shaders, std::vector<std::string>& notes) {
+  const Path folder = workload.file.parent_path() / capture_shaders;
+  write_includes(frame, folder / "include", workload);
+  UniqueNames names;
+  std::map<std::string, Path> files;  // By text.
+  std::vector<RecordedShader> recorded(frame.programs.size());
+  for (const recording::Command& command : frame.commands) {
+    if (!command.is_dispatch() || !recorded[command.program].pass.shader.empty()) continue;
+    const recording::Program& program = frame.programs[command.program];
+    Pass& pass = recorded[command.program].pass;
+    for (const std::string& text : program.sources) {
+      if (!files.contains(text)) {
+        const std::string name =
+            names.take(program.label, fmt::format("shader{}", files.size() + 1));
+        write_file(files[text] = folder / (name + (program.is_spirv ? ".spv" : ".comp")), text);
+      }
+      pass.shader.push_back(files.at(text));
+    }
+    if (program.entry != "main") pass.entry = program.entry;
+    try {
+      if (program.is_spirv) take_spirv(program, recorded[command.program]);
+      recorded[command.program].shader = compile_as_driver_did(pass, workload, command, shaders);
+    } catch (const Error& error) {
+      notes.push_back(
+          fmt::format("{} of {} is not replayed, and what it changes is recorded as data: {}",
+                      command.call, pass.shader.front().filename().string(), error.what()));
+    }
+  }
+  return recorded;
+}
+
+}  // namespace cc

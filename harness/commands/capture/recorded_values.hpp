@@ -1,0 +1,28 @@
+#pragma once
+
+// A driver's uniforms and blocks, as a workload spells them.
+
+#include "harness/workload/workload.hpp"
+#include "recorder/common/recording.hpp"
+
+namespace cc {
+
+/// The shortest that reads back as this finite value of that type.
+Expr exact_literal(double value, Scalar scalar);
+
+inline Expr whole_literal(std::size_t value) { return literal(std::to_string(value)); }
+
+/// The first member that the driver laid out unlike the binding; empty if there is none.
+std::string misplaced_member(const Binding& binding, const recording::Operand& operand);
+
+/// Sets the pass's loose uniforms, and adds a note for each that it cannot hold.
+void take_loose_uniforms(
+    const std::map<std::string, std::vector<recording::UniformValue>>& uniforms,
+    const Interface& interface, Pass& pass, std::vector<std::string>& notes);
+
+/// Sets the members of a uniform block in the pass's `uniforms`, unless they are better left in a
+/// buffer. Returns whether it did.
+bool take_block_members(const Binding& binding, const recording::Operand& operand,
+                        ByteView contents, Pass& pass);
+
+}  // namespace cc

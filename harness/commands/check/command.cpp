@@ -1,0 +1,118 @@
+// `compare check` runs a workload in the interpreter, and prints the undefined behaviour that
+// harness/check finds.
+
+#include <fmt/format.h>
+
+#include "harness/check/check_workload.hpp"
+#include "harness/commands/commands.hpp"
+#include "harness/results/json.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+Json finding_json(const WorkloadFinding& found) {
+  const check::Finding& finding = found.finding;
+  Json json = {{"kind", name_of(finding.kind)}, {"file", finding.place.file},
+               {"line", finding.place.line},    {"message", found.message()},
+               {"mend", finding.mend},          {"guessed", found.rests_on_guesses}};
+  if (!finding.variable.empty()) json["variable"] = finding.variable;
+  if (finding.other) json["other"] = {{"file", finding.other->file}, {"line", finding.other->line}};
+  if (finding.invocations != 0) {
+    json["invocation"] = finding.invocation;
+    json["count"] = finding.invocations;
+  }
+  return json;
+}
+
+std::string check_json(const Workload& workload, const CheckReport& report) {
+  Json json = {{"findings", Json::array()},
+               {"cautions", report.cautions},
+               {"notes", report.notes},
+               {"assumptions", workload.assumptions},
+               {"complete", report.is_complete}};
+  for (const WorkloadFinding& found : report.findings)
+    json["findings"].push_back(finding_json(found));
+  return dump(json, 2) + "\n";
+}
+
+/// A finding stays on one line, for editors and for grep.
+std::string check_text(const Workload& workload, const CheckReport& report) {
+  std::vector<std::string> lines;
+  lines.reserve(report.findings.size());
+  for (const WorkloadFinding& found : report.findings) lines.push_back(found.line());
+  const std::size_t count = report.findings.size();
+  lines.push_back(fmt::format("{}: {} finding{}{}.", workload.name,
+                              count == 0 ? "no" : std::to_string(count), count > 1 ? "s" : "",
+                              report.is_complete ? "" : " in what was checked"));
+  for (const std::string& caution : report.cautions) lines.push_back("  - Caution: " + caution);
+  for (const std::string& note : report.notes) lines.push_back("  - " + note);
+  for (const std::string& assumption : workload.assumptions)
+    lines.push_back("  - Guessed: " + assumption);
+  std::ranges::transform(lines, lines.begin(), printable);
+  return fmt::format("{}\n", fmt::join(lines, "\n"));
+}
+
+class CheckCommand final : public Subcommand {
+public:
+  CheckCommand(CLI::App& root, OptionGroups& shared)
+      : Subcommand(root, "check", "Find undefined behaviour, by line, with no GPU") {
+    shared.add_files(app_, "FILE", "A shader, a workload file or a built-in workload", 1, 1);
+    shared.add_set(app_);
+    shared.add_shader_options(app_);
+    app_.add_flag("--quick", shared.options().quick, "Use the workload's small sizes");
+    app_.add_flag("--full", full_,
+                  "Skip no workgroup, sweep point or tuning candidate, however long that takes");
+    add(app_, "--dump", "DIR", "Write each resource as the interpreter leaves it; implies --full",
+        into(dump_));
+    shared.add_force(app_);
+    shared.add_json(app_);
+    app_.footer(
+        "Exit status: 0 with no finding, 1 with some or if a pass never finished, 2 for bad "
+        "input.");
+  }
+
+  int run(Context& context) override {
+    const Options& options = context.options;
+    const Workload workload = context.workloads().front();
+    const CheckOptions wanted{.points = points_of(workload, options.overrides, options.quick, {}),
+                              .full = full_ || !dump_.empty(),
+                              .tries_candidates = dump_.empty(),
+                              .dump = dump_};
+    if (!wanted.dump.empty() && wanted.points.size() > 1)
+      throw InputError("--dump takes no sweep; choose one point with --set");
+    if (!wanted.dump.empty()) {
+      const Job job =
+          resolve(workload, params_at(workload, wanted.points.front(), {}), context.shaders);
+      context.outputs.approve_dump(wanted.dump / workload.name / "check", job.resource_names());
+    }
+    context.terminal.show_progress("checking " + workload.name);
+    CheckReport report;
+    try {
+      report = check_workload(workload, wanted, context.shaders);
+    } catch (const Unsupported& error) {
+      report.notes = {error.what()};
+    }
+    if (!report.has_run && report.findings.empty())
+      throw InputError("{} could not be checked. {}", workload.name, fmt::join(report.notes, " "));
+    context.terminal.print(options.format == "json" ? check_json(workload, report)
+                                                    : check_text(workload, report));
+    if (report.findings.empty() && report.has_unfinished_pass)
+      throw Error("a pass of {} never finished, so it has not been shown to be sound",
+                  workload.name);
+    return report.findings.empty() ? 0 : 1;
+  }
+
+private:
+  bool full_ = false;
+  Path dump_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> check_command(CLI::App& root, OptionGroups& shared) {
+  return std::make_unique<CheckCommand>(root, shared);
+}
+
+}  // namespace cc

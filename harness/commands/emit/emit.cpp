@@ -1,0 +1,175 @@
+#include "harness/commands/emit/emit.hpp"
+
+#include "backends/vulkan/api.hpp"
+#include "compiler/patch/patch.hpp"
+#include "compiler/spirv/decompile.hpp"
+#include "compiler/spirv/image_types.hpp"
+#include "compiler/spirv/rewrite.hpp"
+#include "compiler/translate/translate.hpp"
+#include "harness/job/image_demands.hpp"
+#include "harness/results/json.hpp"
+#include "support/error.hpp"
+
+namespace cc {
+namespace {
+
+using Kind = Binding::Kind;
+
+Json field_json(const Binding& binding, const Field& field) {
+  Json json = {{"name", plain_name(field)}, {"type", type_name(field)}, {"offset", field.offset}};
+  for (const Extent& array : field.arrays)
+    json["arrays"].push_back(
+        {{"count", array.count == 0 ? Json() : Json(array.count)}, {"stride", array.stride}});
+  if (field.columns.count > 1)
+    json.update({{"column_stride", field.columns.stride}, {"row_stride", field.rows.stride}});
+  if (std::ranges::count(binding.initialised, field.name) == 0) return json;
+  for (const std::size_t offset : scalar_offsets(field))
+    json["default"].push_back(load_value(&binding.defaults.at(offset), field.scalar));
+  return json;
+}
+
+std::string opencl_arguments(const std::vector<KernelArgument::Role>& roles) {
+  using enum KernelArgument::Role;
+  static const std::map<KernelArgument::Role, const char*> words = {
+      {block, "a struct of the block's bytes"},
+      {buffer, "a pointer"},
+      {buffer_bytes, "a ulong size in bytes"},
+      {buffer_offset, "a ulong offset in bytes"},
+      {texels, "a pointer to packed texels"},
+      {image_size, "an int4 size"},
+      {image_part,
+       "a ulong4 of the first level's offset, the levels, the first layer and the layers"}};
+  std::string text;
+  for (const auto role : roles)
+    text += (text.empty() ? "" : ", then ") + std::string(words.at(role));
+  return text.empty() ? "none: it is a constant of the kernel" : text;
+}
+
+/// With every image as a buffer, which is the form that suits any device.
+BoundTraits portable_traits(Job job, const Kernel& kernel) {
+  for (Resource& resource : job.resources) {
+    if (resource.image) resource.image->as_buffer = true;
+  }
+  const auto launches = job.all<Launch>();
+  const Launch& first = *std::ranges::find_if(launches, [&](const Launch& launch) {
+    return job.kernels[launch.kernel].pass == kernel.pass;
+  });
+  return bound_traits(job, first, kernel.main.shader->interface);
+}
+
+Json binding_json(const Binding& binding, std::optional<Descriptor> place, Flavour flavour,
+                  const std::vector<KernelArgument::Role>& roles) {
+  Json json = {{"name", binding.name()},
+               {"kind", name_of(binding.kind)},
+               {"used", binding.used},
+               {"reads", binding.reads},
+               {"writes", binding.writes}};
+  json["vulkan"] = !place ? Json{{"type", "PUSH_CONSTANTS"}}
+                          : Json{{"type", vulkan::descriptor_type_name(binding)},
+                                 {"set", place->set},
+                                 {"binding", place->binding},
+                                 {"element", binding.element}};
+  if (flavour == Flavour::vulkan && binding.kind != Kind::push_constants)
+    json["declared"] = {{"set", binding.declared_set}, {"binding", binding.declared_binding}};
+  if (flavour == Flavour::opengl && binding.kind != Kind::loose_uniforms)
+    json["opengl"] = {{"binding", binding.declared_binding + binding.element}};
+  if (binding.kind == Kind::atomic_counter) json["opengl"]["offset"] = binding.declared_offset;
+  if (binding.used) json["opencl"] = opencl_arguments(roles);
+  if (binding.kind == Kind::separate_sampler) return json;
+  if (binding.is_image()) {
+    json["dimensions"] = binding.shape.coordinates();
+    json["shape"] = name_of(binding.shape);
+    if (binding.format != nullptr) json["format"] = binding.format->name;
+    return json;
+  }
+  json["fixed_bytes"] = binding.layout.fixed_bytes();
+  if (binding.layout.is_unsized()) json["element_stride"] = binding.layout.tail.stride;
+  for (const Field& field : binding.layout.fields)
+    json["members"].push_back(field_json(binding, field));
+  return json;
+}
+
+std::string layout_json(const Shader& shader, const Binding* pushed, const BoundTraits& bound) {
+  const Interface& interface = shader.interface;
+  Json json = {{"local_size", interface.local_size},
+               {"shared_bytes", interface.shared_bytes},
+               {"resources", Json::array()},
+               {"required_features", Json::array()}};
+  auto places = vulkan::ported_descriptors(interface);
+  for (const Binding& binding : interface.bindings) {
+    const auto place = &binding == pushed ? std::nullopt : std::optional(places[binding.slot]);
+    json["resources"].push_back(
+        binding_json(binding, place, shader.flavour,
+                     argument_roles(interface, &binding - interface.bindings.data(), bound)));
+  }
+  for (const Requirement& needed : interface.requirements)
+    json["required_features"].push_back({{"capability", needed.name}, {"where", needed.where}});
+  return dump(json, 2) + "\n";
+}
+
+std::string opencl_source(const Job& job, const Kernel& kernel, SpirvOpt level) {
+  const Shader& shader = *kernel.main.shader;
+  // The source names the extensions that it uses, and the driver that builds it will judge.
+  const Target target{.has_every_extension = true};
+  return translate_to_opencl(shader, optimise(shader.spirv, level), portable_traits(job, kernel),
+                             target)
+      .source;
+}
+
+std::string patch_of(std::span<const Kernel> kernels, const Settings& settings) {
+  std::vector<PatchSubject> subjects;
+  for (const Kernel& kernel : kernels) {
+    const Interface& interface = kernel.main.shader->interface;
+    auto subject = std::ranges::find(subjects, kernel.main.request, &PatchSubject::request);
+    if (subject == subjects.end()) {
+      const Binding* pushed = vulkan::pushed_block(interface, settings);
+      subject = subjects.insert(
+          subject, {.request = kernel.main.request,
+                    .shader = kernel.main.shader,
+                    .places = vulkan::ported_descriptors(interface),
+                    .pushes_uniforms = pushed != nullptr && pushed->kind == Kind::loose_uniforms});
+    }
+    for (const auto& [name, values] : kernel.pass->uniforms) {
+      const std::string bare =
+          name.starts_with("Uniforms.") ? name.substr(name.find('.') + 1) : name;
+      subject->set_uniforms.insert(bare.substr(0, bare.find_first_of(".[")));
+    }
+  }
+  return vulkan_patch(subjects);
+}
+
+}  // namespace
+
+std::vector<const Axis*> emit_axes() {
+  std::vector<const Axis*> axes = axes_of(std::array{&vulkan_api()});
+  std::erase_if(axes, [](const Axis* axis) {
+    return axis->scope == Axis::Scope::dispatches || axis->scope == Axis::Scope::subgroups;
+  });
+  return axes;
+}
+
+std::string emit(const Job& job, std::span<const Kernel> kernels, EmitTarget target,
+                 const Settings& settings) {
+  if (target == EmitTarget::patch) return patch_of(kernels, settings);
+  const Kernel& kernel = kernels.front();
+  const Shader& shader = *kernel.main.shader;
+  if (target == EmitTarget::opencl) return opencl_source(job, kernel, settings.get<SpirvOpt>());
+  const Binding* pushed = vulkan::pushed_block(shader.interface, settings);
+  if (target == EmitTarget::layout)
+    return layout_json(shader, pushed, portable_traits(job, kernel));
+  const Spirv lowered = without_rectangles(shader.spirv);
+  const bool moves = pushed != nullptr && pushed->kind == Kind::loose_uniforms;
+  auto places = vulkan::ported_descriptors(shader.interface);
+  const Spirv spirv = optimise(
+      rebind(moves ? move_block(lowered, pushed->slot, SpvStorageClassPushConstant) : lowered,
+             [&](std::uint32_t slot) {
+               // A resource that no API could be given is unused, and only needs a place of its
+               // own.
+               return places.try_emplace(slot, Descriptor{.binding = 1000 + slot}).first->second;
+             }),
+      settings.get<SpirvOpt>());
+  if (target == EmitTarget::vulkan_glsl) return decompile(spirv, Flavour::vulkan).text;
+  return {reinterpret_cast<const char*>(spirv.data()), spirv.size() * sizeof(std::uint32_t)};
+}
+
+}  // namespace cc

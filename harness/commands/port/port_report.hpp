@@ -1,0 +1,28 @@
+#pragma once
+
+// A porting study in each format. These word the findings and work nothing out.
+
+#include "harness/commands/port/port_findings.hpp"
+#include "harness/report/text/document.hpp"
+
+namespace cc {
+
+Document port_document(const PortStudy& study, const PortFindings& findings);
+
+std::string port_json(const PortStudy& study, const PortFindings& findings);
+
+// The words that the formats share.
+
+/// The answers, a sentence each: whether outputs agree, which is faster, and why.
+std::vector<std::string> port_conclusions(const PortStudy& study, const PortFindings& findings);
+
+/// "missing", "wider than needed", "for other work", "right" or "not judged".
+std::string barrier_verdict(const BarrierReview& review);
+
+/// What the application has there, what is amiss, and what it becomes in Vulkan.
+std::string barrier_advice(const BarrierReview& review);
+
+/// Its shader, name, kind, declared binding and place on Vulkan.
+Line binding_line(const BindingMove& move);
+
+}  // namespace cc

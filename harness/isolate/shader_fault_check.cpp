@@ -1,0 +1,104 @@
+#include "harness/isolate/shader_fault_check.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/verify/cross_check.hpp"
+
+namespace cc {
+namespace {
+
+/// For all the trials of one workload.
+constexpr Seconds patience{20};
+
+/// The trial as that row ran it: with its tuned values, and a guessed size as it had grown.
+Trial as_run(Trial trial, const Row& row) {
+  trial.point.requested.insert(row.tuned.begin(), row.tuned.end());
+  if (const auto& growth = trial.workload->growth; growth && row.params.contains(growth->param))
+    trial.point.requested[growth->param] = row.params.at(growth->param);
+  return trial;
+}
+
+/// A kernel in an API's own language is not what the checker ran.
+bool runs_own_kernel(const std::vector<Pass>& passes, const std::string& api) {
+  return std::ranges::any_of(passes, [&](const Pass& pass) {
+    return (pass.ports.contains(api) && pass.ports.at(api).is_native) ||
+           runs_own_kernel(pass.passes, api);
+  });
+}
+
+void clear_of_blame(Row& row, const std::string& finding) {
+  row.disputed = row.status == Status::wrong;
+  row.shader_fault = finding;
+  row.reason = fmt::format("the shader is at fault, at {} In this run, {}", finding,
+                           row.reason.substr(0, row.reason.find(no_majority)));
+}
+
+std::string without_finding(const Outcome& outcome, const std::vector<std::string>& cautions) {
+  if (!outcome.failure.empty())
+    return fmt::format("'compare check' may find the cause; here {}.", outcome.failure);
+  if (cautions.empty()) return "'compare check' finds no undefined behaviour to explain it.";
+  return fmt::format("'compare check' finds no undefined behaviour, but the cause may be at {}{}",
+                     cautions.front(),
+                     cautions.size() == 1 ? "" : " It lists more lines of that sort.");
+}
+
+}  // namespace
+
+std::vector<Row*> accused_rows(const Trial& trial, Rows& rows,
+                               const std::set<std::size_t>& crashed) {
+  std::vector<Row*> accused;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Workload& workload = trial.workload_of(trial.cases[i]);
+    // The tests keep the built-in shaders free of findings.
+    if (is_built_in(workload.file) && workload.variant.shader.empty()) continue;
+    if ((rows[i].status == Status::wrong || (rows[i].is_fault() && crashed.contains(i))) &&
+        !runs_own_kernel(workload.passes, rows[i].api))
+      accused.push_back(&rows[i]);
+  }
+  return accused;
+}
+
+void Referee::judge(const Trial& trial, Rows& rows, const std::set<std::size_t>& crashed) {
+  std::map<const Workload*, std::vector<Row*>> accused;
+  for (Row* row : accused_rows(trial, rows, crashed))
+    accused[&trial.workload_of(trial.cases.begin()[row - rows.data()])].push_back(row);
+  for (const auto& [workload, own] : accused)
+    judge_variant({.workload = workload, .point = trial.point, .device = trial.device}, own, rows);
+}
+
+void Referee::judge_variant(const Trial& trial, const std::vector<Row*>& accused, Rows& rows) {
+  if (isolation_->interrupted()) return;
+  Seconds& spent = spent_[trial.workload];
+  const Seconds allowed = std::min(patience - spent, std::max(timeout_, patience / 2));
+  std::vector<std::string> findings;
+  std::vector<std::string> cautions;
+  Outcome outcome{.failure = "its time was spent on other points"};
+  if (const Stopwatch stopwatch; allowed > Seconds{}) {
+    outcome = IsolatedTask(*isolation_, CheckTrial{.trial = as_run(trial, *accused.front())})
+                  .wait(allowed, [&](const Message& message) {
+                    const auto& notice = std::get<Notice>(message);
+                    (notice.is_caution ? cautions : findings).push_back(notice.text);
+                  });
+    spent += stopwatch.elapsed();
+  }
+  if (findings.empty()) {
+    for (Row* row : accused) {
+      // A variant that differs from the first is most likely just another function.
+      if (row->first_variant.empty() || !cautions.empty())
+        row->warnings.push_back(without_finding(outcome, cautions));
+    }
+    return;
+  }
+  for (Row* row : accused) clear_of_blame(*row, findings.front());
+  for (Row& row : rows) {
+    if (row.variant != accused.front()->variant) continue;
+    if (row.ok())
+      row.warnings.emplace_back(
+          "Its outputs rest on undefined behaviour, and may differ elsewhere.");
+    if (findings.size() > 1 && row.status != Status::unsupported)
+      row.warnings.push_back(fmt::format("'compare check' has {} more finding{}.",
+                                         findings.size() - 1, findings.size() == 2 ? "" : "s"));
+  }
+}
+
+}  // namespace cc

@@ -1,0 +1,36 @@
+#pragma once
+
+// What each step of a job reaches of its resources.
+
+#include "harness/job/job.hpp"
+
+namespace cc {
+
+/// What a launch gives one binding. There is no resource for a sampler or for uniforms.
+struct Reach {
+  const Resource* resource = nullptr;
+  Part part;
+  ImageView view;
+};
+
+/// Throws InputError for a level, a layer or a range that the resource lacks.
+Reach reach_of(const Job& job, const Launch& launch, const Binding& binding);
+Part operand_part(const Job& job, const Transfer& transfer, std::size_t operand);
+
+struct StepAccess {
+  std::string storage;  ///< The resource whose storage it is, after any swaps.
+  Part part;
+  Use use = Use::storage;
+  bool writes = false;
+};
+
+/// By the pass's own shader. What a transfer writes comes last.
+std::vector<StepAccess> step_accesses(const Job& job, const Step& step);
+
+/// What a clear writes: a pattern as Clear has it, or else every byte of its part.
+Bytes clear_bytes(const Job& job, const Transfer& transfer);
+
+/// Throws InputError unless all of the above hold for every step.
+void require_valid_parts(const Job& job);
+
+}  // namespace cc

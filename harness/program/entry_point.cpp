@@ -1,0 +1,67 @@
+#include "harness/program/entry_point.hpp"
+
+#include <cstdlib>
+
+#include "harness/isolate/worker.hpp"
+#include "harness/program/command_line.hpp"
+#include "support/error.hpp"
+#include "support/os/signals.hpp"
+#include "support/text.hpp"
+
+namespace cc {
+namespace {
+
+constexpr int bad_input_status = 2;
+
+Shader compile_or_refuse(const ShaderRequest& request) {
+  const Path& file = request.files.front();
+  if (is_spirv_file(file)) return compile_shader(request);
+  const auto handler = exit_on_crash(
+      fmt::format("error: {}: glslang crashed on it. A known cause is an expression of many "
+                  "thousands of terms.\n",
+                  printable(file.lexically_normal().string())),
+      bad_input_status);
+  return compile_shader(request);
+}
+
+}  // namespace
+
+int run_cli(std::span<const std::string> arguments, std::span<const Backend> backends,
+            Catalog catalog) {
+  if (!arguments.empty() && arguments.front() == worker_argument) {
+    LineChannel parent = LineChannel::on_standard_input();
+    serve_request(parent, backends, catalog);
+    // As a forked worker does, it leaves drivers no chance to crash as they unload.
+    std::_Exit(0);
+  }
+  survive_file_size_limit();
+  Terminal terminal;
+  int status = 0;
+  try {
+    CommandLine command_line(backends);
+    Subcommand* command = command_line.parse(arguments);
+    if (command == nullptr) return 0;
+    const Options& options = command_line.options();
+    if (!options.out.empty()) require_writable(options.out);
+    Context context{.options = options,
+                    .terminal = terminal,
+                    .outputs = OutputGuard(options.force),
+                    .shaders = ShaderCache(compile_or_refuse),
+                    .isolation = {.backends = backends,
+                                  .catalog = catalog,
+                                  .interrupted = [] { return caught_signal() != 0; }},
+                    .catch_interrupts = catch_interrupts};
+    status = command->run(context);
+    if (context.lacks_named_api) status = std::max(status, 1);
+  } catch (const InputError& error) {
+    terminal.complain("error", error.what());
+    status = bad_input_status;
+  } catch (const std::exception& error) {
+    terminal.complain("error", message_of(error));
+    status = 1;
+  }
+  terminal.show_progress("");
+  return caught_signal() == 0 ? status : 128 + caught_signal();
+}
+
+}  // namespace cc

@@ -1,0 +1,67 @@
+#include "recorder/common/recording.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace cc {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, first, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, bytes, levels, layers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, dimensions, layered, kind)
+
+void to_json(nlohmann::json& json, const ImageSpec& image) {
+  if (image.format != nullptr) json = {image.shape, image.size, image.format->name, image.levels};
+}
+
+void from_json(const nlohmann::json& json, ImageSpec& image) {
+  if (json.is_null()) return;
+  image = {.shape = json.at(0),
+           .size = json.at(1),
+           .format = find_image_format(json.at(2).get<std::string>()),
+           .levels = json.at(3)};
+}
+
+void to_json(nlohmann::json& json, const SamplerSpec& sampler) {
+  json = {sampler.filter, sampler.wrap, sampler.border, sampler.mip_filter, sampler.reduction};
+  if (sampler.compare) json.push_back(*sampler.compare);
+}
+
+void from_json(const nlohmann::json& json, SamplerSpec& sampler) {
+  sampler = {.filter = json.at(0),
+             .wrap = json.at(1),
+             .border = json.at(2),
+             .mip_filter = json.at(3),
+             .reduction = json.at(4)};
+  if (json.size() > 5) sampler.compare = json.back().get<Compare>();
+}
+
+namespace recording {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Object, title, label, key, storage, is_image, image)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Update, object, offset, file, command)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, label, sources, is_spirv, entry, constants)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Member, name, offset, array_stride, matrix_stride, outer_stride)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Operand, object, part, kind, name, point, sampler, minifier,
+                                   samples_levels, members)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Command, kind, call, updates, barriers, follows, operands,
+                                   program, groups, local_size, uniforms, pattern)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, number, renderer, is_robust, objects, programs, includes,
+                                   include_paths, commands, last_updates, notes)
+
+Range differing_span(const Bytes& before, const Bytes& after) {
+  const auto first = std::ranges::mismatch(before, after).in1;
+  const auto end = std::mismatch(before.rbegin(), before.rend(), after.rbegin()).first.base();
+  return {.first = static_cast<std::size_t>(first - before.begin()),
+          .count = static_cast<std::size_t>(end - first)};
+}
+
+// Unlike JSON's text, CBOR holds NaNs, and strings in any encoding.
+std::string serialise(const Frame& frame) {
+  std::string bytes;
+  nlohmann::json::to_cbor(frame, bytes);
+  return bytes;
+}
+
+Frame parse_frame(std::string_view bytes) { return nlohmann::json::from_cbor(bytes).get<Frame>(); }
+
+}  // namespace recording
+}  // namespace cc

@@ -1,0 +1,16 @@
+#pragma once
+
+// What texture units and image units hold. Each adds that to the frame, or throws Unsupported.
+
+#include "recorder/opengl/texture.hpp"
+
+namespace cc::recorder {
+
+recording::Operand record_texture_unit(GLuint unit, const TextureTarget& target);
+
+recording::Operand record_image_unit(GLuint unit);
+
+/// Those that a module's variables name. A driver need not tell of them.
+std::vector<recording::Operand> record_spirv_units(const std::string& module);
+
+}  // namespace cc::recorder

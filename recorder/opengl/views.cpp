@@ -1,0 +1,167 @@
+#include "recorder/opengl/views.hpp"
+
+#include <fmt/ranges.h>
+
+namespace cc::recorder {
+namespace {
+
+struct Originals {
+  std::mutex mutex;
+  std::map<SharedName, GLuint> of_view;
+  std::atomic<bool> has_any = false;
+};
+
+Originals& originals() {
+  static auto& all = *new Originals;
+  return all;
+}
+
+GLuint original_of(GLuint texture) {
+  const SharedName name = shared_name(texture);
+  const std::scoped_lock lock(originals().mutex);
+  const auto found = originals().of_view.find(name);
+  return found == originals().of_view.end() ? texture : found->second;
+}
+
+/// Moves the part from a view to its original, if that has the same texels in a related shape.
+void look_through_view(Texture& texture, Part& part) {
+  const GLuint name = original_of(texture.name);
+  if (name == texture.name) return;
+  const Texture original = describe_texture(name);
+  const Shape& seen = texture.spec.shape;
+  const Shape& own = original.spec.shape;
+  const bool selects = seen.layered ? seen == own && texture.spec.layers() == original.spec.layers()
+                                    : seen.kind == own.kind || seen.kind == Shape::Kind::plain;
+  const BoundTexture view(texture.name);
+  const std::size_t first_layer = view.parameter(GL_TEXTURE_VIEW_MIN_LAYER);
+  if (!selects || original.spec.format != texture.spec.format || first_layer % seen.faces() != 0 ||
+      BoundTexture(name).parameter(GL_TEXTURE_VIEW_MIN_LEVEL) != 0 ||
+      BoundTexture(name).parameter(GL_TEXTURE_VIEW_MIN_LAYER) != 0)
+    return;
+  part.levels.first += view.parameter(GL_TEXTURE_VIEW_MIN_LEVEL);
+  part.layers.first += first_layer;
+  texture = original;
+}
+
+/// As the key of the buffer or the texture that owns its memory.
+std::string storage_of(const Texture& texture) {
+  const std::size_t group = shared_name(0).first;
+  if (texture.spec.shape.kind != Shape::Kind::buffer)
+    return fmt::format("{} texture {}", group, original_of(texture.name));
+  return fmt::format(
+      "{} buffer {}", group,
+      BoundTexture(texture.name).level_parameter(0, GL_TEXTURE_BUFFER_DATA_STORE_BINDING));
+}
+
+/// One slice of a volume, as a flat image.
+void take_slice(Readable& readable, Part& part, std::size_t z) {
+  const ImageSpec whole = readable.object.image;
+  const std::size_t level = part.levels.first;
+  const auto [width, height, depth] = whole.level_size(level);
+  if (z >= depth) throw Unsupported("{} has no slice {}", readable.object.title, z);
+  const ImageSpec& slice =
+      readable.object.image = {.size = {width, height, 1}, .format = whole.format};
+  const auto first =
+      static_cast<std::ptrdiff_t>(whole.level_offset(level) + (z * slice.size_bytes()));
+  const auto size = static_cast<std::ptrdiff_t>(slice.size_bytes());
+  readable.read = [=, read = readable.read] {
+    const Bytes all = read();
+    return Bytes(all.begin() + first, all.begin() + first + size);
+  };
+  readable.object.key += fmt::format(" slice {} of level {}", z, level);
+  part.levels.first = 0;
+}
+
+/// Workloads have no swizzle, so the texels themselves are rearranged.
+void apply_swizzle(Readable& readable, const Swizzle& swizzle) {
+  const ImageFormat* from = readable.object.image.format;
+  if (from->is_compressed() || from->is_depth()) {
+    frame_recorder().add_note(fmt::format("The swizzle of {} is left out.", readable.object.title));
+    return;
+  }
+  const auto wide = std::ranges::find_if(image_formats(), [&](const ImageFormat& format) {
+    return format.channels == 4 && format.coding == from->coding && format.srgb == from->srgb &&
+           format.scalar ==
+               (from->scalar.is_packed() && !from->scalar.is_integer() ? float32 : from->scalar);
+  });
+  const ImageFormat* to = readable.object.image.format = &*wide;
+  readable.read = [=, read = readable.read] {
+    const Bytes texels = read();
+    const std::size_t count = texels.size() / from->texel_bytes();
+    Bytes moved(count * to->texel_bytes());
+    const TexelCodec in(*from);
+    const TexelCodec out(*to);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Texel texel = in.load(&texels[i * from->texel_bytes()]);
+      const std::array<double, 6> parts = {texel[0], texel[1], texel[2], texel[3], 0, 1};
+      out.store(&moved[i * to->texel_bytes()],
+                {parts[swizzle[0]], parts[swizzle[1]], parts[swizzle[2]], parts[swizzle[3]]});
+    }
+    return moved;
+  };
+  readable.object.key += fmt::format(" swizzled {}", fmt::join(swizzle, ""));
+}
+
+}  // namespace
+
+recording::Operand record_texture(Texture texture, TextureUse use) {
+  const ImageSpec seen = texture.spec;
+  if (seen.format == nullptr || use.levels.end() > seen.levels) return {};
+  Part part{.levels = use.levels, .layers = {.count = seen.layers()}};
+  if (use.layer && seen.shape.has_layers()) part.layers = {.first = *use.layer, .count = 1};
+  if (part.layers.end() > seen.layers()) return {};
+  look_through_view(texture, part);
+
+  const std::string title = fmt::format("texture {}", texture.name);
+  if (texture.is_converted)
+    frame_recorder().add_note(fmt::format("Workloads lack the format of {}, so it is held as {}.",
+                                          title, seen.format->name));
+  Readable readable{.object = {.title = title,
+                               .label = label_of(GL_TEXTURE, texture.name),
+                               .key = fmt::format("{} {}", shared_name(texture.name).first, title),
+                               .storage = storage_of(texture),
+                               .is_image = true,
+                               .image = texture.spec},
+                    .read = [texture] { return read_texture(texture); }};
+  if (use.format != nullptr && use.format != storable_format(*seen.format)) {
+    if (texture.is_converted || use.format->texel_bytes() != seen.format->texel_bytes())
+      throw Unsupported("{} cannot be bound as {}", title, use.format->name);
+    readable.object.image.format = use.format;
+    readable.object.key += fmt::format(" as {}", use.format->name);
+  }
+  if (use.layer && seen.shape.dimensions == 3) take_slice(readable, part, *use.layer);
+  for (std::size_t& channel : use.swizzle)
+    channel = channel < 4 ? texture.swizzle[channel] : channel;
+  if (use.swizzle != unswizzled && !use.may_be_written) apply_swizzle(readable, use.swizzle);
+  return {.object = frame_recorder().add_object(readable, use.may_be_written), .part = part};
+}
+
+}  // namespace cc::recorder
+
+extern "C" {
+
+void glTextureView(GLuint texture, GLenum target, GLuint original, GLenum format, GLuint level,
+                   GLuint levels, GLuint layer, GLuint layers) {
+  using namespace cc::recorder;
+  REAL(glTextureView)(texture, target, original, format, level, levels, layer, layers);
+  if (frame_recorder().is_done()) return;
+  const GLuint first = original_of(original);
+  const SharedName name = shared_name(texture);
+  const std::scoped_lock lock(originals().mutex);
+  originals().of_view[name] = first;
+  originals().has_any = true;
+}
+
+void glDeleteTextures(GLsizei count, const GLuint* textures) {
+  using namespace cc::recorder;
+  REAL(glDeleteTextures)(count, textures);
+  if (!originals().has_any || frame_recorder().is_done() || count <= 0) return;
+  const std::size_t group = shared_name(0).first;
+  const std::span deleted(textures, count);
+  const std::scoped_lock lock(originals().mutex);
+  std::erase_if(originals().of_view, [&](const auto& entry) {
+    return entry.first.first == group && (std::ranges::count(deleted, entry.first.second) != 0 ||
+                                          std::ranges::count(deleted, entry.second) != 0);
+  });
+}
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "recorder/opengl/texture.hpp"
+
+namespace cc::recorder {
+
+/// How a command sees a texture.
+struct TextureUse {
+  Range levels;  ///< Among the spec's.
+  std::optional<std::size_t> layer;
+  const ImageFormat* format = nullptr;  ///< In place of its own, for the same bytes.
+  Swizzle swizzle = unswizzled;
+  bool may_be_written = false;
+};
+
+/// Adds it to the frame, or the texture that it is a view of. What a workload cannot select from an
+/// image becomes an object of its own. Throws Unsupported.
+recording::Operand record_texture(Texture texture, TextureUse use);
+
+}  // namespace cc::recorder

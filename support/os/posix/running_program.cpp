@@ -1,0 +1,102 @@
+#include "support/os/running_program.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include "support/error.hpp"
+
+namespace cc {
+namespace {
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+std::string Ending::text() const {
+  return signal != 0 ? fmt::format("was killed by signal {} ({})", signal, strsignal(signal))
+                     : fmt::format("exited with status {}", status);
+}
+
+Ending ending_of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? Ending{.signal = WTERMSIG(wait_status)}
+                                  : Ending{.status = WEXITSTATUS(wait_status)};
+}
+
+RunningProgram::RunningProgram(const std::vector<std::string>& command,
+                               const std::map<std::string, std::string>& variables,
+                               const Path& output) {
+  std::vector<std::string> settings;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!variables.contains(std::string(*entry, std::strcspn(*entry, "="))))
+      settings.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : variables) settings.push_back(fmt::format("{}={}", name, value));
+  std::vector<std::string> words = command;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (!output.empty())
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT,
+                                     0600);
+  const int error = posix_spawnp(&pid_, words.front().c_str(), &actions, nullptr,
+                                 pointers_to(words).data(), pointers_to(settings).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw InputError("cannot run {}: {}", command.front(), std::strerror(error));
+}
+
+RunningProgram::~RunningProgram() {
+  if (ending_) return;
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+std::optional<Ending> RunningProgram::wait(std::chrono::milliseconds patience) {
+  std::this_thread::sleep_for(patience);
+  if (int status = 0; !ending_ && waitpid(pid_, &status, WNOHANG) == pid_)
+    ending_ = ending_of(status);
+  return ending_;
+}
+
+void RunningProgram::ask_to_end() const {
+  if (!ending_) kill(pid_, SIGTERM);
+}
+
+bool is_locked(const Path& file) {
+  const int descriptor = open(file.c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool locked = lockf(descriptor, F_TEST, 0) != 0;
+  close(descriptor);
+  return locked;
+}
+
+void become_program(std::vector<std::string> command, int input) {
+  dup2(input, STDIN_FILENO);
+  execvp(command.front().c_str(), pointers_to(command).data());
+  throw Error("cannot run {}: {}", command.front(), std::strerror(errno));
+}
+
+Path program_file() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+Path own_code_file() {
+  Dl_info symbol{};
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_code_file), &symbol, reinterpret_cast<void**>(&object),
+          RTLD_DL_LINKMAP);
+  // The loader has no name for the program itself.
+  return *object->l_name == '\0' ? program_file() : std::filesystem::canonical(object->l_name);
+}
+
+}  // namespace cc

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "support/os/files.hpp"
+
+namespace cc {
+
+/// How a process ended.
+struct Ending {
+  int status = 0;
+  int signal = 0;
+
+  bool is_clean() const { return status == 0 && signal == 0; }
+  /// "exited with status 1", or "was killed by signal 11 (Segmentation fault)".
+  std::string text() const;
+};
+
+Ending ending_of(int wait_status);
+
+/// Another program, with this one's streams and folder. It is killed if it is not waited for.
+class RunningProgram : NonCopyable {
+public:
+  /// `variables` are added to the environment, and `output` takes the place of standard output.
+  /// Throws InputError if it cannot be started.
+  RunningProgram(const std::vector<std::string>& command,
+                 const std::map<std::string, std::string>& variables, const Path& output = {});
+  ~RunningProgram() override;
+
+  /// Nothing if it still runs after that long.
+  std::optional<Ending> wait(std::chrono::milliseconds patience);
+
+  void ask_to_end() const;
+
+private:
+  int pid_ = -1;
+  std::optional<Ending> ending_;
+};
+
+/// Whether some process holds a lock on the file.
+bool is_locked(const Path& file);
+
+/// Replaces this process, with that descriptor as standard input. Throws Error if it cannot.
+[[noreturn]] void become_program(std::vector<std::string> command, int input);
+
+/// This program's own.
+Path program_file();
+
+/// The file that holds this code: the program, or the shared library that it uses.
+Path own_code_file();
+
+}  // namespace cc
