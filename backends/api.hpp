@@ -1,3 +1,5 @@
+// Static facts about an API: its name, its options and the accuracy that its specification
+// promises. They need no driver, so the command line and the reports can use them in every build.
 #pragma once
 
 #include <span>

@@ -1,7 +1,7 @@
+// An axis is an option that changes how a case runs, such as --spirv-opt. Each value of an axis
+// gets a row of its own. An axis is an enum with a function `axis_of(Enum)` beside it, and
+// `Settings` carries the chosen values to the back ends.
 #pragma once
-
-// The choices that a case makes besides its workload, API and device. Each is an enum with a
-// function `axis_of(Enum)` beside it.
 
 #include <cstdint>
 #include <map>

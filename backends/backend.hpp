@@ -1,3 +1,5 @@
+// The entry to one API. A Backend lists that API's devices and opens one as a Device. Only worker
+// processes call these functions, because they load drivers.
 #pragma once
 
 #include <functional>

@@ -1,7 +1,8 @@
+// The device interface, which is all that the harness knows of Vulkan, OpenGL and OpenCL. A Device
+// creates buffers, images and programs, and records a Plan that can then be run and timed. Whatever
+// it creates must be destroyed before it. Every call returns when its work is done, or throws
+// Unsupported, DeviceLost or Error.
 #pragma once
-
-// The seam between the harness and the APIs. Whatever a Device creates must be destroyed before it.
-// Every call returns when its work is done. Calls throw Unsupported, DeviceLost or Error.
 
 #include <functional>
 #include <map>

@@ -1,3 +1,5 @@
+// Controls the drivers' shader caches on disk, through their environment variables. `port` turns
+// the caches off to time a cold compile.
 #pragma once
 
 #include "support/os/files.hpp"

@@ -10,7 +10,7 @@ namespace {
 
 struct Access {
   const Storage* storage;
-  Use use;
+  MemoryUse use;
   bool writes;
 };
 
@@ -24,7 +24,7 @@ std::vector<Access> accesses_of(const Plan& /*plan*/, const Clear& clear) {
 }
 
 std::vector<Access> accesses_of(const Plan& /*plan*/, const Mipmaps& mipmaps) {
-  return {{.storage = mipmaps.image, .use = Use::mipmaps, .writes = true}};
+  return {{.storage = mipmaps.image, .use = MemoryUse::mipmaps, .writes = true}};
 }
 
 std::vector<Access> accesses_of(const Plan& plan, const Dispatch& dispatch) {
@@ -39,7 +39,7 @@ std::vector<Access> accesses_of(const Plan& plan, const Dispatch& dispatch) {
     }
   }
   if (dispatch.indirect != nullptr)
-    accesses.push_back({.storage = dispatch.indirect, .use = Use::indirect, .writes = false});
+    accesses.push_back({.storage = dispatch.indirect, .use = MemoryUse::indirect, .writes = false});
   return accesses;
 }
 
@@ -61,8 +61,8 @@ public:
         barrier.ordered.insert(access.use);
       }
     }
-    for (const Use use : barrier.visible) made_visible_[use] = ordered_[use] = now_;
-    for (const Use use : barrier.ordered) ordered_[use] = now_;
+    for (const MemoryUse use : barrier.visible) made_visible_[use] = ordered_[use] = now_;
+    for (const MemoryUse use : barrier.ordered) ordered_[use] = now_;
     for (const Access& access : accesses)
       (access.writes ? last_write_ : last_read_)[access.storage] = now_;
   }
@@ -72,25 +72,25 @@ private:
   std::size_t now_ = 0;
   std::map<const Storage*, std::size_t> last_write_;
   std::map<const Storage*, std::size_t> last_read_;
-  std::map<Use, std::size_t> made_visible_;
-  std::map<Use, std::size_t> ordered_;
+  std::map<MemoryUse, std::size_t> made_visible_;
+  std::map<MemoryUse, std::size_t> ordered_;
 };
 
 }  // namespace
 
-Use use_of(Binding::Kind kind) {
+MemoryUse use_of(Binding::Kind kind) {
   switch (kind) {
-    case Binding::Kind::storage_buffer: return Use::storage;
-    case Binding::Kind::atomic_counter: return Use::atomic_counter;
-    case Binding::Kind::storage_image: return Use::image;
+    case Binding::Kind::storage_buffer: return MemoryUse::storage;
+    case Binding::Kind::atomic_counter: return MemoryUse::atomic_counter;
+    case Binding::Kind::storage_image: return MemoryUse::image;
     case Binding::Kind::texture:
-    case Binding::Kind::sampler: return Use::sampled;
-    default: return Use::uniform;
+    case Binding::Kind::sampler: return MemoryUse::sampled;
+    default: return MemoryUse::uniform;
   }
 }
 
-Use copy_use(const Part& part) {
-  return part.levels.count != 0 && is_of_image(part) ? Use::image_copy : Use::copy;
+MemoryUse copy_use(const Subresource& part) {
+  return part.levels.count != 0 && is_of_image(part) ? MemoryUse::image_copy : MemoryUse::copy;
 }
 
 void plan_barriers(Plan& plan, Barriers mode) {
@@ -109,9 +109,9 @@ void plan_barriers(Plan& plan, Barriers mode) {
   }
   for (Command& command : plan.commands) {
     Barrier& barrier = command.before;
-    std::erase_if(barrier.ordered, [&](Use use) { return barrier.visible.contains(use); });
+    std::erase_if(barrier.ordered, [&](MemoryUse use) { return barrier.visible.contains(use); });
     if (barrier.empty())
-      barrier.ordered = {command.dispatch() != nullptr ? Use::storage
+      barrier.ordered = {command.dispatch() != nullptr ? MemoryUse::storage
                                                        : accesses_of(plan, command).back().use};
     barrier.after_copy = copies;
     barrier.after_indirect =

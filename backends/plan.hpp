@@ -1,3 +1,7 @@
+// A Plan is one iteration of a workload as a list of commands: dispatches, copies, clears and
+// mipmaps, each with the barrier that must come before it. It belongs to no API. The harness builds
+// it, `plan_barriers` derives the barriers from what each command reads and writes, and each back
+// end records it.
 #pragma once
 
 #include <set>
@@ -16,7 +20,7 @@ class Program;
 /// uniforms, or, if it does not use the binding, nothing.
 struct Argument {
   Storage* storage = nullptr;
-  Part part;
+  Subresource part;
   ImageView view;
   Bytes constants;
   auto operator<=>(const Argument&) const = default;
@@ -29,7 +33,7 @@ struct Call {
 };
 
 /// The ways to reach memory that the APIs' barriers tell apart.
-enum class Use : std::uint8_t {
+enum class MemoryUse : std::uint8_t {
   storage,
   atomic_counter,
   uniform,
@@ -41,16 +45,16 @@ enum class Use : std::uint8_t {
   mipmaps
 };
 
-Use use_of(Binding::Kind kind);
+MemoryUse use_of(Binding::Kind kind);
 
 /// That of a copy or a clear.
-Use copy_use(const Part& part);
+MemoryUse copy_use(const Subresource& part);
 
 struct Barrier {
-  std::set<Use> visible;  ///< Earlier writes become visible to these uses.
-  std::set<Use> ordered;  ///< These uses only wait for earlier commands.
+  std::set<MemoryUse> visible;  ///< Earlier writes become visible to these uses.
+  std::set<MemoryUse> ordered;  ///< These uses only wait for earlier commands.
   bool everything = false;
-  bool after_indirect = false;  ///< The next command overwrites group counts that others read.
+  bool after_indirect = false;  ///< The next command overwrites workgroup counts that others read.
   bool after_copy = false;      ///< Not all of the commands that it waits for are dispatches.
 
   bool empty() const { return visible.empty() && ordered.empty() && !everything; }
@@ -60,7 +64,7 @@ struct Barrier {
 struct Dispatch {
   std::size_t call = 0;
   Size3 groups = {1, 1, 1};
-  Storage* indirect = nullptr;  ///< If set, it holds the group counts.
+  Storage* indirect = nullptr;  ///< If set, it holds the workgroup counts.
   std::size_t indirect_offset = 0;
 };
 
@@ -68,13 +72,13 @@ struct Dispatch {
 struct Copy {
   Storage* from = nullptr;
   Storage* to = nullptr;
-  Part from_part;
-  Part to_part;
+  Subresource from_part;
+  Subresource to_part;
 };
 
 struct Clear {
   Storage* target = nullptr;
-  Part part;
+  Subresource part;
   Bytes pattern;  ///< One texel of an image, or four bytes of a buffer.
 };
 
@@ -83,11 +87,11 @@ struct Mipmaps {
   Storage* image = nullptr;
 };
 
-/// The group counts that an indirect dispatch would have now.
+/// The workgroup counts that an indirect dispatch would have now.
 Size3 read_group_counts(const Dispatch& dispatch);
 
 /// Whether the part is of an image that is more than a buffer.
-inline bool is_of_image(const Part& part) { return part.bytes.count == 0; }
+inline bool is_of_image(const Subresource& part) { return part.bytes.count == 0; }
 
 struct Command {
   std::variant<Dispatch, Copy, Clear, Mipmaps> work;

@@ -1,6 +1,7 @@
+// Gets register counts and assembly from Mesa's OpenGL and OpenCL drivers for AMD, for `inspect`.
+// They have no query for those, but a debug variable makes them print a listing, which this file
+// parses.
 #pragma once
-
-// Mesa's OpenGL and OpenCL for AMD have no query for their code, but can print it.
 
 #include "backends/device.hpp"
 

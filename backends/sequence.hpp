@@ -1,3 +1,5 @@
+// A Sequence is a Plan that a back end has prepared for its API. The harness runs it in batches,
+// and gets the device's timestamps and the host's times back for each.
 #pragma once
 
 #include "backends/plan.hpp"

@@ -1,3 +1,5 @@
+// The interface of a buffer or an image on a device. Each back end implements it, and the harness
+// uses it to upload inputs and read results.
 #pragma once
 
 #include "support/bytes.hpp"

@@ -58,7 +58,7 @@ void allow_reads(Compiled& compiled, const Source& source) {
 
 }  // namespace
 
-void mend_module(Compiled& compiled, const Source& source) {
+void fix_module(Compiled& compiled, const Source& source) {
   replace_amd_bounds(compiled, source);
   allow_reads(compiled, source);
 }

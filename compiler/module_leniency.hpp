@@ -1,3 +1,5 @@
+// Fixes constructs that glslang accepts and only some drivers do. It is the counterpart of
+// front/leniency.hpp, for faults that show only in the compiled module.
 #pragma once
 
 #include "compiler/front/glslang.hpp"
@@ -5,6 +7,6 @@
 namespace cc {
 
 /// Rewrites what glslang accepts and only some drivers do, and notes each among the leniencies.
-void mend_module(Compiled& compiled, const Source& source);
+void fix_module(Compiled& compiled, const Source& source);
 
 }  // namespace cc

@@ -108,7 +108,7 @@ Compiled from_glsl(const ShaderRequest& request, Source& source) {
   if (request.fold) apply_fold(source, *request.fold);
   Compiled compiled = compile_glsl(source);
   compiled.spirv = with_matching_image_arguments(
-      restore_formats(repair(compiled.spirv), compiled.mended.withheld_formats));
+      restore_formats(repair(compiled.spirv), compiled.fixed.withheld_formats));
   if (variable)
     compiled.leniencies.push_back(
         {.where = source.name,
@@ -161,7 +161,7 @@ Shader build(const ShaderRequest& request) {
   } else {
     compiled = hlsl ? from_hlsl(request, shader.source) : from_glsl(request, shader.source);
   }
-  mend_module(compiled, shader.source);
+  fix_module(compiled, shader.source);
   const Spirv specialised = with_array_lengths(
       with_constants(choose_entry_point(compiled.spirv, request.entry, shader), request.constants),
       request, shader.source);

@@ -1,3 +1,5 @@
+// The entry to the shader compiler. `compile_shader` takes GLSL, HLSL or SPIR-V files through
+// includes, glslang, specialisation and reflection. Most callers reach it through a ShaderCache.
 #pragma once
 
 #include <map>

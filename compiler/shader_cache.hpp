@@ -1,3 +1,5 @@
+// Keeps recently compiled shaders in memory. A run resolves the same workload many times, for each
+// API, size and tuning candidate, and most of those need the same shaders.
 #pragma once
 
 #include <deque>

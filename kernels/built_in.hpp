@@ -1,3 +1,4 @@
+// The list of built-in workloads. The build generates it from the folders of kernels/.
 #pragma once
 
 #include <compute_compare/run.hpp>

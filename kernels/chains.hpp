@@ -1,6 +1,6 @@
+// CPU references for the peak kernels that are built on chains.glsl. They are exact to the bit, so
+// a compiler that dropped an operation would fail them.
 #pragma once
-
-// References for the workloads that are built on chains.glsl. They are exact to the bit.
 
 #include <compute_compare/reference.hpp>
 #include <functional>

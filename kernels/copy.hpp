@@ -1,3 +1,4 @@
+// The CPU reference that the copy and transfer workloads share.
 #pragma once
 
 #include <compute_compare/reference.hpp>

@@ -1,3 +1,4 @@
+// The CPU reference that the peak kernels for the matrix units share.
 #pragma once
 
 #include <compute_compare/reference.hpp>

@@ -1,3 +1,4 @@
+// Types for raw bytes, rounding helpers, and the hash from which all seeded random data comes.
 #pragma once
 
 #include <cstddef>

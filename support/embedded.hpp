@@ -1,3 +1,5 @@
+// Files that are compiled into the program, such as the built-in workloads. support/os/files.hpp
+// reads them like any other file.
 #pragma once
 
 #include <span>

@@ -1,3 +1,4 @@
+// A base class that forbids copying and gives a virtual destructor.
 #pragma once
 
 namespace cc {

@@ -1,3 +1,4 @@
+// Spreads the host's work on large buffers over every core.
 #pragma once
 
 #include <algorithm>

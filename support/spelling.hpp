@@ -1,7 +1,6 @@
+// Converts enums to and from the words that files and the command line use. Such an enum has a
+// function `spellings(Enum)` beside it, which gives its words in the order of its values.
 #pragma once
-
-// Enums as files and the command line spell them. Such an enum has a function `spellings(Enum)`
-// beside it, which gives its words in the order of its values.
 
 #include <algorithm>
 #include <array>

@@ -1,3 +1,4 @@
+// Measures time on the host's monotonic clock.
 #pragma once
 
 #include <chrono>

@@ -102,10 +102,10 @@ std::string format_params(const std::map<std::string, double>& params) {
   return text;
 }
 
-std::string format_number(double value, bool as_real) {
+std::string format_number(double value, bool as_float) {
   const bool whole = value == std::floor(value) && std::abs(value) < 1e19;
   // Adding zero turns -0 into 0.
-  return whole ? fmt::format("{:.{}f}", value + 0.0, as_real ? 1 : 0) : fmt::format("{}", value);
+  return whole ? fmt::format("{:.{}f}", value + 0.0, as_float ? 1 : 0) : fmt::format("{}", value);
 }
 
 std::string add_distinct(std::vector<std::string>& names, const std::string& name) {

@@ -1,3 +1,4 @@
+// Formats numbers, sizes and times for messages, and has a few small helpers for strings and lists.
 #pragma once
 
 #include <algorithm>
@@ -33,8 +34,8 @@ std::string format_time(double nanoseconds);
 std::string format_params(const std::map<std::string, double>& params);
 
 /// The shortest text that reads back as `value`; whole numbers have no exponent, and a point only
-/// with `as_real`.
-std::string format_number(double value, bool as_real = false);
+/// with `as_float`.
+std::string format_number(double value, bool as_float = false);
 
 /// 16 hexadecimal digits (FNV-1a) that are the same on every machine and in every release.
 std::string stable_hash(std::string_view bytes);

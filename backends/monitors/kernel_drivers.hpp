@@ -1,6 +1,7 @@
+// Asks Linux's kernel drivers for AMD and Intel about a GPU. They know the compute units, clocks
+// and memory bus that the APIs do not report, and harness/peak needs those for the theoretical
+// peak.
 #pragma once
-
-// Linux's drivers for AMD and Intel, which know units, clocks and memory that the APIs do not.
 
 #include <vector>
 

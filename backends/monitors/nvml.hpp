@@ -1,6 +1,7 @@
+// Asks NVML, NVIDIA's management library, about a GPU. It knows the clocks and the memory bus for
+// the theoretical peak, and the current clock and energy use during a run. The library is opened at
+// run time.
 #pragma once
-
-// NVIDIA's management library, which knows clocks and memory buses that the APIs do not.
 
 #include <optional>
 #include <vector>

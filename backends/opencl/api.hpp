@@ -1,3 +1,5 @@
+// Describes OpenCL to the command line and the reports. It needs no OpenCL header, so it is in
+// every build.
 #pragma once
 
 #include "backends/api.hpp"

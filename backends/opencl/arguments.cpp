@@ -22,7 +22,7 @@ std::optional<Layout> value_layout(const std::string& name, const std::string& t
   Scalar scalar{.kind = parts[1].matched ? Scalar::Kind::uint : Scalar::Kind::sint,
                 .bits = bits.at(parts[2])};
   if (parts[2] == "half" || parts[2] == "float" || parts[2] == "double")
-    scalar.kind = Scalar::Kind::real;
+    scalar.kind = Scalar::Kind::floating;
   const std::size_t count = parts[3].matched ? std::stoul(parts[3]) : 1;
   return Layout{.fields = {{.name = name,
                             .scalar = scalar,

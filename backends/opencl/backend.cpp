@@ -31,7 +31,8 @@ public:
     const auto local =
         device_value<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
     constexpr std::uint32_t any_side = 1U << 30U;
-    // OpenCL has no query for the group count; these are the tightest limits that its drivers have.
+    // OpenCL has no query for the workgroup count; these are the tightest limits that its drivers
+    // have.
     traits_.limits = {
         .groups = {0x7FFFFFFF, 65535, 65535},
         .local_size = {static_cast<std::uint32_t>(local[0]), static_cast<std::uint32_t>(local[1]),

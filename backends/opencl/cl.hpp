@@ -1,6 +1,6 @@
+// What every file of the OpenCL back end needs: the ICD loader, which is opened at run time,
+// move-only owners for handles, and wrappers for the clCreate and clGet...Info families.
 #pragma once
-
-// The ICD loader, owners of its handles, and its queries.
 
 #include <CL/cl.h>
 

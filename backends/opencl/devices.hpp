@@ -1,3 +1,4 @@
+// Lists the devices of every OpenCL platform, and queries what each supports.
 #pragma once
 
 #include <set>

@@ -1,3 +1,6 @@
+// OpenCL's own images and samplers. They lack mip chains, cubes and several sampler states, so
+// `why_a_buffer` decides when an image must be held in a plain buffer and filtered by the kernel
+// instead.
 #pragma once
 
 #include "backends/opencl/cl.hpp"

@@ -1,3 +1,5 @@
+// An OpenCL buffer. Uploads and downloads pass through pinned staging memory where the device has
+// memory of its own.
 #pragma once
 
 #include "backends/opencl/cl.hpp"

@@ -1,3 +1,5 @@
+// Builds an OpenCL kernel, either from a shader through compiler/translate or from a user's own
+// OpenCL C. It also records which binding each kernel argument takes.
 #pragma once
 
 #include "backends/opencl/cl.hpp"

@@ -1,3 +1,5 @@
+// Runs a Plan on an in-order OpenCL queue, and times it with profiling events. The queue orders
+// every command, so the plan's barriers need no calls.
 #pragma once
 
 #include "backends/opencl/cl.hpp"

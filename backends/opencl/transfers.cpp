@@ -17,7 +17,7 @@ struct Place {
   Range bytes;
 };
 
-Place place_in(const Storage& storage, const Part& part, std::size_t index) {
+Place place_in(const Storage& storage, const Subresource& part, std::size_t index) {
   const std::size_t level = part.levels.first + index;
   const auto* native = dynamic_cast<const Image*>(&storage);
   const ImageSpec& spec = image_spec_of(storage);

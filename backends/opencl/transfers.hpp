@@ -1,3 +1,5 @@
+// A plan's copies, clears and mipmap commands as OpenCL calls. OpenCL has no call that makes
+// mipmaps, so a small kernel does that.
 #pragma once
 
 #include "backends/opencl/cl.hpp"

@@ -42,18 +42,18 @@ const Axis& axis_of(ContextSource) {
   return axis;
 }
 
-BarrierBits bits_for(Use use) {
+BarrierBits bits_for(MemoryUse use) {
   using enum BarrierBit;
   switch (use) {
-    case Use::storage: return {shader_storage};
-    case Use::atomic_counter: return {atomic_counter};
-    case Use::uniform: return {uniform};
-    case Use::image: return {shader_image_access};
-    case Use::sampled: return {texture_fetch};
-    case Use::copy: return {buffer_update};
-    case Use::image_copy: return {texture_update};
+    case MemoryUse::storage: return {shader_storage};
+    case MemoryUse::atomic_counter: return {atomic_counter};
+    case MemoryUse::uniform: return {uniform};
+    case MemoryUse::image: return {shader_image_access};
+    case MemoryUse::sampled: return {texture_fetch};
+    case MemoryUse::copy: return {buffer_update};
+    case MemoryUse::image_copy: return {texture_update};
     // The specification names no bit for it, and drivers draw the levels.
-    case Use::mipmaps: return {texture_update, texture_fetch, framebuffer};
+    case MemoryUse::mipmaps: return {texture_update, texture_fetch, framebuffer};
     default: return {command};
   }
 }

@@ -1,3 +1,5 @@
+// Describes OpenGL to the command line and the reports: its options, and the bits of
+// glMemoryBarrier. It needs no OpenGL header, so it is in every build.
 #pragma once
 
 #include "backends/api.hpp"
@@ -67,7 +69,7 @@ constexpr auto spellings(BarrierBit) {
 using BarrierBits = std::set<BarrierBit>;
 
 /// The bit names how the data is used next, not how it was written.
-BarrierBits bits_for(Use use);
+BarrierBits bits_for(MemoryUse use);
 
 std::uint32_t mask_of(const BarrierBits& bits);
 BarrierBits bits_in(std::uint32_t mask);

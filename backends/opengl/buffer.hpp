@@ -1,3 +1,4 @@
+// An OpenGL buffer object, either plain or persistently mapped. sparse.hpp makes a third kind.
 #pragma once
 
 #include "backends/opengl/gl.hpp"

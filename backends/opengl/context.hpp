@@ -1,3 +1,6 @@
+// Creates an OpenGL context, through EGL with no window or through GLFW. A context is current, with
+// glad loaded, from the moment it is created, so a process holds one at a time. Each function
+// throws Unsupported with the reason and the fix.
 #pragma once
 
 #include "backends/opengl/gl.hpp"

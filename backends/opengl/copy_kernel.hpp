@@ -1,3 +1,5 @@
+// A compute shader that copies buffers, for --gl-copy=kernel. On NVIDIA's driver it moves data to
+// and from pinned memory faster than glCopyBufferSubData does.
 #pragma once
 
 #include "backends/opengl/buffer.hpp"

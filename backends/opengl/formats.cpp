@@ -94,11 +94,11 @@ GLenum pixel_format(const ImageFormat& format) {
 
 GLenum pixel_type(const ImageFormat& format) {
   const Scalar scalar = format.scalar;
-  const bool real = scalar.kind == Scalar::Kind::real;
+  const bool floating = scalar.kind == Scalar::Kind::floating;
   const bool is_signed = scalar.kind == Scalar::Kind::sint || scalar.kind == Scalar::Kind::snorm;
   if (scalar.is_packed())
-    return real ? GL_UNSIGNED_INT_10F_11F_11F_REV : GL_UNSIGNED_INT_2_10_10_10_REV;
-  if (real) return scalar.bits == 16 ? GL_HALF_FLOAT : GL_FLOAT;
+    return floating ? GL_UNSIGNED_INT_10F_11F_11F_REV : GL_UNSIGNED_INT_2_10_10_10_REV;
+  if (floating) return scalar.bits == 16 ? GL_HALF_FLOAT : GL_FLOAT;
   if (scalar.bits == 8) return is_signed ? GL_BYTE : GL_UNSIGNED_BYTE;
   if (scalar.bits == 16) return is_signed ? GL_SHORT : GL_UNSIGNED_SHORT;
   return is_signed ? GL_INT : GL_UNSIGNED_INT;

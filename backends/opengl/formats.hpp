@@ -1,3 +1,4 @@
+// Maps an ImageFormat to OpenGL's enums. The back end and the OpenGL recorder share it.
 #pragma once
 
 #include "compiler/interface/image_format.hpp"

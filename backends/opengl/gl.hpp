@@ -1,6 +1,6 @@
+// What every file of the OpenGL back end needs: a move-only owner for object names, queries of the
+// current context, and error checks that throw.
 #pragma once
-
-// What every part of this back end needs of the current context.
 
 #include <glad/gl.h>
 

@@ -1,3 +1,4 @@
+// Draws images side by side in a window, for --show.
 #pragma once
 
 #include "backends/opengl/context.hpp"

@@ -1,3 +1,5 @@
+// Builds an OpenGL compute program from GLSL source or from SPIR-V, and works out the binding point
+// or texture unit of each of the shader's bindings.
 #pragma once
 
 #include "backends/opengl/uniforms.hpp"

@@ -15,7 +15,7 @@ BarrierBits needed_bits(const Barrier& barrier) {
   if (barrier.everything) return {BarrierBit::all};
   BarrierBits bits;
   for (const auto* uses : {&barrier.visible, &barrier.ordered}) {
-    for (const Use use : *uses) bits.merge(bits_for(use));
+    for (const MemoryUse use : *uses) bits.merge(bits_for(use));
   }
   return bits;
 }

@@ -1,3 +1,5 @@
+// Runs a Plan as OpenGL calls, with glMemoryBarrier for its barriers, and times it with timestamp
+// queries.
 #pragma once
 
 #include "backends/opengl/gl.hpp"

@@ -1,3 +1,5 @@
+// Allocates buffers through ARB_sparse_buffer, for --gl-buffers=sparse. On NVIDIA's driver, large
+// plain buffers lose much of the memory bandwidth and sparse ones do not.
 #pragma once
 
 #include <map>

@@ -177,7 +177,7 @@ void Texture::generate_mipmaps() const {
 }
 
 GLuint ViewCache::texture(const Argument& argument) {
-  const Part& part = argument.part;
+  const Subresource& part = argument.part;
   const ImageView& view = argument.view;
   const auto* whole = dynamic_cast<const Texture*>(argument.storage);
   if (whole != nullptr && part.levels.count == whole->spec().levels &&

@@ -1,3 +1,5 @@
+// OpenGL textures, and the texture views and sampler objects through which shaders see parts of
+// them.
 #pragma once
 
 #include <map>
@@ -47,7 +49,7 @@ public:
   GLuint sampler(const SamplerSpec& sampler, const Argument& argument);
 
 private:
-  std::map<std::tuple<const Storage*, Part, Shape, const ImageFormat*>, Handle> textures_;
+  std::map<std::tuple<const Storage*, Subresource, Shape, const ImageFormat*>, Handle> textures_;
   std::map<std::tuple<SamplerSpec, bool, bool>, Handle> samplers_;
 };
 

@@ -1,6 +1,7 @@
+// Sets a linked program's loose uniforms, which are those outside any block. The rest of the
+// program keeps their values as one block of bytes, as Vulkan needs, and this file turns that block
+// into glUniform calls.
 #pragma once
-
-// What a linked program says of its uniforms and block members.
 
 #include "backends/opengl/gl.hpp"
 

@@ -1,3 +1,5 @@
+// Describes Vulkan to the command line and the reports, and decides where a port's descriptors and
+// push constants go. It needs no Vulkan header, so `port` and `emit` work in every build.
 #pragma once
 
 #include "backends/api.hpp"

@@ -1,3 +1,5 @@
+// A Vulkan buffer with its own allocation. Device-local buffers are filled and read through the
+// Gpu's staging buffer.
 #pragma once
 
 #include "backends/vulkan/gpu.hpp"

@@ -1,3 +1,5 @@
+// Creates and fills the descriptor sets of a plan before it is timed, so that running the plan only
+// has to bind them.
 #pragma once
 
 #include "backends/vulkan/buffer.hpp"

@@ -1,3 +1,4 @@
+// Maps an ImageFormat to Vulkan's enum.
 #pragma once
 
 #include "backends/vulkan/instance.hpp"

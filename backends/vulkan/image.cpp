@@ -107,7 +107,7 @@ vk::ImageSubresourceLayers Image::layers_of(std::size_t level, const Range& laye
           .layerCount = static_cast<std::uint32_t>(layers.count)};
 }
 
-vk::ImageSubresourceRange Image::range_of(const Part& part) const {
+vk::ImageSubresourceRange Image::range_of(const Subresource& part) const {
   const vk::ImageSubresourceLayers first = layers_of(part.levels.first, part.layers);
   return {.aspectMask = first.aspectMask,
           .baseMipLevel = first.mipLevel,
@@ -164,7 +164,8 @@ void Image::read(ByteSpan contents) {
   copy_texels(wide, held_.format->texel_bytes(), contents, spec_.format->texel_bytes());
 }
 
-vk::raii::ImageView Image::create_view(const Part& part, const ImageView& view, bool stored) const {
+vk::raii::ImageView Image::create_view(const Subresource& part, const ImageView& view,
+                                       bool stored) const {
   if (view.sampler.reduction != Reduction::mean) {
     require_feature(*gpu_, *view.format, Feature::eSampledImageFilterMinmax, "take extremes of");
   } else if (view.sampler.blends() && !view.sampler.compare) {

@@ -1,3 +1,5 @@
+// A Vulkan image with its own allocation, its views and samplers, and the commands that copy it,
+// clear it and make its mipmaps.
 #pragma once
 
 #include "backends/vulkan/gpu.hpp"
@@ -14,7 +16,8 @@ public:
   void read(ByteSpan contents) override;
 
   const ImageSpec& spec() const { return spec_; }
-  vk::raii::ImageView create_view(const Part& part, const ImageView& view, bool stored) const;
+  vk::raii::ImageView create_view(const Subresource& part, const ImageView& view,
+                                  bool stored) const;
 
   void record_copy(const vk::raii::CommandBuffer& commands, const Copy& copy) const;
   void record_clear(const vk::raii::CommandBuffer& commands, const Clear& clear) const;
@@ -22,7 +25,7 @@ public:
 
 private:
   vk::ImageSubresourceLayers layers_of(std::size_t level, const Range& layers) const;
-  vk::ImageSubresourceRange range_of(const Part& part) const;
+  vk::ImageSubresourceRange range_of(const Subresource& part) const;
   vk::Extent3D extent_of(std::size_t level) const;
   std::vector<vk::BufferImageCopy> transfers() const;
 

@@ -1,3 +1,5 @@
+// The Vulkan instance. It opens the loader at run time, lists the physical devices, and collects
+// the validation layer's messages when COMPARE_VALIDATE is set.
 #pragma once
 
 #include <set>
@@ -9,7 +11,7 @@
 
 namespace cc::vulkan {
 
-/// Calls `work`, turning Vulkan's exceptions into the seam's.
+/// Calls `work`, turning Vulkan's exceptions into the device interface's.
 template <typename Work>
 auto guarded(const Work& work) {
   try {

@@ -1,3 +1,5 @@
+// A Vulkan compute pipeline with its layout. Loose uniforms from OpenGL-style GLSL become push
+// constants or a uniform buffer here.
 #pragma once
 
 #include "backends/vulkan/gpu.hpp"

@@ -15,9 +15,10 @@ struct Dependency {
   vk::MemoryBarrier memory;
 };
 
-Stage stage_of(Use use) {
-  if (use == Use::copy || use == Use::image_copy || use == Use::mipmaps) return Stage::eTransfer;
-  return use == Use::indirect ? Stage::eDrawIndirect : Stage::eComputeShader;
+Stage stage_of(MemoryUse use) {
+  if (use == MemoryUse::copy || use == MemoryUse::image_copy || use == MemoryUse::mipmaps)
+    return Stage::eTransfer;
+  return use == MemoryUse::indirect ? Stage::eDrawIndirect : Stage::eComputeShader;
 }
 
 Dependency dependency_of(const Barrier& barrier) {
@@ -29,23 +30,24 @@ Dependency dependency_of(const Barrier& barrier) {
   }
   Dependency dependency;
   if (barrier.after_copy) dependency.from |= Stage::eTransfer;
-  for (const Use use : barrier.ordered) dependency.to |= stage_of(use);
-  for (const Use use : barrier.visible) {
+  for (const MemoryUse use : barrier.ordered) dependency.to |= stage_of(use);
+  for (const MemoryUse use : barrier.visible) {
     dependency.to |= stage_of(use);
     dependency.memory.srcAccessMask =
         barrier.after_copy ? Access::eShaderWrite | Access::eTransferWrite : Access::eShaderWrite;
     vk::AccessFlags& access = dependency.memory.dstAccessMask;
     switch (use) {
-      case Use::indirect: access |= Access::eIndirectCommandRead; break;
-      case Use::uniform: access |= Access::eUniformRead; break;
-      case Use::sampled: access |= Access::eShaderRead; break;
-      case Use::image_copy:
-      case Use::mipmaps:
-      case Use::copy: access |= Access::eTransferRead | Access::eTransferWrite; break;
+      case MemoryUse::indirect: access |= Access::eIndirectCommandRead; break;
+      case MemoryUse::uniform: access |= Access::eUniformRead; break;
+      case MemoryUse::sampled: access |= Access::eShaderRead; break;
+      case MemoryUse::image_copy:
+      case MemoryUse::mipmaps:
+      case MemoryUse::copy: access |= Access::eTransferRead | Access::eTransferWrite; break;
       default: access |= Access::eShaderRead | Access::eShaderWrite;
     }
   }
-  // An earlier dispatch may still be reading its group counts from what the next one overwrites.
+  // An earlier dispatch may still be reading its workgroup counts from what the next one
+  // overwrites.
   if (barrier.after_indirect) dependency.from |= Stage::eDrawIndirect;
   return dependency;
 }

@@ -1,3 +1,5 @@
+// Runs a Plan as a Vulkan command buffer, with pipeline barriers, and times it with timestamp
+// queries.
 #pragma once
 
 #include "backends/vulkan/gpu.hpp"

@@ -1,3 +1,6 @@
+// Data-flow analysis of a shader: which buffers, uniforms and invocation IDs each value is computed
+// from. It is a forward taint analysis over the inlined function, repeated until nothing changes.
+// The other analyses in this folder build on it.
 #pragma once
 
 #include <bitset>
@@ -13,7 +16,7 @@ struct Origin {
   enum class Kind : std::uint8_t {
     contents,  ///< Anything that is read from a resource.
     uniform,   ///< One scalar of a block of uniforms. It counts as that block's contents too.
-    thread,    ///< The thread's or the group's place in the grid.
+    thread,    ///< The thread's or the workgroup's place in the grid.
   };
 
   Kind kind = Kind::contents;

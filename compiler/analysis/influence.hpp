@@ -1,3 +1,6 @@
+// Finds which resources decide a shader's branches and addresses, and which resources their values
+// flow into. harness/job/carried_state.hpp uses this to keep every timed iteration doing the same
+// work.
 #pragma once
 
 #include <set>

@@ -1,6 +1,7 @@
+// Finds what a shader does with each input: whether a uniform bounds the grid or a loop, and
+// whether a buffer's integers are indices. harness/guess uses this to choose inputs for a shader
+// that comes with no workload file.
 #pragma once
-
-// What a shader does with its inputs, for choosing values where nobody has given any.
 
 #include <set>
 
@@ -19,7 +20,8 @@ struct UniformRole {
 };
 
 struct InputRoles {
-  /// One more than the last axis along which threads or groups are told apart; 0 if they are not.
+  /// One more than the last axis along which threads or workgroups are told apart; 0 if they are
+  /// not.
   std::uint32_t grid_dimensions = 0;
   /// By slot and offset.
   std::map<std::pair<std::uint32_t, std::size_t>, UniformRole> uniforms;

@@ -1,3 +1,5 @@
+// SPIR-V reflection. It reads a module's bindings, block layouts and workgroup size into an
+// Interface.
 #pragma once
 
 #include "compiler/front/source.hpp"

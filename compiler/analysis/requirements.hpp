@@ -1,3 +1,5 @@
+// Lists the optional SPIR-V capabilities and extensions that a shader needs, with the line of each
+// first use. A device that lacks one can then refuse the shader with a clear reason.
 #pragma once
 
 #include "compiler/front/source.hpp"

@@ -1,3 +1,5 @@
+// Finds the specialization constants that set a shader's workgroup size, as `local_size_x_id`
+// declares them.
 #pragma once
 
 #include "compiler/interface/interface.hpp"

@@ -1,3 +1,5 @@
+// Finds whether a shader reads, writes or atomically updates each of its global variables.
+// Reflection copies this into the bindings, and the plan's barriers follow from it.
 #pragma once
 
 #include <map>

@@ -1,3 +1,6 @@
+// Adapts a Source to one GLSL compiler, such as glslang or an OpenGL driver. They differ in the
+// versions and extensions that they accept. It also maps the line numbers in a compiler's log back
+// to the user's files.
 #pragma once
 
 #include <functional>

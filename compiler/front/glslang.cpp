@@ -242,7 +242,7 @@ std::optional<Spirv> build_hlsl(const Source& source, const std::string& entry) 
   return spirv;
 }
 
-/// The functions that have a group size, each compiled.
+/// The functions that have a workgroup size, each compiled.
 std::map<std::string, Spirv> hlsl_kernels(const Source& source) {
   static const std::regex entry(R"(\[\s*numthreads\s*\([^{]*?\bvoid\s+(\w+))", std::regex::icase);
   const std::string& text = source.units.front().body;
@@ -298,26 +298,26 @@ Compiled compile_glsl(const Source& source) {
   constexpr int most_changes = 200;
   Compiled compiled{.flavour = detect_flavour(source)};
   refuse_redefinitions(source, compiled.flavour);
-  Source& mended = compiled.mended = source;
+  Source& fixed = compiled.fixed = source;
   std::string warnings;
   for (int changes = 0; compiled.spirv.empty(); ++changes) {
     try {
       compiled.spirv =
-          build(mended, dialect_for(mended, compiled.flavour), Rules::relaxed_vulkan, warnings);
+          build(fixed, dialect_for(fixed, compiled.flavour), Rules::relaxed_vulkan, warnings);
     } catch (const Rejection& rejection) {
-      refuse_what_only_opengl_has(mended, rejection.log);
-      refuse_built_in_that_is_too_new(mended, rejection.log);
-      if (changes != most_changes && mend_leniency(mended, rejection.log, compiled.leniencies))
+      refuse_what_only_opengl_has(fixed, rejection.log);
+      refuse_built_in_that_is_too_new(fixed, rejection.log);
+      if (changes != most_changes && fix_leniency(fixed, rejection.log, compiled.leniencies))
         continue;
-      refuse_missing_macro(mended, rejection.log);
+      refuse_missing_macro(fixed, rejection.log);
       throw;
     }
   }
-  compiled.spirv = without_invented_uniforms(std::move(compiled.spirv), mended,
-                                             dialect_for(mended, compiled.flavour));
+  compiled.spirv = without_invented_uniforms(std::move(compiled.spirv), fixed,
+                                             dialect_for(fixed, compiled.flavour));
   if (warnings.find("Ignoring initializer") != std::string::npos) {
     compiled.with_initialisers =
-        build(mended, dialect_for(mended, compiled.flavour), Rules::opengl, warnings);
+        build(fixed, dialect_for(fixed, compiled.flavour), Rules::opengl, warnings);
   }
   return compiled;
 }
@@ -325,7 +325,7 @@ Compiled compile_glsl(const Source& source) {
 std::set<std::string> blocks_without_binding(const Compiled& glsl) {
   std::string warnings;
   return with_program(
-      glsl.mended, dialect_for(glsl.mended, glsl.flavour), Rules::relaxed_vulkan, warnings, "",
+      glsl.fixed, dialect_for(glsl.fixed, glsl.flavour), Rules::relaxed_vulkan, warnings, "",
       [](glslang::TProgram& program) {
         program.buildReflection(EShReflectionSeparateBuffers | EShReflectionSharedStd140SSBO);
         std::set<std::string> names;

@@ -1,3 +1,5 @@
+// Compiles GLSL and HLSL to SPIR-V with glslang. GLSL that was written for OpenGL is compiled under
+// glslang's relaxed Vulkan rules, which gather loose uniforms into a block.
 #pragma once
 
 #include <set>
@@ -13,7 +15,7 @@ struct Compiled {
   /// Compiled under OpenGL's rules, which keep uniform initialisers; empty if there are none.
   Spirv with_initialisers;
   std::vector<Leniency> leniencies;
-  Source mended;  ///< With those put right.
+  Source fixed;  ///< With those put right.
 };
 
 inline constexpr std::array<std::string_view, 12> words_of_vulkan_alone = {
@@ -34,7 +36,7 @@ Compiled compile_glsl(const Source& source);
 std::set<std::string> blocks_without_binding(const Compiled& glsl);
 
 /// As compile_glsl, from the function that is `wanted`: if none is, `main`, or else the only one
-/// with a group size. The module has yet to be legalised.
+/// with a workgroup size. The module has yet to be legalised.
 Compiled compile_hlsl(const Source& source, const std::string& wanted);
 
 }  // namespace cc

@@ -1,3 +1,5 @@
+// Supports ARB_compute_variable_group_size, by writing the workgroup size that a pass gives into
+// the shader's source.
 #pragma once
 
 #include "compiler/front/source.hpp"
@@ -5,8 +7,8 @@
 
 namespace cc {
 
-/// Only OpenGL lets a dispatch choose its group's size, so `local_size_variable` becomes this size
-/// for every API. Returns whether the source had it.
+/// Only OpenGL lets a dispatch choose its workgroup's size, so `local_size_variable` becomes this
+/// size for every API. Returns whether the source had it.
 bool fix_group_size(Source& source, const Size3& size);
 
 }  // namespace cc

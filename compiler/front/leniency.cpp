@@ -53,9 +53,9 @@ bool replace_everywhere(Source& source, const std::regex& pattern, const std::st
 
 /// Each of these returns the sentence for the user, or nothing if the complaint is not its own. The
 /// sentence is empty if it only follows up an earlier change.
-using Mended = std::optional<std::string>;
+using Fixed = std::optional<std::string>;
 
-Mended variable_constant(Source& source, const Complaint& complaint) {
+Fixed variable_constant(Source& source, const Complaint& complaint) {
   static const std::regex last_const(R"(\bconst\b(?!.*\bconst\b))");
   if (!complaint.says("global const initializers must be constant") ||
       !edit_near(source, complaint.line, 64,
@@ -65,7 +65,7 @@ Mended variable_constant(Source& source, const Complaint& complaint) {
          "drivers accept. Drop the const.";
 }
 
-Mended parameter_format(Source& source, const Complaint& complaint) {
+Fixed parameter_format(Source& source, const Complaint& complaint) {
   static const std::regex layout(R"(\blayout\s*\(\s*r\w+\s*\))");
   if (!complaint.says("cannot use layout qualifiers on a function parameter") ||
       !edit_near(source, complaint.line, 1,
@@ -76,7 +76,7 @@ Mended parameter_format(Source& source, const Complaint& complaint) {
 }
 
 /// glslang lets a function read an image only if the argument, like the parameter, has no format.
-Mended argument_format(Source& source, const Complaint& complaint) {
+Fixed argument_format(Source& source, const Complaint& complaint) {
   static const std::regex declaration(
       R"(\blayout\s*\(([^()]{0,200})\)([\w\s]{0,100}\b[iu]?image\w+\s([\w\s,\[\]]{1,200});))");
   static const std::regex word(R"([A-Za-z_]\w*)");
@@ -114,7 +114,7 @@ Mended argument_format(Source& source, const Complaint& complaint) {
          "format. Use the image's own name in the function, or a macro.";
 }
 
-Mended own_overload(Source& source, const Complaint& complaint) {
+Fixed own_overload(Source& source, const Complaint& complaint) {
   static const std::regex function(R"((\w+)\s*\()");
   if (!complaint.says("overloaded functions must have the same") &&
       !complaint.says("function already has a body"))
@@ -135,7 +135,7 @@ Mended own_overload(Source& source, const Complaint& complaint) {
 }
 
 /// A call that the shader's own overload does not take was for the built-in one.
-Mended built_in_overload(Source& source, const Complaint& complaint) {
+Fixed built_in_overload(Source& source, const Complaint& complaint) {
   constexpr std::string_view suffix = "_compare";
   if (!complaint.says("no matching overloaded") || !complaint.token.ends_with(suffix))
     return std::nullopt;
@@ -144,10 +144,10 @@ Mended built_in_overload(Source& source, const Complaint& complaint) {
   const bool changed = edit_near(source, complaint.line, 8, [&](const std::string& line) {
     return std::regex_replace(line, call, "$1" + name, std::regex_constants::format_first_only);
   });
-  return changed ? Mended("") : std::nullopt;
+  return changed ? Fixed("") : std::nullopt;
 }
 
-Mended formatless_load(Source& source, const Complaint& complaint) {
+Fixed formatless_load(Source& source, const Complaint& complaint) {
   if (!complaint.says("without a format layout qualifier") ||
       !source.extensions.insert(formatless_loads).second)
     return std::nullopt;
@@ -156,7 +156,7 @@ Mended formatless_load(Source& source, const Complaint& complaint) {
       formatless_loads);
 }
 
-Mended later_version(Source& source, const Complaint& complaint) {
+Fixed later_version(Source& source, const Complaint& complaint) {
   if (!complaint.says("no matching overloaded") && !complaint.says("ambiguous") &&
       !complaint.says("required extension not requested") &&
       !complaint.says("not supported for this version"))
@@ -175,7 +175,7 @@ Mended later_version(Source& source, const Complaint& complaint) {
 }
 
 /// The last resort, since the branch for other vendors is the better one wherever it compiles.
-Mended nvidia_branch(Source& source, const Complaint& /*complaint*/) {
+Fixed nvidia_branch(Source& source, const Complaint& /*complaint*/) {
   static const std::regex test(R"((#[ \t]*(?:if|elif)[^\n]{0,500}\b)GL_NV_gpu_shader5\b)");
   if (!replace_everywhere(source, test, "$1GL_EXT_shader_explicit_arithmetic_types"))
     return std::nullopt;
@@ -185,7 +185,7 @@ Mended nvidia_branch(Source& source, const Complaint& /*complaint*/) {
 
 }  // namespace
 
-bool mend_leniency(Source& source, const std::string& log, std::vector<Leniency>& found) {
+bool fix_leniency(Source& source, const std::string& log, std::vector<Leniency>& found) {
   static const std::regex error(R"(ERROR: \d+:(\d{1,9}): '([^\n]{0,200}?)' : ([^\n]{0,300}))");
   std::smatch parts;
   if (!std::regex_search(log, parts, error)) return false;
@@ -193,7 +193,7 @@ bool mend_leniency(Source& source, const std::string& log, std::vector<Leniency>
       .line = std::stoul(parts[1]), .token = parts[2], .text = parts.str(2) + " " + parts.str(3)};
   for (const auto mend : {variable_constant, parameter_format, argument_format, own_overload,
                           built_in_overload, formatless_load, later_version, nvidia_branch}) {
-    const Mended text = mend(source, complaint);
+    const Fixed text = mend(source, complaint);
     if (!text) continue;
     if (!text->empty()) add_once(found, {.where = source.locate(complaint.line), .text = *text});
     return true;

@@ -1,3 +1,6 @@
+// Real shaders often contain GLSL that drivers accept and glslang rejects. Each such construct is a
+// "leniency". This file fixes them one at a time, guided by glslang's errors, and records each so
+// that the user is warned.
 #pragma once
 
 #include "compiler/front/source.hpp"
@@ -13,6 +16,6 @@ struct Leniency {
 
 /// Rewrites what the first error in glslang's `log` is about, if that is a leniency, and notes it.
 /// Lines keep their numbers. Returns whether it changed anything.
-bool mend_leniency(Source& source, const std::string& log, std::vector<Leniency>& found);
+bool fix_leniency(Source& source, const std::string& log, std::vector<Leniency>& found);
 
 }  // namespace cc

@@ -1,3 +1,5 @@
+// The result of compiling a shader. OpenGL starts from its source, Vulkan from its SPIR-V, and
+// OpenCL from a translation of that SPIR-V.
 #pragma once
 
 #include "compiler/front/leniency.hpp"

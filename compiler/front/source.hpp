@@ -1,3 +1,5 @@
+// Loads shader files and expands their includes. Lines are numbered through the whole expanded
+// text, and `Source::locate` maps such a number back to the user's file and line.
 #pragma once
 
 #include <functional>
@@ -51,7 +53,7 @@ Source load_source(const std::vector<Path>& files, const std::vector<Path>& incl
                    const std::map<Path, std::string>& texts = {},
                    const std::function<void(const Path&)>& seeking = {});
 
-/// Applications keep HLSL under other extensions too, and then its group's size tells.
+/// Applications keep HLSL under other extensions too, and then its workgroup's size tells.
 bool is_hlsl(const Source& source);
 
 }  // namespace cc

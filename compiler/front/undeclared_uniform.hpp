@@ -1,3 +1,5 @@
+// Catches a sampler or an image that is in the compiled module, although the GLSL does not declare
+// it at global scope. The caller then refuses the shader with that line.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,6 @@
+// Describes images and samplers in terms that belong to no API: shapes, sizes, mip levels, filters,
+// and the subresources that a command uses. It also fixes how an image's texels are laid out in
+// host memory.
 #pragma once
 
 #include <array>
@@ -118,11 +121,11 @@ struct ImageSpec {
 };
 
 /// What a command reaches of a buffer, or of an image. A buffer texture is both.
-struct Part {
+struct Subresource {
   Range bytes;
   Range levels;
   Range layers;
-  auto operator<=>(const Part&) const = default;
+  auto operator<=>(const Subresource&) const = default;
 };
 
 /// How a binding sees a part of an image. A separate sampler has only `sampler`.

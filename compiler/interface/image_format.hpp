@@ -1,3 +1,5 @@
+// The table of texel formats, and the host's code to read and write texels. Each back end maps
+// these formats to its own enums.
 #pragma once
 
 #include <array>

@@ -95,7 +95,7 @@ struct Requirement {
   }
 };
 
-/// A specialization constant that gives one side of the group.
+/// A specialization constant that gives one side of the workgroup.
 struct SizeConstant {
   std::size_t axis = 0;
   std::uint32_t id = 0;

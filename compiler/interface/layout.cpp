@@ -73,15 +73,15 @@ std::string plain_name(const Field& field) {
 
 std::string type_name(const Field& field) {
   const Scalar scalar = field.scalar;
-  const bool real = scalar.kind == Scalar::Kind::real;
-  const bool is_double = real && scalar.bits == 64;
+  const bool floating = scalar.kind == Scalar::Kind::floating;
+  const bool is_double = floating && scalar.bits == 64;
   const std::string full = name_of(scalar);
   if (field.rows.count == 1) {
     if (is_double) return "double";
     return scalar.bits == 32 ? full.substr(0, full.size() - 2) : full + "_t";
   }
   std::string prefix = fmt::format("{}{}", full.front(), scalar.bits);
-  if (scalar.bits == 32) prefix.resize(real ? 0 : 1);
+  if (scalar.bits == 32) prefix.resize(floating ? 0 : 1);
   if (is_double) prefix = "d";
   if (field.columns.count == 1) return fmt::format("{}vec{}", prefix, field.rows.count);
   return fmt::format("{}mat{}x{}", prefix, field.columns.count, field.rows.count);

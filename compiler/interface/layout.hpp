@@ -1,3 +1,6 @@
+// The memory layout of a buffer or uniform block: the offset, type and strides of every member. The
+// harness uses it to generate inputs, to compare outputs while ignoring padding, and to name the
+// element that differs.
 #pragma once
 
 #include <cstddef>

@@ -27,7 +27,7 @@ bool is_signed(Scalar scalar) {
   return scalar.kind == Scalar::Kind::sint || scalar.kind == Scalar::Kind::snorm;
 }
 
-// Reals of 10, 11 and 16 bits share a 5-bit exponent with a bias of 15.
+// Floats of 10, 11 and 16 bits share a 5-bit exponent with a bias of 15.
 int mantissa_bits(Scalar scalar) { return scalar.bits == 16 ? 10 : scalar.bits - 5; }
 
 double decode_small_real(std::uint64_t bits, Scalar scalar) {
@@ -92,7 +92,7 @@ void store_bits(std::byte* at, Scalar scalar, std::uint64_t bits) {
 }
 
 double decode(std::uint64_t bits, Scalar scalar) {
-  if (scalar.kind == Scalar::Kind::real) {
+  if (scalar.kind == Scalar::Kind::floating) {
     if (scalar.bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
     return scalar.bits == 64 ? std::bit_cast<double>(bits) : decode_small_real(bits, scalar);
   }
@@ -104,7 +104,7 @@ double decode(std::uint64_t bits, Scalar scalar) {
 }
 
 std::uint64_t encode(double value, Scalar scalar) {
-  if (scalar.kind == Scalar::Kind::real) {
+  if (scalar.kind == Scalar::Kind::floating) {
     if (scalar.bits == 32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
     return scalar.bits == 64 ? std::bit_cast<std::uint64_t>(value)
                              : encode_small_real(value, scalar);

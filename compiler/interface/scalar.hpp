@@ -1,3 +1,5 @@
+// The types of the numbers in buffers and texels, and conversions between their bits and doubles.
+// It covers integers, normalised values, and floats from 10 to 64 bits.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +10,10 @@ namespace cc {
 
 /// How one number is stored in a buffer or a texel.
 struct Scalar {
-  enum class Kind : std::uint8_t { uint, sint, real, unorm, snorm };
+  enum class Kind : std::uint8_t { uint, sint, floating, unorm, snorm };
 
-  Kind kind = Kind::real;
-  std::uint8_t bits = 32;  ///< Reals of 10 and 11 bits have no sign.
+  Kind kind = Kind::floating;
+  std::uint8_t bits = 32;  ///< Floats of 10 and 11 bits have no sign.
   std::uint8_t shift = 0;  ///< Where a packed channel starts in its 32-bit word.
 
   bool is_packed() const { return bits % 8 != 0; }
@@ -34,7 +36,7 @@ void store_bits(std::byte* at, Scalar scalar, std::uint64_t bits);
 /// The value that a shader sees.
 double decode(std::uint64_t bits, Scalar scalar);
 
-/// Reals round in the current rounding mode, normalised values saturate and integers wrap.
+/// Floats round in the current rounding mode, normalised values saturate and integers wrap.
 std::uint64_t encode(double value, Scalar scalar);
 
 inline double load_value(const std::byte* at, Scalar scalar) {
@@ -45,8 +47,8 @@ inline void store_value(std::byte* at, Scalar scalar, double value) {
   store_bits(at, scalar, encode(value, scalar));
 }
 
-inline constexpr Scalar float16{.kind = Scalar::Kind::real, .bits = 16};
-inline constexpr Scalar float32{.kind = Scalar::Kind::real, .bits = 32};
+inline constexpr Scalar float16{.kind = Scalar::Kind::floating, .bits = 16};
+inline constexpr Scalar float32{.kind = Scalar::Kind::floating, .bits = 32};
 inline constexpr Scalar uint32{.kind = Scalar::Kind::uint, .bits = 32};
 
 }  // namespace cc

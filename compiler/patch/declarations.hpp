@@ -1,3 +1,5 @@
+// Parses the global `uniform` and `buffer` declarations of a GLSL file, as ranges of tokens. The
+// patch rewrites those declarations and leaves the rest of the file alone.
 #pragma once
 
 #include <cstdint>

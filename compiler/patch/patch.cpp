@@ -53,7 +53,7 @@ void patch_extensions(std::vector<PatchedFile>& files, const PatchSubject& subje
     if (version == tokens.rend()) continue;
     std::set<std::string> wanted;
     if (!subject.shader->leniencies.empty())
-      wanted = compile_glsl(subject.shader->source).mended.extensions;
+      wanted = compile_glsl(subject.shader->source).fixed.extensions;
     if (std::ranges::count(tokens, "include", &patch::Token::directive) != 0)
       wanted.insert("GL_GOOGLE_include_directive");
     patch::TextEdits edits(file.text);
@@ -130,13 +130,13 @@ std::string vulkan_patch(const std::vector<PatchSubject>& subjects) {
     if (source.units.empty() || is_hlsl(source) || is_built_in(source.name))
       throw InputError("{}: a patch is for your own GLSL source", source.name);
   }
-  std::vector<PatchedFile> mended = files_of(subjects);
-  for (const PatchSubject& subject : subjects) patch::patch_leniencies(mended, subject);
+  std::vector<PatchedFile> fixed = files_of(subjects);
+  for (const PatchSubject& subject : subjects) patch::patch_leniencies(fixed, subject);
   std::string complaint;
   // From the least change to the most.
   for (const int least_version : {110, 430, 450, 460}) {
     for (const bool gathers : {true, false}) {
-      std::vector<PatchedFile> files = mended;
+      std::vector<PatchedFile> files = fixed;
       for (PatchedFile& file : files) patch::patch_words(file, least_version);
       const bool is_as_planned = patch::patch_declarations(files, gathers);
       for (const PatchSubject& subject : subjects) patch_extensions(files, subject);

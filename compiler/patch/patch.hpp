@@ -1,3 +1,5 @@
+// Makes the diff that `compare emit --to=patch` prints. It edits the user's own GLSL as little as
+// it can, and checks the result with glslang under Vulkan's strict rules.
 #pragma once
 
 #include <memory>

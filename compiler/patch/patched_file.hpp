@@ -1,3 +1,5 @@
+// The steps of a patch, and the state of one file as it passes through them. Only patch.cpp calls
+// these.
 #pragma once
 
 #include "compiler/patch/patch.hpp"
@@ -15,7 +17,7 @@ struct PatchedFile {
 
 // The steps, in order.
 
-/// What the front end mends in GLSL that only some drivers accept.
+/// What the front end fixes in GLSL that only some drivers accept.
 void patch_leniencies(std::vector<PatchedFile>& files, const PatchSubject& subject);
 
 /// Directives, words that Vulkan reserves, and the functions of atomic counters. No line moves.

@@ -1,6 +1,6 @@
+// A GLSL tokenizer that keeps each token's place in the text, and a list of edits to that text.
+// Together they change a user's file without disturbing its comments or formatting.
 #pragma once
-
-// A shader file as its author wrote it, for changing it in place.
 
 #include <span>
 #include <string>

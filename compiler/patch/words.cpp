@@ -145,14 +145,14 @@ void patch_leniencies(std::vector<PatchedFile>& files, const PatchSubject& subje
   const Shader& shader = *subject.shader;
   if (shader.leniencies.empty()) return;
   const Source written = load_source(subject.request.files, subject.request.include_dirs);
-  const Source mended = compile_glsl(shader.source).mended;
-  if (!mended.withheld_formats.empty())
+  const Source fixed = compile_glsl(shader.source).fixed;
+  if (!fixed.withheld_formats.empty())
     throw InputError("{}: no patch can mend this. {}", shader.leniencies.back().where,
                      shader.leniencies.back().text);
   std::map<std::string, std::string> changed;  // By "file:line".
   for (std::size_t unit = 0; unit < written.units.size(); ++unit) {
     const std::vector<std::string> before = split(written.units[unit].body, '\n');
-    const std::vector<std::string> after = split(mended.units[unit].body, '\n');
+    const std::vector<std::string> after = split(fixed.units[unit].body, '\n');
     for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
       if (before[i] != after[i])
         changed[written.locate(written.units[unit].first_line + i)] = after[i];

@@ -1,3 +1,5 @@
+// Turns SPIR-V back into GLSL with SPIRV-Cross. OpenGL gets this for shaders that it cannot take as
+// they are, and `emit` prints it.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,5 @@
+// A helper for passes that add types, variables or decorations to a SPIR-V module. It puts each
+// addition in the section that the specification requires.
 #pragma once
 
 #include <algorithm>

@@ -1,6 +1,6 @@
+// SPIR-V passes that change the types of a module's images, where the source language has something
+// that Vulkan lacks.
 #pragma once
-
-// Changes to the types of a module's images.
 
 #include <map>
 #include <set>

@@ -1,7 +1,6 @@
-#pragma once
-
 // Two passes of SPIRV-Tools take time that grows with the square of a shader's length. These keep
 // them from the shapes that cause it, and leave an ordinary shader as it is.
+#pragma once
 
 #include "compiler/spirv/spirv.hpp"
 

@@ -1,3 +1,5 @@
+// A SPIR-V pass that lets SPIRV-Tools unroll loops which it would otherwise leave alone. `flatten`
+// runs it.
 #pragma once
 
 #include "compiler/spirv/spirv.hpp"

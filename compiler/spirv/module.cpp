@@ -177,7 +177,7 @@ Scalar Module::scalar(Id type) const {
   const Instruction& declared = def(type);
   switch (declared.op) {
     case SpvOpTypeFloat:
-      return {.kind = Scalar::Kind::real, .bits = static_cast<std::uint8_t>(declared[0])};
+      return {.kind = Scalar::Kind::floating, .bits = static_cast<std::uint8_t>(declared[0])};
     case SpvOpTypeInt:
       return {.kind = declared[1] != 0 ? Scalar::Kind::sint : Scalar::Kind::uint,
               .bits = static_cast<std::uint8_t>(declared[0])};

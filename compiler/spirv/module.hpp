@@ -1,3 +1,5 @@
+// Parses a SPIR-V module into instructions, and indexes their definitions, types, names and
+// decorations. Every analysis, pass and translator reads SPIR-V through this class.
 #pragma once
 
 #include <spirv/unified1/spirv.h>

@@ -1,6 +1,6 @@
+// Every use of SPIRV-Tools: validation, specialisation, inlining and optimisation. Each function
+// throws Error with the tool's message.
 #pragma once
-
-// The uses of SPIRV-Tools. Each throws Error with the tool's message.
 
 #include <cstdint>
 #include <map>

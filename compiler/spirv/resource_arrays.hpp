@@ -1,6 +1,6 @@
+// Gives a length to arrays of buffers, images or samplers that the shader declares without one. Not
+// every API has unsized descriptor arrays.
 #pragma once
-
-// Arrays of resources whose length the shader leaves to the application.
 
 #include "compiler/spirv/module.hpp"
 

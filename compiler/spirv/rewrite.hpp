@@ -1,6 +1,6 @@
+// SPIR-V passes that change a module's declarations and leave its arithmetic alone. They normalise
+// bindings, move blocks between storage classes, and adapt a module to OpenGL.
 #pragma once
-
-// Changes to a module's declarations that leave its arithmetic alone.
 
 #include <functional>
 
@@ -9,7 +9,7 @@
 
 namespace cc {
 
-/// Mends what glslang's relaxed rules leave invalid, and gives each atomic counter a block.
+/// Fixes what glslang's relaxed rules leave invalid, and gives each atomic counter a block.
 /// Such a block is named "gl_AtomicCounter_<binding>_<offset>".
 Spirv repair(const Spirv& spirv);
 

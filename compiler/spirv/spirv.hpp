@@ -1,3 +1,4 @@
+// The type of a SPIR-V binary, for headers that need no more of SPIR-V than that.
 #pragma once
 
 #include <cstdint>

@@ -187,9 +187,9 @@ private:
 /// The runtime passes every texel as four words.
 void assign_texel(Writer& out, const Instruction& instruction, const std::string& call) {
   const std::string texel = out.temporary("uint4", call);
-  const bool real = !out.module().scalar(instruction.type).is_integer();
+  const bool floating = !out.module().scalar(instruction.type).is_integer();
   out.assign(instruction, out.build(instruction.type, [&](std::uint32_t i) {
-    return fmt::format("{}({}.s{})", real ? "as_float" : "", texel, i);
+    return fmt::format("{}({}.s{})", floating ? "as_float" : "", texel, i);
   }));
 }
 

@@ -1,7 +1,6 @@
+// The arguments of a translated OpenCL kernel. The translator declares the kernel's parameters from
+// this list and the OpenCL back end sets them from it, so the two always agree.
 #pragma once
-
-// What an OpenCL kernel is passed: the translator declares its parameters from this, and the back
-// end sets them.
 
 #include <map>
 #include <set>

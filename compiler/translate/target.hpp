@@ -1,3 +1,5 @@
+// What the translator may assume of one OpenCL driver: its extensions, the idioms that it compiles
+// best, and its known faults.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +16,7 @@ struct Idioms {
   std::string_view runtime;        ///< A file of runtime/ that every kernel starts with.
   std::string_view build_options;  ///< Beside those that the translation needs.
   bool has_half = false;           ///< `half` arithmetic works without cl_khr_fp16 being listed.
-  std::string_view device_fence;   ///< A statement that orders global memory between groups.
+  std::string_view device_fence;   ///< A statement that orders global memory between workgroups.
   /// A statement that sets {total} to {sum} plus the dot product of the bytes of {a} and {b}.
   /// {sign} is "s" or "u".
   std::string_view packed_dot;

@@ -1,3 +1,5 @@
+// The entry to the translator from SPIR-V to OpenCL C, which is how a GLSL shader runs on OpenCL.
+// families.hpp lists the code for each kind of instruction.
 #pragma once
 
 #include <map>

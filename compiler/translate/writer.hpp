@@ -1,10 +1,9 @@
-#pragma once
-
-// The state that the instruction families share.
+// Builds the text of a translated kernel. The instruction families share one Writer.
 //
-// Every SPIR-V value is one C variable. Integers are unsigned, so that overflow wraps, and are cast
-// where an instruction is signed. Bools are uints that hold 0 or 1. Arrays and matrices are structs
-// around an array `e`, so that they can be assigned. Pointers exist only while translating.
+// Every SPIR-V value becomes one C variable. Integers are unsigned, so that overflow wraps, and are
+// cast where an instruction is signed. Bools are uints that hold 0 or 1. Arrays and matrices are
+// structs around an array `e`, so that they can be assigned. Pointers exist only while translating.
+#pragma once
 
 #include <fmt/format.h>
 
@@ -117,7 +116,7 @@ public:
     body_ += fmt::format("block{}:;\n", block);
     block_ = block;
   }
-  /// Whether only some of a group may run the block that is being written.
+  /// Whether only some of a workgroup may run the block that is being written.
   bool is_divergent() const { return divergent_blocks.contains(block_); }
 
   const Pointer& pointer(Id id) const;

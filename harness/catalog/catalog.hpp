@@ -1,3 +1,5 @@
+// Opens whatever a user names as a workload: a .toml file, a bare shader or a built-in workload.
+// For a bare shader, the workload is guessed.
 #pragma once
 
 #include "compiler/shader_cache.hpp"

@@ -1,3 +1,5 @@
+// Lists the shaders, includes and data files that a workload needs. --watch watches them, and `ab
+// --rev` fetches them from git.
 #pragma once
 
 #include <functional>

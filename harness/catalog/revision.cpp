@@ -116,8 +116,8 @@ Path Revision::copy_of(const Path& path) const {
 }
 
 bool Revision::has(const Path& file) {
-  const std::optional<Path> real = follow(absolute(file).lexically_normal());
-  return real && entries_.contains(*real) && entries_.at(*real).mode != folder_mode;
+  const std::optional<Path> floating = follow(absolute(file).lexically_normal());
+  return floating && entries_.contains(*floating) && entries_.at(*floating).mode != folder_mode;
 }
 
 void Revision::provide(const Path& copy) {

@@ -19,22 +19,23 @@ constexpr std::size_t usual_group_limit = std::size_t{1} << 30U;
 constexpr std::size_t most_sampling_notes = 3;
 
 /// A guard that is missing lets the same invocations overrun every array that they index.
-void merge_overruns(std::vector<check::Finding>& findings) {
+void merge_overruns(std::vector<interpreter::Finding>& findings) {
   for (auto first = findings.begin(); first != findings.end(); ++first) {
     std::vector<std::string> others;
-    const auto is_same_fault = [&](const check::Finding& other) {
+    const auto is_same_fault = [&](const interpreter::Finding& other) {
       const bool same =
           first->index &&
           std::tie(other.invocation, other.invocations, other.dispatch, other.index) ==
               std::tie(first->invocation, first->invocations, first->dispatch, first->index);
       if (same)
-        others.push_back(
-            fmt::format("'{}' on {}", other.variable, check::name_from(first->place, other.place)));
+        others.push_back(fmt::format("'{}' on {}", other.variable,
+                                     interpreter::name_from(first->place, other.place)));
       return same;
     };
     findings.erase(std::remove_if(first + 1, findings.end(), is_same_fault), findings.end());
     if (!others.empty())
-      first->account += fmt::format(" The same invocations overrun {}.", fmt::join(others, ", "));
+      first->description +=
+          fmt::format(" The same invocations overrun {}.", fmt::join(others, ", "));
   }
 }
 
@@ -96,7 +97,7 @@ private:
     report_.has_unfinished_pass |= has_given_up_ && (!has_whole_run || !was_sampling_);
   }
 
-  /// Data that flows from pass to pass can be followed only where no group is skipped.
+  /// Data that flows from pass to pass can be followed only where no workgroup is skipped.
   /// Returns whether there was a smaller size, and every workgroup of it was run.
   bool check_smaller(const Point& full, bool is_named) {
     Point point = full;
@@ -125,7 +126,7 @@ private:
     return is_whole;
   }
 
-  /// Returns whether every group was run.
+  /// Returns whether every workgroup was run.
   bool check_job(const Job& job, const std::string& setting, bool is_asked = true) {
     for (const Kernel& kernel : job.kernels) {
       for (const auto& [api, code] : kernel.ports) {
@@ -191,19 +192,20 @@ private:
           "there.",
           with_commas(static_cast<double>(outcome.muted_groups)));
     for (const std::string& reason : outcome.skipped) note("{}", reason);
-    for (const auto& [place, account] : outcome.cautions) {
+    for (const auto& [place, description] : outcome.cautions) {
       if (cautioned_.insert(place).second)
-        report_.cautions.push_back(fmt::format("{}:{}: {}", place.file, place.line, account));
+        report_.cautions.push_back(fmt::format("{}:{}: {}", place.file, place.line, description));
     }
-    for (const check::Place& place : outcome.overreads) {
+    for (const interpreter::Place& place : outcome.overreads) {
       if (outcome.findings.empty())
         note(
             "{}:{} reads out of bounds, and the value is discarded. A GPU that makes the read may "
             "fault on it.",
             place.file, place.line);
     }
-    if (std::ranges::any_of(outcome.findings,
-                            [](const check::Finding& finding) { return finding.place.line == 0; }))
+    if (std::ranges::any_of(outcome.findings, [](const interpreter::Finding& finding) {
+          return finding.place.line == 0;
+        }))
       note("The SPIR-V has no line numbers; compile it with -g to get them.");
     is_stopped_ |= outcome.is_stopped && !outcome.given_up;
     report_.is_complete &= is_whole && outcome.muted_groups == 0 && outcome.skipped.empty();
@@ -229,10 +231,10 @@ private:
     }
   }
 
-  void take_findings(const Job& job, std::vector<check::Finding> findings,
+  void take_findings(const Job& job, std::vector<interpreter::Finding> findings,
                      const std::string& setting, bool is_partial) {
     merge_overruns(findings);
-    for (const check::Finding& finding : findings) {
+    for (const interpreter::Finding& finding : findings) {
       if (!keys_.insert(finding.key).second) continue;
       report_.findings.push_back(
           {.finding = finding,
@@ -258,16 +260,16 @@ private:
   bool has_given_up_ = false;  ///< On a workgroup that took too long.
   bool was_sampling_ = false;  ///< When it did.
   std::set<std::string> keys_;
-  std::set<check::Place> cautioned_;
+  std::set<interpreter::Place> cautioned_;
   CheckReport report_;
 };
 
 }  // namespace
 
 std::string WorkloadFinding::message() const {
-  std::string text = finding.account;
+  std::string text = finding.description;
   if (finding.invocations != 0) {
-    const std::string invocation = check::format_invocation(finding.invocation);
+    const std::string invocation = interpreter::format_invocation(finding.invocation);
     text += finding.invocations == 1 && !is_count_partial
                 ? " It happened in 1 invocation, " + invocation
                 : fmt::format(" It happened in {}{} invocation{}, first in {}",
@@ -277,7 +279,7 @@ std::string WorkloadFinding::message() const {
     text +=
         (pass.empty() ? "" : " of " + pass) + (setting.empty() ? "." : ", with " + setting + ".");
   }
-  text += " " + finding.mend;
+  text += " " + finding.fix;
   if (rests_on_guesses)
     text +=
         " This rests on guessed sizes and inputs: 'compare init' prints them as a file to edit.";

@@ -11,7 +11,7 @@
 namespace cc {
 
 struct WorkloadFinding {
-  check::Finding finding;
+  interpreter::Finding finding;
   std::string pass;     ///< Empty if the job has only one.
   std::string setting;  ///< The parameters that it was seen with, if those are not the only ones.
   bool is_count_partial = false;

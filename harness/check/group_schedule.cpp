@@ -5,7 +5,8 @@
 namespace cc {
 namespace {
 
-/// The far corners, where bounds are passed, and the first group's neighbours, which it may race.
+/// The far corners, where bounds are passed, and the first workgroup's neighbours, which it may
+/// race.
 std::vector<std::size_t> telling_groups(const Size3& groups) {
   const std::size_t row = groups[0];
   const std::size_t plane = row * groups[1];
@@ -24,9 +25,9 @@ std::vector<std::size_t> likely_writers(const GroupSchedule::Aim& aim,
   const double share = static_cast<double>(aim.element) / static_cast<double>(aim.elements);
   std::vector<std::size_t> writers;
   for (const Size3& at :
-       {check::unflatten(aim.element, aim.image_size.value_or(grid)),
-        check::unflatten(static_cast<std::size_t>(share * static_cast<double>(volume(grid))),
-                         grid)})
+       {interpreter::unflatten(aim.element, aim.image_size.value_or(grid)),
+        interpreter::unflatten(static_cast<std::size_t>(share * static_cast<double>(volume(grid))),
+                               grid)})
     writers.push_back(
         (at[0] / local[0]) +
         (groups[0] * ((at[1] / local[1]) + (std::size_t{groups[1]} * (at[2] / local[2])))));
@@ -43,7 +44,7 @@ std::size_t even_step(std::size_t count) {
 }  // namespace
 
 /// How many it ran. Nothing if one was given up.
-std::optional<std::size_t> GroupSchedule::run_in_order(check::Interpreter& interpreter,
+std::optional<std::size_t> GroupSchedule::run_in_order(interpreter::Interpreter& interpreter,
                                                        const Outlook& dispatch) {
   const std::size_t total = volume(dispatch.groups);
   const std::size_t start = interpreter.cost();
@@ -64,7 +65,7 @@ std::optional<std::size_t> GroupSchedule::run_in_order(check::Interpreter& inter
   return total;
 }
 
-bool GroupSchedule::run_sample(check::Interpreter& interpreter, const Outlook& dispatch,
+bool GroupSchedule::run_sample(interpreter::Interpreter& interpreter, const Outlook& dispatch,
                                std::size_t first, std::size_t until) {
   const std::size_t total = volume(dispatch.groups);
   std::vector<std::size_t>& sample = samples_[dispatch.position];
@@ -78,7 +79,7 @@ bool GroupSchedule::run_sample(check::Interpreter& interpreter, const Outlook& d
   const std::size_t step = even_step(total);
   std::unordered_set<std::size_t> taken;
   for (std::size_t i = 0, spread = 0; sample.size() < total; ++i) {
-    // The last group is worth more than its share.
+    // The last workgroup is worth more than its share.
     if (interpreter.cost() > (i == 0 ? sampling_until_.value_or(0) : until)) break;
     const std::size_t group = i < telling.size() ? telling[i] : spread = (spread + step) % total;
     if (group < first || group >= total || !taken.insert(group).second) continue;
@@ -88,17 +89,17 @@ bool GroupSchedule::run_sample(check::Interpreter& interpreter, const Outlook& d
   return true;
 }
 
-bool GroupSchedule::run_again(check::Interpreter& interpreter, const Outlook& dispatch) {
+bool GroupSchedule::run_again(interpreter::Interpreter& interpreter, const Outlook& dispatch) {
   const std::size_t total = volume(dispatch.groups);
   const auto sample = samples_.find(dispatch.position);
   const bool is_sample = sample != samples_.end();
   const std::size_t count = is_sample ? sample->second.size() : total;
-  const check::Interleaving interleaving = interpreter.variation().interleaving;
+  const interpreter::Interleaving interleaving = interpreter.variation().interleaving;
   const std::size_t step = even_step(std::max<std::size_t>(count, 1));
   for (std::size_t i = 0; i < count; ++i) {
     std::size_t place = i;
-    if (interleaving == check::Interleaving::descending) place = count - 1 - i;
-    if (interleaving == check::Interleaving::scattered) place = (i + 1) * step % count;
+    if (interleaving == interpreter::Interleaving::descending) place = count - 1 - i;
+    if (interleaving == interpreter::Interleaving::scattered) place = (i + 1) * step % count;
     const std::size_t group = is_sample ? sample->second[place] : place;
     if (group < total && !interpreter.run_group(group, group_limit_, group != i)) return false;
   }
@@ -106,7 +107,7 @@ bool GroupSchedule::run_again(check::Interpreter& interpreter, const Outlook& di
   return true;
 }
 
-bool GroupSchedule::run(check::Interpreter& interpreter, const Outlook& dispatch) {
+bool GroupSchedule::run(interpreter::Interpreter& interpreter, const Outlook& dispatch) {
   if (repeats_) return run_again(interpreter, dispatch);
   const std::size_t total = volume(dispatch.groups);
   groups_asked_ += total;

@@ -6,11 +6,11 @@
 
 namespace cc {
 
-/// Which groups of a job's dispatches are run, when not all can be. Work is counted rather than
+/// Which workgroups of a job's dispatches are run, when not all can be. Work is counted rather than
 /// timed, so the choice is the same on every machine.
 class GroupSchedule {
 public:
-  /// Both are in additions. With no budget every group is run.
+  /// Both are in additions. With no budget every workgroup is run.
   GroupSchedule(std::optional<std::size_t> budget, std::size_t group_limit)
       : budget_(budget), group_limit_(group_limit) {}
 
@@ -31,10 +31,10 @@ public:
 
   void aim_at(const Aim& aim) { aim_ = aim; }
 
-  /// Runs a dispatch that has been begun, and ends it. False if a group had to be given up.
-  bool run(check::Interpreter& interpreter, const Outlook& dispatch);
+  /// Runs a dispatch that has been begun, and ends it. False if a workgroup had to be given up.
+  bool run(interpreter::Interpreter& interpreter, const Outlook& dispatch);
 
-  /// From now on it runs the groups that it ran before, whatever they cost.
+  /// From now on it runs the workgroups that it ran before, whatever they cost.
   void repeat() { repeats_ = true; }
 
   bool has_sampled() const { return !samples_.empty(); }
@@ -43,16 +43,17 @@ public:
   std::size_t groups_asked() const { return groups_asked_; }
 
 private:
-  std::optional<std::size_t> run_in_order(check::Interpreter& interpreter, const Outlook& dispatch);
-  bool run_again(check::Interpreter& interpreter, const Outlook& dispatch);
-  bool run_sample(check::Interpreter& interpreter, const Outlook& dispatch, std::size_t first,
+  std::optional<std::size_t> run_in_order(interpreter::Interpreter& interpreter,
+                                          const Outlook& dispatch);
+  bool run_again(interpreter::Interpreter& interpreter, const Outlook& dispatch);
+  bool run_sample(interpreter::Interpreter& interpreter, const Outlook& dispatch, std::size_t first,
                   std::size_t until);
 
   std::optional<std::size_t> budget_;
   std::size_t group_limit_;
   std::optional<Aim> aim_;
   bool repeats_ = false;
-  std::optional<std::size_t> sampling_until_;  ///< Once all the groups are known not to fit.
+  std::optional<std::size_t> sampling_until_;  ///< Once all the workgroups are known not to fit.
   std::map<std::size_t, std::vector<std::size_t>> samples_;  ///< By position.
   std::size_t groups_run_ = 0;
   std::size_t groups_asked_ = 0;

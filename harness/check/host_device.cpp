@@ -21,7 +21,7 @@ public:
   }
 
   /// One for each level of an image.
-  std::vector<Range> ranges(const Part& part) const {
+  std::vector<Range> ranges(const Subresource& part) const {
     if (!image || !is_of_image(part)) return {part.bytes};
     std::vector<Range> all;
     for (std::size_t level = part.levels.first; level < part.levels.end(); ++level)
@@ -29,7 +29,7 @@ public:
     return all;
   }
 
-  check::Memory memory;
+  interpreter::Memory memory;
   std::optional<ImageSpec> image;
 };
 
@@ -70,7 +70,7 @@ void carry_out(const Mipmaps& mipmaps) {
   const ImageSpec image = storage.image.value_or(ImageSpec{});
   const std::size_t first = image.level_bytes(0);
   const bool is_unknown = storage.memory.is_any_unknown({.count = first});
-  if (!is_unknown) check::make_mipmaps(image, storage.memory);
+  if (!is_unknown) interpreter::make_mipmaps(image, storage.memory);
   storage.memory.set_unknown({.first = first, .count = image.size_bytes() - first}, is_unknown);
 }
 
@@ -105,7 +105,7 @@ public:
     constexpr std::uint32_t most = INT32_MAX;
     traits_.limits = {.groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
                       .local_size = {most, most, most},
-                      .invocations = check::most_lanes,
+                      .invocations = interpreter::most_lanes,
                       .shared_bytes = std::size_t{1} << 20U,
                       .buffer_bytes = std::size_t{1} << 32U,
                       .uniform_bytes = most,
@@ -150,13 +150,14 @@ const std::shared_ptr<const Shader>& shader_of(const Program& program) {
   return dynamic_cast<const HostProgram&>(program).shader;
 }
 
-check::Memory& memory_of(Storage& storage) { return host(&storage).memory; }
+interpreter::Memory& memory_of(Storage& storage) { return host(&storage).memory; }
 
-std::vector<check::Bound> bound_arguments(const Call& call, std::deque<check::Memory>& uniforms) {
-  std::vector<check::Bound> all;
+std::vector<interpreter::Bound> bound_arguments(const Call& call,
+                                                std::deque<interpreter::Memory>& uniforms) {
+  std::vector<interpreter::Bound> all;
   for (const Argument& argument : call.arguments) {
-    check::Bound& bound =
-        all.emplace_back(check::Bound{.part = argument.part, .view = argument.view});
+    interpreter::Bound& bound =
+        all.emplace_back(interpreter::Bound{.part = argument.part, .view = argument.view});
     if (argument.storage != nullptr) {
       bound.memory = &host(argument.storage).memory;
       bound.image = host(argument.storage).image;

@@ -1,7 +1,6 @@
+// Puts the interpreter behind the device interface. Its buffers and images are the interpreter's
+// memory, so a check runs the very plan that the APIs are given.
 #pragma once
-
-// A device whose storage is the interpreter's memory, so that a check runs the very plan that the
-// APIs are given.
 
 #include <deque>
 
@@ -19,7 +18,8 @@ Backend host_backend(const std::string& api, DispatchRunner run_dispatch);
 
 /// Each takes only what that back end made.
 const std::shared_ptr<const Shader>& shader_of(const Program& program);
-check::Memory& memory_of(Storage& storage);
-std::vector<check::Bound> bound_arguments(const Call& call, std::deque<check::Memory>& uniforms);
+interpreter::Memory& memory_of(Storage& storage);
+std::vector<interpreter::Bound> bound_arguments(const Call& call,
+                                                std::deque<interpreter::Memory>& uniforms);
 
 }  // namespace cc

@@ -46,23 +46,23 @@ const InterpretedJob::Lowered& InterpretedJob::lowered(const Dispatch& dispatch)
   try {
     if (is_new)
       entry->second.program =
-          check::lower(shader, variation_.subgroup_size, loaded_.job().workload->robust);
+          interpreter::lower(shader, variation_.subgroup_size, loaded_.job().workload->robust);
   } catch (const Unsupported& error) {
     entry->second.refusal = error.what();
   }
   return entry->second;
 }
 
-std::map<std::size_t, std::vector<check::Place>> InterpretedJob::subgroup_uses() {
-  std::map<std::size_t, std::vector<check::Place>> uses;
+std::map<std::size_t, std::vector<interpreter::Place>> InterpretedJob::subgroup_uses() {
+  std::map<std::size_t, std::vector<interpreter::Place>> uses;
   for (std::size_t position = 0; position < loaded_.command_count(); ++position) {
     const Dispatch* dispatch = loaded_.plan().commands[position].dispatch();
     if (dispatch == nullptr) continue;
     const auto& program = lowered(*dispatch).program;
     if (!program) continue;
-    for (const check::Line line : program->subgroup_operations.empty()
-                                      ? program->subgroup_variables
-                                      : program->subgroup_operations)
+    for (const interpreter::SourceLineId line : program->subgroup_operations.empty()
+                                                    ? program->subgroup_variables
+                                                    : program->subgroup_operations)
       uses[position].push_back(program->places[line]);
   }
   return uses;
@@ -79,8 +79,8 @@ bool InterpretedJob::has_matrices() {
 void InterpretedJob::run_dispatch(std::size_t position) {
   const Dispatch& dispatch = *loaded_.plan().commands[position].dispatch();
   const Call& call = loaded_.plan().calls[dispatch.call];
-  std::deque<check::Memory> uniforms;
-  const std::vector<check::Bound> bound = bound_arguments(call, uniforms);
+  std::deque<interpreter::Memory> uniforms;
+  const std::vector<interpreter::Bound> bound = bound_arguments(call, uniforms);
   GroupSchedule::Outlook outlook = outlooks_[position];
   const auto& [program, refusal] = lowered(dispatch);
   std::string why_skipped = refusal;
@@ -96,12 +96,13 @@ void InterpretedJob::run_dispatch(std::size_t position) {
   }
   outcome_.skipped.insert(fmt::format("Not checked: {}, because {}.",
                                       loaded_.job().pass_at(position).label, why_skipped));
-  for (const check::Bound& written : check::written_by(call.program->info().interface, bound))
+  for (const interpreter::Bound& written :
+       interpreter::written_by(call.program->info().interface, bound))
     written.memory->set_unknown(written.reach(), true);
 }
 
-Interpretation InterpretedJob::run_once(check::EarlyReads& early, bool is_second_run) {
-  check::Interpreter interpreter(variation_, early, is_second_run, clock_);
+Interpretation InterpretedJob::run_once(interpreter::RacyReads& early, bool is_second_run) {
+  interpreter::Interpreter interpreter(variation_, early, is_second_run, clock_);
   if (trusts_samples_) interpreter.trust_samples();
   interpreter_ = &interpreter;
   outcome_ = {};
@@ -121,11 +122,12 @@ Interpretation InterpretedJob::run_once(check::EarlyReads& early, bool is_second
   return outcome_;
 }
 
-Interpretation InterpretedJob::run(const check::Variation& variation, GroupSchedule& schedule) {
+Interpretation InterpretedJob::run(const interpreter::Variation& variation,
+                                   GroupSchedule& schedule) {
   if (std::exchange(variation_, variation).subgroup_size != variation.subgroup_size)
     programs_.clear();
   schedule_ = &schedule;
-  check::EarlyReads early;
+  interpreter::RacyReads early;
   const Interpretation first = run_once(early, false);
   return early.empty() ? first : run_once(early, true);
 }

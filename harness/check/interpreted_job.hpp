@@ -10,10 +10,10 @@ namespace cc {
 
 /// What one iteration of a job showed.
 struct Interpretation {
-  std::vector<check::Finding> findings;
-  std::set<check::Place> overreads;
-  std::map<check::Place, std::string> cautions;
-  std::optional<check::Place> given_up;
+  std::vector<interpreter::Finding> findings;
+  std::set<interpreter::Place> overreads;
+  std::map<interpreter::Place, std::string> cautions;
+  std::optional<interpreter::Place> given_up;
   bool is_stopped = false;  ///< The commands after some dispatch were not run.
   std::size_t muted_groups = 0;
   bool has_read_unknown = false;
@@ -32,25 +32,25 @@ public:
 
   LoadedJob& loaded() { return loaded_; }
 
-  /// See check::Interpreter::trust_samples.
+  /// See interpreter::Interpreter::trust_samples.
   void trust_samples() { trusts_samples_ = true; }
 
   /// Where each dispatch's shader depends on subgroups, by position in the plan: its operations
   /// on them, or else its variables of them.
-  std::map<std::size_t, std::vector<check::Place>> subgroup_uses();
+  std::map<std::size_t, std::vector<interpreter::Place>> subgroup_uses();
   bool has_matrices();
 
-  /// The first call fixes which groups the schedule runs.
-  Interpretation run(const check::Variation& variation, GroupSchedule& schedule);
+  /// The first call fixes which workgroups the schedule runs.
+  Interpretation run(const interpreter::Variation& variation, GroupSchedule& schedule);
 
 private:
   struct Lowered {
-    std::optional<check::Program> program;
+    std::optional<interpreter::Program> program;
     std::string refusal;
   };
 
   const Lowered& lowered(const Dispatch& dispatch);
-  Interpretation run_once(check::EarlyReads& early, bool is_second_run);
+  Interpretation run_once(interpreter::RacyReads& early, bool is_second_run);
   void run_dispatch(std::size_t position);
 
   Backend backend_;
@@ -58,13 +58,13 @@ private:
   LoadedJob loaded_;
   std::vector<GroupSchedule::Outlook> outlooks_;  ///< By position.
   std::uint32_t clock_ = 0;
-  check::Variation variation_;
+  interpreter::Variation variation_;
   bool trusts_samples_ = false;
   std::map<const Shader*, Lowered> programs_;
 
   // During a run:
   GroupSchedule* schedule_ = nullptr;
-  check::Interpreter* interpreter_ = nullptr;
+  interpreter::Interpreter* interpreter_ = nullptr;
   Interpretation outcome_;
 };
 

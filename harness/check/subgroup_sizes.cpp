@@ -30,7 +30,7 @@ std::vector<const Resource*> results_of(LoadedJob& loaded) {
 }
 
 bool has_finding(const Interpretation& run, const std::string& key) {
-  return std::ranges::count(run.findings, key, &check::Finding::key) != 0;
+  return std::ranges::count(run.findings, key, &interpreter::Finding::key) != 0;
 }
 
 class SizeComparison {
@@ -41,7 +41,7 @@ public:
   }
 
   void take(std::uint32_t size, const Interpretation& run) {
-    const auto own = std::ranges::find_if(run.findings, [&](const check::Finding& finding) {
+    const auto own = std::ranges::find_if(run.findings, [&](const interpreter::Finding& finding) {
       return !has_finding(usual_, finding.key);
     });
     if (own != run.findings.end()) {
@@ -52,8 +52,8 @@ public:
     }
     if (run.is_stopped || !run.findings.empty()) return;
     // A race is one whatever the size, though a single subgroup may hide it.
-    for (const check::Finding& finding : std::vector(usual_.findings)) {
-      if (finding.kind == check::Kind::race) continue;
+    for (const interpreter::Finding& finding : std::vector(usual_.findings)) {
+      if (finding.kind == interpreter::Kind::race) continue;
       blame(subgroup_sizes.front(), finding.dispatch, finding);
       explained_.insert(finding.key);
     }
@@ -61,13 +61,14 @@ public:
 
   void conclude() {
     if (!finding_) return;
-    std::erase_if(usual_.findings,
-                  [&](const check::Finding& finding) { return explained_.contains(finding.key); });
-    finding_->account = fmt::format(
+    std::erase_if(usual_.findings, [&](const interpreter::Finding& finding) {
+      return explained_.contains(finding.key);
+    });
+    finding_->description = fmt::format(
         "The job depends on the size of a subgroup, which this line brings in{}: with {} it {}. {}",
         other_uses_.empty() ? "" : fmt::format(" (see also {})", fmt::join(other_uses_, ", ")),
         fmt::join(sizes_, ", "), explained_.empty() ? "does not do as it does with 32" : "fails",
-        finding_->account);
+        finding_->description);
     usual_.findings.push_back(*finding_);
   }
 
@@ -76,38 +77,39 @@ private:
   /// outputs say nothing more.
   bool has_comparable_outputs(const Interpretation& run) const {
     return !run.is_stopped && (!run.has_read_unknown || !run.findings.empty()) &&
-           std::ranges::none_of(run.findings, [&](const check::Finding& finding) {
+           std::ranges::none_of(run.findings, [&](const interpreter::Finding& finding) {
              const auto uses = uses_.find(finding.dispatch);
-             return finding.kind == check::Kind::race || finding.kind == check::Kind::barrier ||
+             return finding.kind == interpreter::Kind::race ||
+                    finding.kind == interpreter::Kind::barrier ||
                     (uses != uses_.end() && std::ranges::count(uses->second, finding.place) != 0);
            });
   }
 
   /// The line is in the last shader, up to that dispatch, which uses subgroups: the last use up to
   /// the symptom, or else the first.
-  void blame(std::uint32_t size, std::size_t dispatch, check::Finding symptom) {
+  void blame(std::uint32_t size, std::size_t dispatch, interpreter::Finding symptom) {
     sizes_.insert(size);
     if (finding_) return;
     const auto after = uses_.upper_bound(dispatch);
-    const std::vector<check::Place>& uses =
+    const std::vector<interpreter::Place>& uses =
         (after == uses_.begin() ? after : std::prev(after))->second;
-    check::Place place = uses.front();
-    for (const check::Place& use : uses) {
+    interpreter::Place place = uses.front();
+    for (const interpreter::Place& use : uses) {
       if (use.file == symptom.place.file && use.line <= symptom.place.line) place = use;
     }
-    for (const check::Place& use : uses) {
+    for (const interpreter::Place& use : uses) {
       if (use != place && other_uses_.size() < 6)
-        other_uses_.push_back(check::name_from(place, use));
+        other_uses_.push_back(interpreter::name_from(place, use));
     }
     const std::string where =
-        symptom.place.file.empty() ? "" : ", on " + check::name_from(place, symptom.place);
+        symptom.place.file.empty() ? "" : ", on " + interpreter::name_from(place, symptom.place);
     finding_ = symptom;
-    finding_->kind = check::Kind::subgroup_size;
+    finding_->kind = interpreter::Kind::subgroup_size;
     finding_->key = fmt::format("{}:{} subgroups", place.file, place.line);
     finding_->place = place;
     finding_->other = where.empty() ? std::nullopt : std::optional(symptom.place);
-    finding_->account = fmt::format("With {}{}: {}", size, where, symptom.account);
-    finding_->mend =
+    finding_->description = fmt::format("With {}{}: {}", size, where, symptom.description);
+    finding_->fix =
         "Go by gl_SubgroupSize and gl_NumSubgroups rather than a constant, and size arrays for "
         "subgroups of 4.";
   }
@@ -119,9 +121,10 @@ private:
       const auto difference = find_difference(resource, outputs_[i], found);
       // Sums that are taken in another order round otherwise.
       if (!difference || difference->is_within(0x1p-8)) continue;
-      blame(size, last_writer(resource),
-            {.variable = resource.name,
-             .account = describe_with_values(resource, *difference, "its values with 32") + "."});
+      blame(
+          size, last_writer(resource),
+          {.variable = resource.name,
+           .description = describe_with_values(resource, *difference, "its values with 32") + "."});
       return;
     }
   }
@@ -141,13 +144,13 @@ private:
 
   InterpretedJob& job_;
   Interpretation& usual_;
-  std::map<std::size_t, std::vector<check::Place>> uses_ = job_.subgroup_uses();
+  std::map<std::size_t, std::vector<interpreter::Place>> uses_ = job_.subgroup_uses();
   std::vector<std::string> other_uses_;
   std::vector<const Resource*> results_;
   std::vector<Bytes> outputs_;
   std::set<std::uint32_t> sizes_;
   std::set<std::string> explained_;
-  std::optional<check::Finding> finding_;
+  std::optional<interpreter::Finding> finding_;
 };
 
 }  // namespace

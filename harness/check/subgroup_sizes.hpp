@@ -1,3 +1,5 @@
+// Finds shaders that assume one subgroup size. The interpreter runs the job again with each size
+// that GPUs have, and compares the outputs and findings.
 #pragma once
 
 #include "harness/check/interpreted_job.hpp"

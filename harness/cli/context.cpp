@@ -102,7 +102,7 @@ std::vector<Workload> Context::validated(std::vector<Workload> workloads) {
     // The first assumption is the value of the one parameter.
     if (!workload.assumptions.empty() && options.overrides.contains(workload.params.front().name))
       workload.assumptions.erase(workload.assumptions.begin());
-    workload.set_as_real = options.set_as_real;
+    workload.set_as_float = options.set_as_float;
   }
   require_known_parameters(workloads, options.overrides);
   for (const Workload& workload : workloads) {

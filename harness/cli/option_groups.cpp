@@ -135,8 +135,8 @@ void OptionGroups::add_set(CLI::App& app) {
                              text);
           values.push_back(number_in(value, "--set " + text));
           // A count may well be written as 1e6.
-          if (value.find('.') != std::string::npos && is_real({.text = value}, {}))
-            options_.set_as_real.insert(text.substr(0, equals));
+          if (value.find('.') != std::string::npos && is_float({.text = value}, {}))
+            options_.set_as_float.insert(text.substr(0, equals));
         }
       });
 }

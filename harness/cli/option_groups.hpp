@@ -1,3 +1,5 @@
+// Helpers that declare command-line options with CLI11, and the groups of options that several
+// commands share, such as those that choose devices. A command's constructor calls these.
 #pragma once
 
 #include <CLI/CLI.hpp>

@@ -1,3 +1,5 @@
+// The values of the options that several commands share. Options that only one command has are
+// members of that command's class, in harness/commands.
 #pragma once
 
 #include "harness/execute/trial.hpp"
@@ -14,7 +16,7 @@ struct Options {
   PairingChoices pairing;
   std::string filter;
   Overrides overrides;
-  std::set<std::string> set_as_real;  ///< Those of them that were written with a decimal point.
+  std::set<std::string> set_as_float;  ///< Those of them that were written with a decimal point.
   ShaderOptions shader;
   AxisChoices axes;
   RunOptions run;

@@ -1,3 +1,4 @@
+// Turns the command line's filters, devices, axes and sweeps into the list of trials to run.
 #pragma once
 
 #include "harness/cli/options.hpp"

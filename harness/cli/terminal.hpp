@@ -1,3 +1,5 @@
+// All output to the terminal. Tables go to standard output, and progress, warnings and errors go to
+// standard error.
 #pragma once
 
 #include "harness/isolate/supervisor.hpp"

@@ -15,7 +15,7 @@
 namespace cc {
 namespace {
 
-/// Reals are in [0, 1) and exact in their type; integers are below `bound`, so they can index.
+/// Floats are in [0, 1) and exact in their type; integers are below `bound`, so they can index.
 std::uint64_t random_bits(std::uint64_t random, Scalar scalar, std::uint64_t bound) {
   if (scalar == float32)
     return std::bit_cast<std::uint32_t>(static_cast<float>(random >> 40U) * 0x1p-24F);

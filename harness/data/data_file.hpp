@@ -1,6 +1,6 @@
+// Reads and writes buffers' contents as NumPy .npy files and raw .bin files. A file must match the
+// shader's layout exactly, because nothing is converted.
 #pragma once
-
-// Buffers' contents as .npy and .bin files.
 
 #include "harness/data/resource.hpp"
 #include "support/bytes.hpp"

@@ -1,6 +1,5 @@
+// Reads and writes images' contents, as .npy files or as pictures, one mip level to a file.
 #pragma once
-
-// Images' contents as files.
 
 #include "harness/data/resource.hpp"
 

@@ -1,3 +1,4 @@
+// Turns a list of values in a workload file, such as `init = [1, 2, 3]`, into the bytes of a block.
 #pragma once
 
 #include "harness/data/resource.hpp"

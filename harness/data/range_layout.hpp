@@ -1,6 +1,6 @@
+// Builds one layout for a buffer whose ranges are bound to different blocks, so that each range is
+// generated and compared in its own types.
 #pragma once
-
-// The types in a buffer whose ranges are used as different blocks.
 
 #include <optional>
 

@@ -1,3 +1,5 @@
+// Decides how much work goes into each submission. Desktop watchdogs reset a GPU after about 2 s,
+// so work starts at one dispatch and grows only as it proves to be quick.
 #pragma once
 
 #include "harness/execute/loaded_job.hpp"

@@ -1,6 +1,6 @@
+// Brings a GPU's clock up before it is timed. A GPU that has been idle, as during a compile, may
+// run at a third of its clock.
 #pragma once
-
-// A GPU that has been idle, as during a compile, may run at a third of its clock.
 
 #include <optional>
 

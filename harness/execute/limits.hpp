@@ -1,6 +1,6 @@
+// Checks a job against a device's limits before the driver sees it. Each function throws
+// Unsupported, and names the limit.
 #pragma once
-
-// Each function throws Unsupported, naming the limit.
 
 #include "backends/device.hpp"
 #include "harness/data/resource.hpp"

@@ -65,12 +65,12 @@ void LoadedJob::choose_image_forms() {
 Command LoadedJob::command_for(const Transfer& transfer) {
   Storage* target = slots_.at(transfer.target()).storage.get();
   if (transfer.pass->action == Action::mipmaps) return {.work = Mipmaps{.image = target}};
-  Part part = operand_part(job_, transfer, 0);
+  Subresource part = operand_subresource(job_, transfer, 0);
   if (transfer.pass->action == Action::copy) {
     return {.work = Copy{.from = slots_.at(transfer.storage(0)).storage.get(),
                          .to = target,
                          .from_part = part,
-                         .to_part = operand_part(job_, transfer, 1)}};
+                         .to_part = operand_subresource(job_, transfer, 1)}};
   }
   const Bytes bytes = clear_bytes(job_, transfer);
   if (is_of_image(part) || bytes.size() == 4) {
@@ -192,7 +192,7 @@ Call LoadedJob::call_for(const Launch& launch, const Program& program) const {
   for (const Binding& binding : program.info().interface.bindings) {
     Argument& argument = call.arguments.emplace_back();
     if (!binding.used) continue;
-    const Reach reach = reach_of(job_, launch, binding);
+    const BoundResource reach = resolve_binding(job_, launch, binding);
     argument = {.part = reach.part, .view = reach.view};
     if (binding.kind == Binding::Kind::separate_sampler) continue;
     if (reach.resource != nullptr) {

@@ -21,7 +21,7 @@ public:
   /// The start of load(), which is enough for program_for() and for nothing that runs.
   void prepare(Job job);
 
-  /// A launch's program, and the groups that it is dispatched with.
+  /// A launch's program, and the workgroups that it is dispatched with.
   struct Launchable {
     const BuiltProgram* built = nullptr;
     Size3 groups = {};

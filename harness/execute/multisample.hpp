@@ -1,7 +1,6 @@
+// Uploads and downloads multisampled images. No API transfers those directly, so a shader moves the
+// samples from or to the layers of a plain image.
 #pragma once
-
-// No API transfers a multisampled image, so a shader moves its samples from or to the layers of a
-// plain one.
 
 #include "harness/execute/device_session.hpp"
 

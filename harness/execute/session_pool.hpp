@@ -1,3 +1,5 @@
+// Keeps devices open in a worker between trials, because opening a device takes longer than many
+// trials do.
 #pragma once
 
 #include "harness/data/contents.hpp"

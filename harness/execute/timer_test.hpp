@@ -1,3 +1,5 @@
+// Tests whether a device's timestamps can be trusted. They must grow with the work and agree with
+// the host's clock. If they do not, the device's rows are timed by the host.
 #pragma once
 
 #include "harness/execute/loaded_job.hpp"

@@ -1,3 +1,6 @@
+// What a run is asked to measure. A case is one API with one value of each axis, and gives one row.
+// A trial is all the cases of one workload, at one size, on one device. The command line makes
+// trials, and a worker runs them.
 #pragma once
 
 #include "backends/backend.hpp"
@@ -10,9 +13,10 @@ namespace cc {
 
 struct Case {
   const Backend* backend = nullptr;
-  AxisValues axes;                    ///< Those that were asked for and that the API supports.
-  std::string failure;                ///< Set if it is known that it cannot start.
-  const Workload* variant = nullptr;  ///< It runs in place of the trial's, and is held to that.
+  AxisValues axes;      ///< Those that were asked for and that the API supports.
+  std::string failure;  ///< Set if it is known that it cannot start.
+  const Workload* variant =
+      nullptr;  ///< It runs in place of the trial's, and is compared with that.
   /// By workers that have ended. Unless tuning is `listed`, only those that ended them.
   std::vector<Candidate> tried;
   Seconds tuning_time{};  ///< What those workers spent on it.
@@ -56,8 +60,8 @@ struct RunOptions {
   std::optional<Seconds> sample_time;
   std::optional<std::size_t> iterations;  ///< In each sample, in place of a time.
   bool energy = true;
-  bool referee = true;       ///< Where cases differ or crash, see whether the shader is at fault.
-  bool time_passes = false;  ///< Also time each pass alone, and the barriers.
+  bool checks_shader = true;  ///< Where cases differ or crash, see whether the shader is at fault.
+  bool time_passes = false;   ///< Also time each pass alone, and the barriers.
 };
 
 /// Every distinct combination of the choices, on each API that offers the device.

@@ -1,3 +1,5 @@
+// Guesses a workload for a shader that comes with no workload file. The guess is the text of an
+// ordinary workload file: `compare init` prints it, and a run parses it like any other.
 #pragma once
 
 #include <string>

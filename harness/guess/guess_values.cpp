@@ -109,7 +109,7 @@ Grid guess_grid(const Interface& interface, const InputRoles& roles) {
     if (binding.is_image() && binding.writes)
       grid.rank = std::max(grid.rank, binding.shape.coordinates());
   }
-  // A group may have sides along which the grid has no others.
+  // A workgroup may have sides along which the grid has no others.
   std::size_t spare = 1;
   for (std::size_t axis = grid.rank; axis < interface.local_size.size(); ++axis)
     spare *= interface.local_size.at(axis);

@@ -1,7 +1,6 @@
+// Guesses the size of the dispatch and the values of the uniforms. It goes by how the shader uses
+// each input, and by the input's name only where that says nothing.
 #pragma once
-
-// The sizes and values for a shader that came alone: from how it uses them, and else from their
-// names.
 
 #include "compiler/analysis/input_roles.hpp"
 #include "harness/workload/workload.hpp"
@@ -16,7 +15,7 @@ struct Grid {
   Growth size;
   std::size_t value = 0;
   std::size_t rank = 1;  ///< Of the data: an image has `size.param` along so many sides.
-  std::vector<std::string> threads;  ///< None for a single group.
+  std::vector<std::string> threads;  ///< None for a single workgroup.
   std::string count;                 ///< Of a buffer's elements.
 };
 

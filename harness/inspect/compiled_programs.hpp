@@ -1,3 +1,5 @@
+// The worker's half of `compare inspect`. It builds a job's programs without running them, and
+// collects what the driver says of the code.
 #pragma once
 
 #include "harness/execute/session_pool.hpp"

@@ -1,3 +1,5 @@
+// Wraps Intel's offline compiler, ocloc, as a back end, so that `inspect` can compile for an Intel
+// GPU that the machine lacks.
 #pragma once
 
 #include "backends/backend.hpp"

@@ -6,8 +6,8 @@
 namespace cc {
 namespace {
 
-/// The block of hardware that a group stays in: NVIDIA's SM, AMD's compute unit or RDNA's pair of
-/// them, Intel's subslice.
+/// The block of hardware that a workgroup stays in: NVIDIA's SM, AMD's compute unit or RDNA's pair
+/// of them, Intel's subslice.
 struct Processor {
   const char* architectures;
   double schedulers;
@@ -18,7 +18,7 @@ struct Processor {
   double register_step;
   double shared_kib;
   double groups;
-  double reserved_bytes = 0;  ///< Of shared memory, for each group.
+  double reserved_bytes = 0;  ///< Of shared memory, for each workgroup.
 };
 
 // From the CUDA guide's table of compute capabilities, Mesa's ac_gpu_info.c, and Intel's guide to
@@ -59,7 +59,7 @@ std::optional<Occupancy> occupancy_of(const std::string& architecture, const Cod
   const double in_group = std::ceil(static_cast<double>(invocations) / lanes);
   const double most = processor->schedulers * processor->subgroups;
 
-  // AMD and Intel count only the groups that need a barrier.
+  // AMD and Intel count only the workgroups that need a barrier.
   double groups = std::floor(most / in_group);
   if (in_group > 1 || is_nvidia) groups = std::min(groups, processor->groups);
   Occupancy::Limit limit =

@@ -1,3 +1,5 @@
+// Computes theoretical occupancy from a shader's registers, shared memory and workgroup size, as
+// the vendors' occupancy calculators do.
 #pragma once
 
 #include "harness/results/code_figures.hpp"
@@ -15,7 +17,7 @@ constexpr auto spellings(Occupancy::Limit) {
   return std::array{"nothing", "registers", "shared memory", "group size"};
 }
 
-/// From how many whole groups fit. Nothing if the architecture's code or a figure is unknown.
+/// From how many whole workgroups fit. Nothing if the architecture's code or a figure is unknown.
 std::optional<Occupancy> occupancy_of(const std::string& architecture, const CodeFigures& code,
                                       std::size_t invocations);
 

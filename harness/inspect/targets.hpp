@@ -1,6 +1,6 @@
+// The GPUs that `inspect --target` can compile for on a machine that lacks them. scripts/targets
+// fetches their compilers.
 #pragma once
-
-// The GPUs that can be compiled for on a machine that lacks them.
 
 #include <span>
 #include <vector>

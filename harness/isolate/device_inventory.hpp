@@ -1,3 +1,5 @@
+// Finds the machine's devices. Each API is asked in a worker process of its own, so a driver that
+// crashes on loading costs only that API.
 #pragma once
 
 #include "harness/isolate/isolated_task.hpp"

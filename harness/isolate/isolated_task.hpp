@@ -1,6 +1,6 @@
+// Runs one request in a worker process. The main process never loads a driver, because drivers may
+// crash or hang. It starts a worker, reads its messages, and ends it if it takes too long.
 #pragma once
-
-// This process loads no driver. Whatever does is a worker, which may crash or hang.
 
 #include "harness/isolate/protocol.hpp"
 #include "support/os/child_process.hpp"

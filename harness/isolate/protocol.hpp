@@ -1,7 +1,6 @@
+// The messages between the main process and a worker. The main process sends one Request, and the
+// worker answers with Messages until it sends Ended. Each is one line of JSON.
 #pragma once
-
-// All that passes between a worker and its parent: one request, then messages until it has ended.
-// Each is a line of JSON.
 
 #include <deque>
 #include <variant>

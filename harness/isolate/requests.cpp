@@ -71,7 +71,7 @@ public:
                                    {"shader", exact(workload->variant.shader)},
                                    {"passes", workload->variant.passes},
                                    {"given", shader_options_json(workload->given)},
-                                   {"set_as_real", workload->set_as_real}});
+                                   {"set_as_real", workload->set_as_float}});
       if (workload->registration != nullptr)
         json["workloads"].back()["registered"] = exact(workload->registration->file);
       if (workload->growth) json["workloads"].back()["growth"] = *workload->growth;
@@ -180,7 +180,7 @@ public:
           parse_workload(entry.at("text"), exact_text(entry.at("file"))));
       workload.hash = entry.at("hash");
       workload.given = read_shader_options(entry.at("given"));
-      entry.at("set_as_real").get_to(workload.set_as_real);
+      entry.at("set_as_real").get_to(workload.set_as_float);
       if (entry.contains("growth")) workload.growth = entry.at("growth").get<Growth>();
       if (entry.contains("registered"))
         workload.registration = &*std::ranges::find(

@@ -58,7 +58,7 @@ std::vector<Row*> accused_rows(const Trial& trial, Rows& rows,
   return accused;
 }
 
-void Referee::judge(const Trial& trial, Rows& rows, const std::set<std::size_t>& crashed) {
+void ShaderFaultCheck::judge(const Trial& trial, Rows& rows, const std::set<std::size_t>& crashed) {
   std::map<const Workload*, std::vector<Row*>> accused;
   for (Row* row : accused_rows(trial, rows, crashed))
     accused[&trial.workload_of(trial.cases.begin()[row - rows.data()])].push_back(row);
@@ -66,7 +66,8 @@ void Referee::judge(const Trial& trial, Rows& rows, const std::set<std::size_t>&
     judge_variant({.workload = workload, .point = trial.point, .device = trial.device}, own, rows);
 }
 
-void Referee::judge_variant(const Trial& trial, const std::vector<Row*>& accused, Rows& rows) {
+void ShaderFaultCheck::judge_variant(const Trial& trial, const std::vector<Row*>& accused,
+                                     Rows& rows) {
   if (isolation_->interrupted()) return;
   Seconds& spent = spent_[trial.workload];
   const Seconds allowed = std::min(patience - spent, std::max(timeout_, patience / 2));

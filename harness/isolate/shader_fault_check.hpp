@@ -1,3 +1,5 @@
+// Before a driver is blamed for a wrong result or a crash, this runs the checker on the shader. If
+// the shader has undefined behaviour, the row blames that line instead.
 #pragma once
 
 #include "harness/isolate/isolated_task.hpp"
@@ -11,9 +13,9 @@ std::vector<Row*> accused_rows(const Trial& trial, Rows& rows,
 
 /// Where outputs differ, or a case crashed or hung, asks the checker whether the shader is at
 /// fault. It has a worker of its own.
-class Referee {
+class ShaderFaultCheck {
 public:
-  Referee(const Isolation& isolation, Seconds timeout)
+  ShaderFaultCheck(const Isolation& isolation, Seconds timeout)
       : isolation_(&isolation), timeout_(timeout) {}
 
   /// Some of the rows must be accused.

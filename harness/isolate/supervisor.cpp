@@ -17,7 +17,7 @@ public:
         trials_(request.trials),
         options_(request.options),
         listener_(listener),
-        referee_(isolation, request.options.timeout) {}
+        shader_check_(isolation, request.options.timeout) {}
 
   Rows run() {
     while (has_work()) {
@@ -75,14 +75,14 @@ private:
     announce(false);
   }
 
-  /// The referee would disturb a worker's times, so a trial that needs it waits until none runs.
+  /// The checker would disturb a worker's times, so a trial that needs it waits until none runs.
   void announce(bool is_idle) {
     for (; announced_ < next_; ++announced_) {
       const Trial& trial = trials_[announced_];
       Rows rows = rows_of(announced_);
-      if (options_.referee && !accused_rows(trial, rows, crashed_[announced_]).empty()) {
+      if (options_.checks_shader && !accused_rows(trial, rows, crashed_[announced_]).empty()) {
         if (!is_idle) return;
-        referee_.judge(trial, rows, crashed_[announced_]);
+        shader_check_.judge(trial, rows, crashed_[announced_]);
         for (std::size_t i = 0; i < rows.size(); ++i) rows_[{announced_, i}] = rows[i];
       }
       listener_.finished(trial, rows);
@@ -194,7 +194,7 @@ private:
   const std::vector<Trial>& trials_;
   const RunOptions& options_;
   const TrialListener& listener_;
-  Referee referee_;
+  ShaderFaultCheck shader_check_;
   std::map<CasePlace, Row> rows_;
   std::map<CasePlace, std::vector<Candidate>> tried_;
   std::map<CasePlace, Seconds> tuning_time_;

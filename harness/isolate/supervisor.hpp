@@ -1,3 +1,5 @@
+// Runs trials from the main process, and survives their failures. If a worker crashes, hangs or
+// loses its device, the supervisor marks that case as failed and starts a new worker for the rest.
 #pragma once
 
 #include "harness/isolate/isolated_task.hpp"

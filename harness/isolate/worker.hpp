@@ -1,3 +1,5 @@
+// The worker's side of protocol.hpp. A worker is a child process, and the only kind of process that
+// loads drivers.
 #pragma once
 
 #include "backends/backend.hpp"

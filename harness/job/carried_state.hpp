@@ -1,3 +1,5 @@
+// Finds the state that one iteration leaves for the next, such as a particle count. If that state
+// decides how much work is done, the harness restores it before each timed iteration.
 #pragma once
 
 #include "harness/job/job.hpp"

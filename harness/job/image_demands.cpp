@@ -12,10 +12,10 @@ using Demands = std::map<std::string, std::set<ImageDemand>>;
 
 void add_shader_demands(const Job& job, const Launch& launch, const Interface& interface,
                         Demands& demands) {
-  std::vector<std::pair<const Binding*, Reach>> reaches;
+  std::vector<std::pair<const Binding*, BoundResource>> reaches;
   for (const Binding& binding : interface.bindings) {
     if (binding.used && (binding.is_image() || binding.has_sampler()))
-      reaches.emplace_back(&binding, reach_of(job, launch, binding));
+      reaches.emplace_back(&binding, resolve_binding(job, launch, binding));
   }
   for (const auto& [binding, reach] : reaches) {
     if (reach.resource == nullptr || !reach.resource->image) continue;
@@ -122,7 +122,7 @@ BoundTraits bound_traits(const Job& job, const Launch& launch, const Interface& 
       if (ranged) traits.ranges.insert(i);
       continue;
     }
-    const Reach reach = reach_of(job, launch, binding);
+    const BoundResource reach = resolve_binding(job, launch, binding);
     BoundImage& bound = traits.images[i] = {.view = reach.view};
     if (reach.resource == nullptr || !reach.resource->image) continue;
     const ImageSpec& image = *reach.resource->image;

@@ -1,6 +1,6 @@
+// Works out what a job asks of each image, such as sampling several levels or comparing depths. A
+// back end needs that before it makes the image, because OpenCL's own images cannot do everything.
 #pragma once
-
-// What a back end must know of a job's images before it makes them, or the code that takes them.
 
 #include "harness/job/job.hpp"
 

@@ -113,7 +113,7 @@ private:
         binding.format != storable_format(format))
       refuse("is {}, but a shader declares it as {}", format.name, binding.format->name);
     if (binding.texel.kind !=
-        (format.scalar.is_integer() ? format.scalar.kind : Scalar::Kind::real))
+        (format.scalar.is_integer() ? format.scalar.kind : Scalar::Kind::floating))
       refuse("is {}, but a shader reads it as {}", format.name, name_of(binding.texel));
     if (binding.compares && !format.is_depth())
       refuse("is {}, but a shadow sampler needs a depth format, such as depth_component32f",
@@ -221,7 +221,7 @@ void require_sampler(const SamplerSpec& sampler, const ImageSpec& image, const s
     throw InputError("{}: '{}' is a rectangle, whose wrap is clamp or border", where, name);
   // The APIs differ on a border that the format could not hold.
   for (const float part : sampler.border) {
-    bool fits = scalar.kind == Scalar::Kind::real;
+    bool fits = scalar.kind == Scalar::Kind::floating;
     if (scalar.is_normalised()) fits = std::abs(part) <= 1 && part >= lowest_code(scalar);
     if (scalar.is_integer())
       fits = part == std::floor(part) && part >= std::max(lowest_code(scalar), -0x1p24 + 1) &&

@@ -51,7 +51,10 @@ std::map<std::string, std::uint32_t> with_array_lengths(
 class Unroller {
 public:
   Unroller(Job& job, ShaderCache& shaders)
-      : job_(job), workload_(*job.workload), shaders_(shaders), reals_(real_parameters(workload_)) {
+      : job_(job),
+        workload_(*job.workload),
+        shaders_(shaders),
+        reals_(float_parameters(workload_)) {
     std::vector<std::string> names;
     std::ranges::transform(workload_.resources, std::back_inserter(names), &Declaration::name);
     std::ranges::transform(workload_.samplers, std::back_inserter(names), &NamedSampler::name);
@@ -126,7 +129,7 @@ private:
       const Expr& value = define.value;
       defines[name] = define.is_text || value.is_literal
                           ? value.text
-                          : format_number(evaluate(value, scope), is_real(value, reals_));
+                          : format_number(evaluate(value, scope), is_float(value, reals_));
     }
   }
 
@@ -341,7 +344,7 @@ Job resolve(const Workload& workload, const Params& params, ShaderCache& shaders
     throw InputError("{}: no pass runs, because the repeats are 0", workload.passes.front().where);
   find_resources(job);
   if (workload.registration != nullptr) add_registered_inputs(*workload.registration, job);
-  require_valid_parts(job);
+  require_valid_subresources(job);
   check_uniforms(job);
   for (const Kernel& kernel : job.kernels) {
     for (const auto& [where, text] : kernel.main.shader->leniencies)

@@ -1,6 +1,7 @@
+// A Job is a workload at one set of parameter values, with every expression evaluated, every shader
+// compiled and every resource sized. It belongs to no API. `resolve` makes one, and
+// harness/execute/loaded_job.hpp puts it on a device.
 #pragma once
-
-// A workload with every number worked out and every shader compiled, for no API in particular.
 
 #include <memory>
 

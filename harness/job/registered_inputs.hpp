@@ -1,3 +1,4 @@
+// Connects a job to the C++ functions that a library user has registered to fill its inputs.
 #pragma once
 
 #include "harness/job/job.hpp"

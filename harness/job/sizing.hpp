@@ -1,3 +1,5 @@
+// Works out the size, layout and format of each resource, from its table in the workload file, its
+// data files and the shaders that use it. `resolve` calls this.
 #pragma once
 
 #include "compiler/interface/interface.hpp"

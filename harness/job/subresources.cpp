@@ -21,7 +21,7 @@ public:
       : resource_(resource), pass_(pass), key_(key), slice_(slice) {}
 
   /// `binding` is null for a transfer or for group counts.
-  Part find(const Binding* binding) const {
+  Subresource find(const Binding* binding) const {
     const bool is_image = resource_.image && resource_.image->shape.kind != Shape::Kind::buffer;
     if (is_image && (slice_.offset || slice_.size))
       refuse("it is an image, which has a level and a layer but no offset or size");
@@ -144,9 +144,9 @@ SamplerSpec sampler_for(const Job& job, const Pass& pass, const Binding& binding
 void require_valid_copy(const Job& job, const Transfer& copy) {
   const Resource& from = job.resource(copy.storage(0));
   const Resource& to = job.resource(copy.storage(1));
-  const Part source = operand_part(job, copy, 0);
-  const Part target = operand_part(job, copy, 1);
-  const auto describe = [](const Resource& resource, const Part& part) {
+  const Subresource source = operand_subresource(job, copy, 0);
+  const Subresource target = operand_subresource(job, copy, 1);
+  const auto describe = [](const Resource& resource, const Subresource& part) {
     if (!resource.image || !is_of_image(part)) return fmt::format("{} bytes", part.bytes.count);
     const ImageSpec& image = *resource.image;
     const Size3 size = image.level_size(part.levels.first);
@@ -207,9 +207,9 @@ void require_used_samplers(const Job& job, const std::set<std::string>& used) {
 
 }  // namespace
 
-Reach reach_of(const Job& job, const Launch& launch, const Binding& binding) {
+BoundResource resolve_binding(const Job& job, const Launch& launch, const Binding& binding) {
   const Pass& pass = *job.kernels[launch.kernel].pass;
-  Reach reach{.resource = bound_resource(job.resources, pass, binding)};
+  BoundResource reach{.resource = bound_resource(job.resources, pass, binding)};
   reach.view = {.shape = binding.shape, .sampler = sampler_for(job, pass, binding, reach.resource)};
   if (reach.resource == nullptr) return reach;
   const auto* entry = bind_entry(pass, binding);
@@ -225,7 +225,7 @@ Reach reach_of(const Job& job, const Launch& launch, const Binding& binding) {
   return reach;
 }
 
-Part operand_part(const Job& job, const Transfer& transfer, std::size_t operand) {
+Subresource operand_subresource(const Job& job, const Transfer& transfer, std::size_t operand) {
   return PartFinder(job.resource(transfer.storage(operand)), *transfer.pass,
                     name_of(transfer.pass->action), transfer.slices.at(operand))
       .find(nullptr);
@@ -235,11 +235,11 @@ std::vector<StepAccess> step_accesses(const Job& job, const Step& step) {
   std::vector<StepAccess> accesses;
   if (const auto* transfer = std::get_if<Transfer>(&step)) {
     for (std::size_t i = 0; i < transfer->slices.size(); ++i) {
-      const Part part = operand_part(job, *transfer, i);
+      const Subresource part = operand_subresource(job, *transfer, i);
       accesses.push_back(
           {.storage = transfer->storage(i),
            .part = part,
-           .use = transfer->pass->action == Action::mipmaps ? Use::mipmaps : copy_use(part),
+           .use = transfer->pass->action == Action::mipmaps ? MemoryUse::mipmaps : copy_use(part),
            .writes = i + 1 == transfer->slices.size()});
     }
     return accesses;
@@ -247,7 +247,8 @@ std::vector<StepAccess> step_accesses(const Job& job, const Step& step) {
   const auto& launch = std::get<Launch>(step);
   const Kernel& kernel = job.kernels[launch.kernel];
   for (const Binding& binding : kernel.main.shader->interface.bindings) {
-    if (const Reach reach = binding.used ? reach_of(job, launch, binding) : Reach{};
+    if (const BoundResource reach =
+            binding.used ? resolve_binding(job, launch, binding) : BoundResource{};
         reach.resource != nullptr)
       accesses.push_back({.storage = storage_name(launch.renaming, reach.resource->name),
                           .part = reach.part,
@@ -258,13 +259,13 @@ std::vector<StepAccess> step_accesses(const Job& job, const Step& step) {
     accesses.push_back(
         {.storage = storage_name(launch.renaming, counts->name),
          .part = {.bytes = {.first = launch.indirect.offset.value_or(0), .count = sizeof(Size3)}},
-         .use = Use::indirect});
+         .use = MemoryUse::indirect});
   return accesses;
 }
 
 Bytes clear_bytes(const Job& job, const Transfer& transfer) {
   const Resource& target = job.resource(transfer.target());
-  const Part part = operand_part(job, transfer, 0);
+  const Subresource part = operand_subresource(job, transfer, 0);
   const std::string subject =
       fmt::format("{}: the value of {}", transfer.pass->where, transfer.pass->label);
   std::vector<double> value = transfer.value;
@@ -288,7 +289,7 @@ Bytes clear_bytes(const Job& job, const Transfer& transfer) {
   return all;
 }
 
-void require_valid_parts(const Job& job) {
+void require_valid_subresources(const Job& job) {
   std::set<std::string> samplers;
   for (const Launch& launch : job.all<Launch>()) {
     const Kernel& kernel = job.kernels[launch.kernel];
@@ -298,7 +299,7 @@ void require_valid_parts(const Job& job) {
     for (const Shader* shader : shaders) {
       for (const Binding& binding : shader->interface.bindings) {
         samplers.insert(sampler_name(*job.workload, pass, binding));
-        if (binding.used) reach_of(job, launch, binding);
+        if (binding.used) resolve_binding(job, launch, binding);
       }
     }
     const std::optional<Selection>& counts = pass.indirect;

@@ -1,26 +1,26 @@
+// Works out which bytes, mip levels and layers of a resource each step of a job uses, and checks
+// that they exist.
 #pragma once
-
-// What each step of a job reaches of its resources.
 
 #include "harness/job/job.hpp"
 
 namespace cc {
 
 /// What a launch gives one binding. There is no resource for a sampler or for uniforms.
-struct Reach {
+struct BoundResource {
   const Resource* resource = nullptr;
-  Part part;
+  Subresource part;
   ImageView view;
 };
 
 /// Throws InputError for a level, a layer or a range that the resource lacks.
-Reach reach_of(const Job& job, const Launch& launch, const Binding& binding);
-Part operand_part(const Job& job, const Transfer& transfer, std::size_t operand);
+BoundResource resolve_binding(const Job& job, const Launch& launch, const Binding& binding);
+Subresource operand_subresource(const Job& job, const Transfer& transfer, std::size_t operand);
 
 struct StepAccess {
   std::string storage;  ///< The resource whose storage it is, after any swaps.
-  Part part;
-  Use use = Use::storage;
+  Subresource part;
+  MemoryUse use = MemoryUse::storage;
   bool writes = false;
 };
 
@@ -31,6 +31,6 @@ std::vector<StepAccess> step_accesses(const Job& job, const Step& step);
 Bytes clear_bytes(const Job& job, const Transfer& transfer);
 
 /// Throws InputError unless all of the above hold for every step.
-void require_valid_parts(const Job& job);
+void require_valid_subresources(const Job& job);
 
 }  // namespace cc

@@ -1,3 +1,5 @@
+// Checks the uniform values that a pass gives, and packs them into the bytes of the shader's
+// blocks.
 #pragma once
 
 #include "compiler/interface/interface.hpp"

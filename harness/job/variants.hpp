@@ -1,6 +1,6 @@
+// The variants that `compare ab` compares are versions of one workload. They must get the same
+// inputs and give the same outputs, and these functions arrange that.
 #pragma once
-
-// Versions of one workload that are to get the same inputs and give the same outputs.
 
 #include "harness/job/job.hpp"
 
@@ -15,7 +15,7 @@ std::vector<std::string> passes_for(const Workload& workload, const Path& shader
 void become(Workload& workload, const Variant& variant);
 
 /// Throws InputError, with the resource's name, unless the variant can have the first's inputs and
-/// be held to its outputs.
+/// be compared with its outputs.
 void require_same_resources(const Job& first, const Job& variant);
 
 /// Gives the variant's resources the initial contents and the checks of the first's.

@@ -63,7 +63,8 @@ void OutputComparison::compare_outputs(const Sizing& sizing) {
   }
   for (const auto& [index, run] : *runs_) {
     if (CaseRun* first = first_variant_for(*runs_, run->row()))
-      hold_to_first(first->loaded().job(), first->verdict(), run->loaded().job(), run->verdict());
+      compare_with_first(first->loaded().job(), first->verdict(), run->loaded().job(),
+                         run->verdict());
   }
   compare_guessed_variants(sizing);
 }

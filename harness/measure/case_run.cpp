@@ -54,9 +54,9 @@ std::optional<std::string> value_in_force(const LoadedJob& loaded, const Axis& a
 }  // namespace
 
 Row blank_row(const Trial& trial, const Case& which) {
-  std::vector<std::string> reals;
+  std::vector<std::string> floats;
   for (const Tunable& tunable : free_tunables(trial, which)) {
-    if (tunable.is_real) reals.push_back(tunable.name);
+    if (tunable.is_float) floats.push_back(tunable.name);
   }
   return {.name = case_name(trial, which),
           .workload = trial.workload->name,
@@ -70,7 +70,7 @@ Row blank_row(const Trial& trial, const Case& which) {
                         .quick = trial.point.quick},
           .variant = trial.workload_of(which).variant.name,
           .first_variant = which.variant != nullptr ? trial.workload->variant.name : "",
-          .real_tunables = reals};
+          .real_tunables = floats};
 }
 
 CaseRun::CaseRun(const Trial& trial, const Case& which, DeviceSession& session, Contents& contents)
@@ -330,7 +330,7 @@ void CaseRun::conclude() {
     row_.warnings.emplace_back(
         "Outputs drifted to NaN or infinity while being timed, which can change the speed; use "
         "reset = true.");
-  if (!row_.idle) hold_against_peak(row_, loaded_.job().work, workload_->cost, *trial_->device);
+  if (!row_.idle) compare_with_peak(row_, loaded_.job().work, workload_->cost, *trial_->device);
 }
 
 }  // namespace cc

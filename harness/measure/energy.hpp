@@ -1,3 +1,5 @@
+// Measures the energy of an iteration from a device's energy counter. The counter moves only about
+// every 100 ms, so power is taken between the moments at which it was seen to move.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,5 @@
+// Takes timing samples through Google Benchmark. The cases take turns, one sample each, so that a
+// drift in clock speed or temperature affects them all alike.
 #pragma once
 
 #include <functional>

@@ -29,7 +29,7 @@ MemoryLevel memory_of(const Work& work, const Cost& cost, const PhysicalDevice& 
 
 }  // namespace
 
-void hold_against_peak(Row& row, const Work& work, const Cost& cost, const PhysicalDevice& device) {
+void compare_with_peak(Row& row, const Work& work, const Cost& cost, const PhysicalDevice& device) {
   row.flops = work.flops;
   row.bytes = work.bytes;
   row.steps = work.steps;

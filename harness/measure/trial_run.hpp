@@ -1,3 +1,5 @@
+// Runs one trial in a worker. It takes all the cases through each stage together: sizing, tuning,
+// compiling, verifying, warming up and timing. Read this first to see how a number is made.
 #pragma once
 
 #include "harness/execute/session_pool.hpp"

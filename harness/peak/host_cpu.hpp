@@ -1,3 +1,5 @@
+// Describes the host's processor through the cpuinfo library, so that CPU drivers have a
+// theoretical peak too.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,6 @@
+// Computes a device's theoretical peaks, as units x lanes x 2 x clock and bus width x data rate.
+// The inputs come from the drivers, from peaks.toml and cards.toml, and from the user's overrides.
+// Each figure keeps its formula and sources.
 #pragma once
 
 #include "harness/peak/physical_device.hpp"

@@ -1,3 +1,5 @@
+// A GPU or CPU with its drivers and its theoretical peaks. pairing.hpp makes these, model.hpp fills
+// in the peaks, and results files store them.
 #pragma once
 
 #include <map>

@@ -1,6 +1,6 @@
+// Reads picture files: PNG, JPEG, HDR, OpenEXR, DDS and KTX 2. Every function throws InputError,
+// and names the file and the cause.
 #pragma once
-
-// Picture files. Every function throws InputError, naming the file and the cause.
 
 #include <string_view>
 

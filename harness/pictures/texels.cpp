@@ -69,7 +69,7 @@ Bytes convert_texels(ByteView texels, const ImageFormat& from, const ImageFormat
     for (std::size_t i = begin; i < end; ++i) {
       Texel texel = reader.load(&texels[i * from.texel_bytes()]);
       for (double& part : texel) part *= scale;
-      if (to.srgb && from.scalar.kind == Scalar::Kind::real) texel = linear_to_srgb(texel);
+      if (to.srgb && from.scalar.kind == Scalar::Kind::floating) texel = linear_to_srgb(texel);
       writer.store(&converted[i * to.texel_bytes()], texel);
     }
   });

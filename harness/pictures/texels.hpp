@@ -1,6 +1,6 @@
+// Converts texels between formats and makes mip levels, on the host. Neither function takes a
+// compressed format.
 #pragma once
-
-// What the host does to texels. None of it takes a compressed format.
 
 #include "compiler/interface/image.hpp"
 #include "support/bytes.hpp"

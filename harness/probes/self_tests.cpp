@@ -162,7 +162,7 @@ std::vector<Finding> push_constants(DeviceSession& session) {
 }
 
 std::vector<Finding> loops(DeviceSession& session) {
-  constexpr double asked = tested_turns;
+  constexpr double asked = tested_iterations;
   const double made = loop_cap(session).value_or(asked);
   return {{.test = "loops",
            .status = made == asked ? Finding::Status::ok : Finding::Status::beware,

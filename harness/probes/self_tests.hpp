@@ -1,3 +1,5 @@
+// Small experiments that test a driver's timer, barriers, loops and arithmetic. `compare doctor`
+// runs each in a worker of its own. Their shaders are in this folder.
 #pragma once
 
 #include "harness/execute/device_session.hpp"

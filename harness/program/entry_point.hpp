@@ -1,3 +1,5 @@
+// The start of the program, for main.cpp, for the library and for the tests' fake devices. It
+// parses the command line, runs the command, and turns exceptions into exit statuses.
 #pragma once
 
 #include "backends/backend.hpp"

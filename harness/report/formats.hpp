@@ -1,3 +1,4 @@
+// Turns a Report into the text of the format that the user chose.
 #pragma once
 
 #include "harness/report/model/report.hpp"

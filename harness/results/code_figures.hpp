@@ -1,3 +1,4 @@
+// Maps each driver's own statistics, such as "Register Count" or "VGPRs", to one set of names.
 #pragma once
 
 #include "harness/results/row.hpp"

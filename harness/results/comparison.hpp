@@ -1,6 +1,6 @@
+// The rules that decide whether one time is faster than another, level with it, or too noisy to
+// tell. Every command uses them. docs/method.md states them for users.
 #pragma once
-
-// The rules by which one time is called faster than another, for every command.
 
 #include "harness/results/row.hpp"
 #include "harness/results/statistics.hpp"

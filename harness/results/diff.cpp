@@ -60,7 +60,7 @@ void settle(CaseDiff& pair, const Diff& diff) {
   const Row& after = *pair.after;
   if (!before.ok() || !after.ok()) {
     pair.verdict = Verdict::neither_ok;
-    if (before.ok() != after.ok()) pair.verdict = before.ok() ? Verdict::broken : Verdict::mended;
+    if (before.ok() != after.ok()) pair.verdict = before.ok() ? Verdict::broken : Verdict::fixed;
   } else if (has_lost_check(before, after)) {
     pair.verdict = Verdict::lost_check;
   } else if (sizes_differ(before, after) && !counts_same_work(before, after)) {

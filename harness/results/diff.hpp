@@ -1,6 +1,5 @@
+// Pairs the cases of two runs and judges each pair, for `compare diff` and --watch.
 #pragma once
-
-// Two runs, case by case.
 
 #include "harness/results/comparison.hpp"
 #include "harness/results/results.hpp"
@@ -13,7 +12,7 @@ struct CaseDiff {
     only_new,
     neither_ok,
     broken,
-    mended,
+    fixed,
     lost_check,  ///< An output that was verified is now unchecked.
     faster,
     within_floor,

@@ -1,6 +1,5 @@
+// Converts rows and devices to and from JSON, for results files and for workers' messages.
 #pragma once
-
-// The JSON form of what results files and workers' messages hold.
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
+// Lists the members that JSON stores under their own names. The writer and the reader both visit
+// these lists, so they cannot drift apart. Renaming a member here changes the results format.
 #pragma once
-
-// The members that JSON holds under their own names, for the writer and the reader alike.
 
 namespace cc {
 

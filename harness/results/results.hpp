@@ -1,3 +1,5 @@
+// Reads and writes results files. They are Google Benchmark's JSON with more keys, and
+// docs/results.schema.json describes them.
 #pragma once
 
 #include "harness/peak/physical_device.hpp"

@@ -1,6 +1,7 @@
+// A Row is the outcome of one case: what ran, whether it was right, and its times and rates. A
+// worker fills it in, and every table, file and chart is made from rows. docs/results.schema.json
+// describes each member.
 #pragma once
-
-// One case's outcome. docs/results.schema.json describes each member.
 
 #include <cmath>
 
@@ -94,7 +95,7 @@ struct Row {
   AxisValues axes;
   Requested requested;
   std::string variant;
-  std::string first_variant;   ///< In the rows of the others, which are held to it.
+  std::string first_variant;   ///< In the rows of the others, which are compared with it.
   bool other_outputs = false;  ///< Its values make the reference expect others than the first's.
   bool unconfirmed =
       false;  ///< Its difference in speed from the first did not repeat when rebuilt.
@@ -151,7 +152,7 @@ struct Row {
 
   bool ok() const { return status == Status::ok; }
   bool is_fault() const { return status == Status::wrong || status == Status::failed; }
-  /// Its time may be held against others.
+  /// Its time may be compared with others.
   bool did_work() const { return ok() && !idle; }
   /// The median sample.
   double time() const;

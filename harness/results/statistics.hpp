@@ -1,6 +1,6 @@
+// Medians and ratios with confidence intervals. They use order statistics, because timing samples
+// are skewed and far from normal. No list of samples may be empty.
 #pragma once
-
-// Estimates that assume nothing of the samples' distribution. No list of samples may be empty.
 
 #include <vector>
 

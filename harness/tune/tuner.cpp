@@ -77,7 +77,7 @@ private:
       return false;
     }
     tried_.insert(values);
-    // The others are held to the outputs of the first that works, so that one runs again.
+    // The others are compared with the outputs of the first that works, so that one runs again.
     const Candidate candidate =
         is_known && (result_.usable || !known->rejection.empty()) ? *known : attempt(values);
     if (!candidate.rejection.empty() || !is_better(candidate)) return false;

@@ -1,3 +1,5 @@
+// Searches a workload's [tune] table for its fastest values on one API. The search is coordinate
+// descent: it varies one tunable at a time until nothing improves.
 #pragma once
 
 #include <functional>

@@ -1,6 +1,6 @@
+// Remembers the tuner's choices between runs. Each choice is one small file that is replaced
+// atomically, so concurrent runs cannot corrupt the cache.
 #pragma once
-
-// One small file for each tuning, replaced atomically, so that runs at once cannot harm each other.
 
 #include <optional>
 

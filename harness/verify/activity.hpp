@@ -1,7 +1,6 @@
+// Checks that an iteration does some work, and that the next one does the same work. Each function
+// is for a job that has just run its first iteration, and may run more.
 #pragma once
-
-// Whether an iteration does any work, and whether the next one does the same. Each function is for
-// a job that has just run its first iteration, and may run more.
 
 #include "harness/verify/verify.hpp"
 

@@ -30,7 +30,7 @@ Difference difference_at(const Cell& cell, double wanted, double got, double err
                                                  : std::isnan(wanted) || std::isnan(got);
   if (one.has_integers || !std::isfinite(error)) return one;
   const double larger = std::max(std::abs(wanted), std::abs(got));
-  one.largest_real_error = error;
+  one.largest_float_error = error;
   one.largest_ulps = error / step_at(larger, cell.scalar);
   one.largest_share = error / std::max(larger, scale);
   return one;
@@ -45,7 +45,7 @@ void extend(Difference& difference, const Difference& later) {
   }
   difference.count += later.count;
   difference.total = std::max(difference.total, later.total);
-  for (const auto largest : {&Difference::largest_error, &Difference::largest_real_error,
+  for (const auto largest : {&Difference::largest_error, &Difference::largest_float_error,
                              &Difference::largest_ulps, &Difference::largest_share})
     difference.*largest = std::max(difference.*largest, later.*largest);
   difference.has_integers = difference.has_integers || later.has_integers;
@@ -141,7 +141,7 @@ std::optional<Difference> find_difference(const Resource& resource, ByteView exp
                                           ByteView found) {
   if (std::memcmp(expected.data(), found.data(), found.size()) == 0) return std::nullopt;
   const Tolerances tolerances(resource, expected);
-  const Check& check = resource.declared.check;
+  const OutputCheck& check = resource.declared.check;
   auto difference = compare_in_place(resource, tolerances, expected, found);
   if (difference && resource.is_unordered())
     difference = compare_in_place(resource, tolerances, expected,
@@ -157,7 +157,7 @@ std::optional<Difference> find_difference(const Resource& resource, ByteView exp
 }
 
 std::optional<std::string> describe_allowance(const Resource& resource) {
-  const Check& check = resource.declared.check;
+  const OutputCheck& check = resource.declared.check;
   if (check.psnr)
     return fmt::format("The check of '{}' allows any errors that leave a PSNR of {} dB or more.",
                        resource.name, format_number(*check.psnr));
@@ -192,7 +192,7 @@ NonFinite count_non_finite(const Resource& resource, ByteView contents) {
   const auto parts = scan_cells(
       resource, contents.size(), NonFinite{}, [&](NonFinite& part, std::size_t, const Cell& cell) {
         ++part.total;
-        if (cell.scalar.kind == Scalar::Kind::real &&
+        if (cell.scalar.kind == Scalar::Kind::floating &&
             !std::isfinite(load_value(&contents[cell.offset], cell.scalar)))
           ++part.count;
       });

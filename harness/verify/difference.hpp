@@ -1,6 +1,6 @@
+// Compares two contents of one resource, scalar by scalar and within its tolerance, and describes
+// how they differ.
 #pragma once
-
-// Comparing two contents of one resource.
 
 #include <cmath>
 
@@ -18,9 +18,9 @@ struct Difference {
 
   // Of the scalars that differ:
   bool has_integers = false;
-  double largest_real_error = 0;  ///< Among finite values, as the next two are.
-  double largest_ulps = 0;        ///< In steps of the stored type.
-  double largest_share = 0;       ///< Of the value, or of its column's scale if that is more.
+  double largest_float_error = 0;  ///< Among finite values, as the next two are.
+  double largest_ulps = 0;         ///< In steps of the stored type.
+  double largest_share = 0;        ///< Of the value, or of its column's scale if that is more.
   /// Each is a NaN on one side, or normalised and on both sides what a driver may store for one.
   bool all_like_nan = true;
   std::optional<double> psnr;  ///< Of the worst level, if that is what was checked.

@@ -38,8 +38,8 @@ void hold_beyond_reference(const Job& first_job, const Verification& first, cons
 
 }  // namespace
 
-void hold_to_first(const Job& first_job, const Verification& first, const Job& job,
-                   Verification& verdict) {
+void compare_with_first(const Job& first_job, const Verification& first, const Job& job,
+                        Verification& verdict) {
   if (first.against == CheckedAgainst::reference)
     hold_beyond_reference(first_job, first, job, verdict);
   const std::string& source = first_job.workload->variant.name;

@@ -60,7 +60,7 @@ std::string error_beside_bounds(const Difference& difference, const Latitude& la
   return fmt::format(
       "The largest errors in reals are {:.3g} absolute and {:.3g} ULP. What {} permits, by what it "
       "promises of one operation: {}.",
-      difference.largest_real_error, difference.largest_ulps, api.title, fmt::join(bounds, "; "));
+      difference.largest_float_error, difference.largest_ulps, api.title, fmt::join(bounds, "; "));
 }
 
 /// The first output that a second run from the same contents does not repeat.
@@ -97,7 +97,7 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
     hints.emplace_back(
         "Each value that differs is 0 or an end of the format's range, and the shader can make a "
         "NaN. Drivers differ in just that way when they store a NaN, and GLSL leaves it open.");
-  if (difference.largest_real_error > 0)
+  if (difference.largest_float_error > 0)
     hints.push_back(error_beside_bounds(difference, latitude, api));
   if (!difference.has_integers && difference.largest_error < 0x1p-100)
     hints.emplace_back(

@@ -6,7 +6,7 @@
 
 namespace cc {
 
-/// For a case with a mismatch: the size of an error in reals beside what its API permits, and a
+/// For a case with a mismatch: the size of an error in floats beside what its API permits, and a
 /// sentence for each cause that something seen supports. It runs the job again.
 /// `count_loop_iterations` gives the most that any invocation makes, and is called only if needed.
 std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& verdict,

@@ -125,7 +125,7 @@ private:
 
 }  // namespace
 
-void hold_to_reference(LoadedJob& loaded, Verification& verdict) {
+void compare_with_reference(LoadedJob& loaded, Verification& verdict) {
   DeviceAudit audit(loaded, verdict);
   loaded.job().workload->registration->reference(audit);
   if (verdict.audited.empty()) throw Error("the reference checked nothing");

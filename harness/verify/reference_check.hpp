@@ -1,11 +1,13 @@
+// Verifies outputs against a CPU reference in C++, which built-in workloads and library users
+// provide. It implements the Audit class of the installed header.
 #pragma once
 
 #include "harness/verify/verify.hpp"
 
 namespace cc {
 
-/// Holds what one iteration left on the device to the workload's CPU reference.
+/// Compares what one iteration left on the device with the workload's CPU reference.
 /// Throws Error if that checks nothing, or more than there is.
-void hold_to_reference(LoadedJob& loaded, Verification& verdict);
+void compare_with_reference(LoadedJob& loaded, Verification& verdict);
 
 }  // namespace cc

@@ -1,3 +1,5 @@
+// A parallel loop over every scalar of a resource, which skips the padding. Outputs may be
+// gigabytes, so every check that reads them uses this.
 #pragma once
 
 #include <mutex>

@@ -1,3 +1,4 @@
+// Runs a job on each API and shows their images in one window, for --show.
 #pragma once
 
 #include "harness/execute/session_pool.hpp"

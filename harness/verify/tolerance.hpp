@@ -1,3 +1,5 @@
+// Decides how far a value may be from the expected one. The default has an absolute part that
+// follows the scale of the data, so that tiny values cannot pass whatever they are.
 #pragma once
 
 #include "harness/data/resource.hpp"

@@ -1,6 +1,5 @@
+// Compares resources whose elements may come in any order, such as append buffers.
 #pragma once
-
-// The elements of a resource whose order means nothing.
 
 #include "harness/verify/tolerance.hpp"
 
@@ -10,7 +9,7 @@ namespace cc {
 void put_in_order(const Resource& resource, Bytes& contents);
 
 /// `found` with each element moved to the place of an expected one that it is within tolerance of,
-/// as far as there are such. Sorting cannot do that: two reals that are nearly equal may change
+/// as far as there are such. Sorting cannot do that: two floats that are nearly equal may change
 /// places.
 Bytes matched_to(const Resource& resource, const Tolerances& tolerances, ByteView expected,
                  ByteView found);

@@ -17,7 +17,7 @@ bool is_vacuous(const Resource& resource, const Bytes& contents, Verification& v
         "All of '{}' is NaN or infinite, so comparing it proves nothing.", resource.name));
     return true;
   }
-  const Check& check = resource.declared.check;
+  const OutputCheck& check = resource.declared.check;
   if (check.tolerance.value_or(Tolerance{}) == Tolerance{} && !check.psnr && check.outliers == 0)
     return false;
   Resource in_place = resource;
@@ -123,7 +123,7 @@ Verification verify(LoadedJob& loaded) {
       collect_output(loaded, resource, verdict);
   }
   discount_mere_zeros(verdict);
-  if (has_reference) hold_to_reference(loaded, verdict);
+  if (has_reference) compare_with_reference(loaded, verdict);
   return verdict;
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t count_margin = 4;
 constexpr double error_margin = 16;
 
-std::vector<Range> known_ranges(const check::Memory& memory, std::size_t size) {
+std::vector<Range> known_ranges(const interpreter::Memory& memory, std::size_t size) {
   if (!memory.has_unknown()) return {{.count = size}};
   std::vector<Range> known;
   for (std::size_t at = 0; at < size; at += 4) {
@@ -42,7 +42,7 @@ GroupSchedule::Aim aim_for(const Resource& resource, const Cell& cell) {
 
 std::string refusal_after(const Interpretation& outcome) {
   if (!outcome.findings.empty()) {
-    const check::Finding& first = outcome.findings.front();
+    const interpreter::Finding& first = outcome.findings.front();
     return fmt::format("met undefined behaviour at {}:{} ({}), which 'compare check' describes",
                        first.place.file, first.place.line, name_of(first.kind));
   }
@@ -91,7 +91,7 @@ void InterpreterWitness::run_first() {
   }
 }
 
-std::optional<Difference> InterpreterWitness::moved_by(const check::Variation& variation,
+std::optional<Difference> InterpreterWitness::moved_by(const interpreter::Variation& variation,
                                                        const Resource& resource) {
   const auto [entry, is_new] = varied_.try_emplace({variation.subgroup_size, variation.rounding});
   if (is_new && !interpreted_->run(variation, schedule_).is_stopped) entry->second = collect();
@@ -111,7 +111,7 @@ std::string InterpreterWitness::why_inconclusive(const Resource& resource,
   if (interpreted_->has_matrices())
     return "cannot know the precision of the device's cooperative matrices";
   if (outcome_ && !outcome_->cautions.empty()) {
-    const auto& [place, account] = *outcome_->cautions.begin();
+    const auto& [place, description] = *outcome_->cautions.begin();
     return fmt::format("cannot know what a GPU makes of {}:{}, which 'compare check' describes",
                        place.file, place.line);
   }
@@ -123,16 +123,17 @@ std::string InterpreterWitness::why_inconclusive(const Resource& resource,
 
 bool InterpreterWitness::is_within_rounding(const Resource& resource,
                                             const Difference& difference) {
-  using enum check::Rounding;
+  using enum interpreter::Rounding;
   std::size_t count = 0;
   double error = 0;
-  return std::ranges::any_of(std::array{scattered, up, mirrored}, [&](check::Rounding rounding) {
-    const Difference moved = moved_by({.rounding = rounding}, resource).value_or(Difference{});
-    count += moved.count;
-    error = std::max(error, moved.largest_error);
-    return difference.count <= count_margin * count &&
-           difference.largest_error <= error_margin * error;
-  });
+  return std::ranges::any_of(
+      std::array{scattered, up, mirrored}, [&](interpreter::Rounding rounding) {
+        const Difference moved = moved_by({.rounding = rounding}, resource).value_or(Difference{});
+        count += moved.count;
+        error = std::max(error, moved.largest_error);
+        return difference.count <= count_margin * count &&
+               difference.largest_error <= error_margin * error;
+      });
 }
 
 Opinion InterpreterWitness::opinion_on(const Resource& resource, const Bytes& contents,
@@ -172,7 +173,7 @@ Opinion InterpreterWitness::opinion_on(const Resource& resource, InterpreterWitn
   return opinion_on(resource, other.results_[resource.name].over(results_[resource.name].bytes));
 }
 
-std::optional<check::Finding> InterpreterWitness::finding() {
+std::optional<interpreter::Finding> InterpreterWitness::finding() {
   run_first();
   if (!outcome_ || outcome_->findings.empty()) return std::nullopt;
   return outcome_->findings.front();

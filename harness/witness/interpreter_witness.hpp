@@ -25,7 +25,7 @@ public:
   Opinion opinion_on(const Resource& resource, InterpreterWitness& other);
 
   /// The first undefined behaviour that it met.
-  std::optional<check::Finding> finding();
+  std::optional<interpreter::Finding> finding();
 
   /// That any one invocation made, in all of its loops together.
   std::size_t most_loop_iterations();
@@ -46,7 +46,8 @@ private:
   void run_first();
   Results collect();
   /// How far another run moves the resource; nothing if it stays within its tolerance.
-  std::optional<Difference> moved_by(const check::Variation& variation, const Resource& resource);
+  std::optional<Difference> moved_by(const interpreter::Variation& variation,
+                                     const Resource& resource);
   /// Why a difference proves nothing, whatever its size; empty if it does prove something.
   std::string why_inconclusive(const Resource& resource, const Difference& difference);
   bool is_within_rounding(const Resource& resource, const Difference& difference);
@@ -59,7 +60,7 @@ private:
   std::optional<Interpretation> outcome_;  ///< Of the first run.
   std::string refusal_;                    ///< Why it can judge nothing, if so.
   Results results_;
-  std::map<std::pair<std::uint32_t, check::Rounding>, Results> varied_;
+  std::map<std::pair<std::uint32_t, interpreter::Rounding>, Results> varied_;
 };
 
 }  // namespace cc

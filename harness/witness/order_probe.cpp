@@ -26,7 +26,7 @@ OrderDependence dependence_between(Resource resource, const Bytes& one, const By
 /// `seen` stays empty if not even two orders could be compared.
 Probe run_in_three_orders(InterpretedJob& job, const OrderDependences& suspects,
                           std::size_t budget) {
-  using enum check::Interleaving;
+  using enum interpreter::Interleaving;
   GroupSchedule schedule(budget, budget);
   const Interpretation first = job.run({}, schedule);
   if (!first.findings.empty() || first.is_stopped) return {.has_fault = !first.findings.empty()};
@@ -35,7 +35,7 @@ Probe run_in_three_orders(InterpretedJob& job, const OrderDependences& suspects,
   for (const auto& [name, level] : suspects) usual[name] = loaded.read(loaded.job().resource(name));
 
   Probe probe{.is_whole = schedule.ran_every_group() && first.skipped.empty()};
-  for (const check::Interleaving interleaving : {descending, scattered}) {
+  for (const interpreter::Interleaving interleaving : {descending, scattered}) {
     // A workgroup that waits for an earlier one never ends in another order.
     if (job.run({.interleaving = interleaving}, schedule).is_stopped) {
       probe.is_whole = false;

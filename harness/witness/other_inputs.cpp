@@ -52,7 +52,7 @@ std::optional<Job> with_signed_inputs(Job job, const SignedInputs& inputs) {
     scan_cells(resource, usual.size(), false, [&](bool&, std::size_t, const Cell& cell) {
       using enum Scalar::Kind;
       const Scalar type = cell.scalar;
-      const bool is_float = type.kind == real && !type.is_packed();
+      const bool is_float = type.kind == floating && !type.is_packed();
       if (!is_float && type.kind != snorm && (type.kind != sint || steers)) return;
       const double factor =
           (scramble(seed + cell.offset) % 2 == 0 ? -1 : 1) * (is_float ? inputs.range : 1);
@@ -96,10 +96,11 @@ bool compare_on(Job first, Job variant, const std::string& inputs, ShaderCache& 
   InterpreterWitness found(variant, shaders, contents, budget);
   if (expected.finding()) return false;
   if (const auto finding = found.finding()) {
-    if (finding->kind == check::Kind::domain)
-      verdict.complaint = fmt::format("with {}, it is undefined where {} is not, at {}:{}: {}",
-                                      inputs, first_name, finding->place.file, finding->place.line,
-                                      finding->account.substr(0, finding->account.size() - 1));
+    if (finding->kind == interpreter::Kind::domain)
+      verdict.complaint =
+          fmt::format("with {}, it is undefined where {} is not, at {}:{}: {}", inputs, first_name,
+                      finding->place.file, finding->place.line,
+                      finding->description.substr(0, finding->description.size() - 1));
     return true;
   }
   for (const Resource& resource : first.resources) {

@@ -107,15 +107,15 @@ std::size_t evaluate_count(const Expr& expr, const Params& params, std::string_v
   return static_cast<std::size_t>(value);
 }
 
-bool is_real(const Expr& expr, const std::set<std::string>& reals) {
+bool is_float(const Expr& expr, const std::set<std::string>& floats) {
   /// The text inside one pair of brackets.
   struct Group {
     bool rounded = false;
     bool earlier_real = false;  ///< An earlier argument, or branch.
-    bool real = false;          ///< This one.
+    bool floating = false;      ///< This one.
     bool compares = false;
 
-    bool is_real() const { return !rounded && (earlier_real || (real && !compares)); }
+    bool is_float() const { return !rounded && (earlier_real || (floating && !compares)); }
   };
   std::vector<Group> groups(1);
   std::string word;
@@ -127,25 +127,25 @@ bool is_real(const Expr& expr, const std::set<std::string>& reals) {
     }
     Group& group = groups.back();
     if (!word.empty()) {
-      group.real =
-          group.real || (is_identifier(word) ? reals.contains(word)
-                                             : word.find_first_of(".eE") != std::string::npos);
+      group.floating =
+          group.floating || (is_identifier(word) ? floats.contains(word)
+                                                 : word.find_first_of(".eE") != std::string::npos);
       last_word = std::exchange(word, "");
     }
     if (letter == ' ') continue;
-    if (letter == '?') group.real = group.compares = false;
+    if (letter == '?') group.floating = group.compares = false;
     if (letter == ',' || letter == ':')
-      group = {.rounded = group.rounded, .earlier_real = group.is_real()};
+      group = {.rounded = group.rounded, .earlier_real = group.is_float()};
     if (std::string_view("<>=&|").find(letter) != std::string_view::npos) group.compares = true;
     if (letter == '(') groups.push_back({.rounded = last_word == "floor" || last_word == "ceil"});
     if (letter == ')' && groups.size() > 1) {
-      const bool real = groups.back().is_real();
+      const bool floating = groups.back().is_float();
       groups.pop_back();
-      groups.back().real = groups.back().real || real;
+      groups.back().floating = groups.back().floating || floating;
     }
     last_word.clear();
   }
-  return groups.front().is_real();
+  return groups.front().is_float();
 }
 
 bool is_macro_name(const std::string& name) {

@@ -1,3 +1,5 @@
+// The arithmetic that a workload file may use in place of a number, such as "side^2". muparser
+// evaluates it.
 #pragma once
 
 #include <cstddef>
@@ -40,9 +42,9 @@ double evaluate(const Expr& expr, const Params& params);
 std::size_t evaluate_count(const Expr& expr, const Params& params, std::string_view what,
                            std::size_t least = 1, std::size_t most = largest_count);
 
-/// Whether it holds a real number, such as 2.0, or one of the names `reals`, outside floor, ceil
+/// Whether it holds a float number, such as 2.0, or one of the names `floats`, outside floor, ceil
 /// and conditions.
-bool is_real(const Expr& expr, const std::set<std::string>& reals);
+bool is_float(const Expr& expr, const std::set<std::string>& floats);
 
 bool is_identifier(std::string_view name);
 

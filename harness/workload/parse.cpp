@@ -224,7 +224,7 @@ void read_parameters(const Toml& root, Workload& workload) {
     Tunable& tunable = workload.tune.emplace_back(Tunable{.name = identifier(entry.key, entry)});
     for (const Toml& item : entry.items()) {
       tunable.candidates.push_back(item.number());
-      tunable.is_real = tunable.is_real || is_real(item.expr(), {});
+      tunable.is_float = tunable.is_float || is_float(item.expr(), {});
     }
   }
 }

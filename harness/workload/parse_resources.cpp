@@ -8,7 +8,7 @@
 namespace cc {
 namespace {
 
-Check read_check(const Toml& value) {
+OutputCheck read_check(const Toml& value) {
   if (value.kind != Toml::Kind::table) {
     const std::size_t mode = value.choice({"exact", "unordered", "none"});
     return {.enabled = mode != 2,
@@ -27,9 +27,9 @@ Check read_check(const Toml& value) {
     return entry == nullptr ? 0 : entry->number();
   };
   const Toml* unordered = value.find("unordered");
-  Check check{.unordered = unordered != nullptr && unordered->flag(),
-              .tolerance = Tolerance{.relative = bound("rel"), .absolute = bound("abs")},
-              .outliers = bound("outliers")};
+  OutputCheck check{.unordered = unordered != nullptr && unordered->flag(),
+                    .tolerance = Tolerance{.relative = bound("rel"), .absolute = bound("abs")},
+                    .outliers = bound("outliers")};
   if (const Toml* outliers = value.find("outliers")) {
     if (check.outliers >= 1) outliers->refuse("a share below 1, such as 0.001");
     if (value.find("rel") == nullptr && value.find("abs") == nullptr) check.tolerance.reset();

@@ -1,7 +1,6 @@
+// Parses the [buffers], [images] and [samplers] tables of a workload file, and the passes'
+// references to them. Every function throws InputError with the file, line and cause.
 #pragma once
-
-// The tables of a workload file that declare resources, and the names that cite them. Every
-// function throws InputError with the file, line and cause.
 
 #include "harness/workload/toml.hpp"
 #include "harness/workload/workload.hpp"

@@ -50,16 +50,17 @@ bool has_parameter(const Workload& workload, const std::string& name) {
          0;
 }
 
-std::set<std::string> real_parameters(const Workload& workload) {
-  std::set<std::string> reals = workload.set_as_real;
+std::set<std::string> float_parameters(const Workload& workload) {
+  std::set<std::string> floats = workload.set_as_float;
   for (const Tunable& tunable : workload.tune) {
-    if (tunable.is_real) reals.insert(tunable.name);
+    if (tunable.is_float) floats.insert(tunable.name);
   }
   for (const Param& param : workload.params) {
-    if (std::ranges::any_of(param.values, [&](const Expr& value) { return is_real(value, reals); }))
-      reals.insert(param.name);
+    if (std::ranges::any_of(param.values,
+                            [&](const Expr& value) { return is_float(value, floats); }))
+      floats.insert(param.name);
   }
-  return reals;
+  return floats;
 }
 
 std::vector<Point> points_of(const Workload& workload, const Overrides& overrides, bool quick,

@@ -1,3 +1,5 @@
+// A point is one choice of a workload's parameters, and a sweep is a list of points. This file
+// expands sweeps and --set into points, and evaluates the parameters at each.
 #pragma once
 
 #include "harness/workload/workload.hpp"
@@ -38,7 +40,7 @@ Params params_at(const Workload& workload, const Point& point, const DeviceScale
                  const Params& tuned = {});
 
 /// The parameters that are real even where their values are whole.
-std::set<std::string> real_parameters(const Workload& workload);
+std::set<std::string> float_parameters(const Workload& workload);
 
 /// Whether DeviceScale supplies it.
 bool is_device_variable(const std::string& name);

@@ -37,9 +37,9 @@ Toml convert(const toml::node& node, std::string_view key, const std::string& fi
   } else if (const auto* integer = node.as_integer()) {
     value.kind = Kind::number;
     value.value = std::to_string(integer->get());
-  } else if (const auto* real = node.as_floating_point()) {
+  } else if (const auto* floating = node.as_floating_point()) {
     value.kind = Kind::number;
-    value.value = toml_real(real->get());
+    value.value = toml_float(floating->get());
   }
   return value;
 }
@@ -126,7 +126,7 @@ Toml parse_toml(const std::string& text, const std::string& file) {
   }
 }
 
-std::string toml_real(double number) {
+std::string toml_float(double number) {
   // fmt's own way to keep the point gives "2." and "1.e-06", which TOML refuses.
   const std::string digits = fmt::format("{}", number);
   return digits.find_first_of(".en") == std::string::npos ? digits + ".0" : digits;

@@ -1,3 +1,5 @@
+// A thin layer over toml++. It keeps the file's order and each value's line, so that an error can
+// name the place and the expected type.
 #pragma once
 
 #include <cstdint>
@@ -48,7 +50,7 @@ struct Toml {
 Toml parse_toml(const std::string& text, const std::string& file);
 
 /// A number as a TOML value that is not an integer.
-std::string toml_real(double number);
+std::string toml_float(double number);
 
 /// A string as a TOML value.
 std::string toml_string(const std::string& text);

@@ -1,6 +1,7 @@
+// A Workload is a workload file as it was written, with its expressions not yet evaluated.
+// docs/workloads.md describes each member. harness/job/job.hpp has the next form, with every number
+// worked out.
 #pragma once
-
-// A workload file as it was written: docs/workloads.md describes each member.
 
 #include <compute_compare/run.hpp>
 #include <optional>
@@ -20,13 +21,13 @@ struct Tolerance {
   bool operator==(const Tolerance&) const = default;
 };
 
-struct Check {
+struct OutputCheck {
   bool enabled = true;
   bool unordered = false;
   std::optional<Tolerance> tolerance;  ///< Absent: the default for each type.
   double outliers = 0;                 ///< The share of the elements that may miss it.
   std::optional<double> psnr;          ///< In decibels. It takes the tolerance's place.
-  bool operator==(const Check&) const = default;
+  bool operator==(const OutputCheck&) const = default;
 };
 
 enum class Fill : std::uint8_t { zero, iota, random, poison };
@@ -50,7 +51,7 @@ struct Declaration {
   Data init;                  ///< If there is one, it takes the place of `fill`.
   std::optional<Expr> below;  ///< The bound of random integers.
   Data expect;
-  Check check;
+  OutputCheck check;
   bool reset = false;
   std::string alias_of;  ///< In the application, the two are one memory.
 
@@ -169,7 +170,7 @@ struct Param {
 struct Tunable {
   std::string name;
   std::vector<double> candidates;  ///< The first is the default.
-  bool is_real = false;
+  bool is_float = false;
   bool operator==(const Tunable&) const = default;
 };
 
@@ -259,7 +260,7 @@ struct Workload {
   const Registration* registration = nullptr;  ///< If the program was built with it.
   std::vector<std::string> assumptions;        ///< Of one that was guessed from a shader.
   std::optional<Growth> growth;                ///< Likewise.
-  std::set<std::string> set_as_real;           ///< Parameters that the command line makes real.
+  std::set<std::string> set_as_float;          ///< Parameters that the command line makes real.
   ShaderOptions given;
   Variant variant;
 

@@ -32,11 +32,11 @@ std::string toml_value(const Define& define) {
                         : toml_value(define.value);
 }
 
-std::string toml_value(const Check& check) {
+std::string toml_value(const OutputCheck& check) {
   if (!check.enabled) return R"("none")";
   if (check.psnr) return fmt::format("{{ psnr = {} }}", *check.psnr);
   if (check.outliers == 0 && !check.tolerance) return check.unordered ? R"("unordered")" : "";
-  if (check == Check{.tolerance = Tolerance{}}) return R"("exact")";
+  if (check == OutputCheck{.tolerance = Tolerance{}}) return R"("exact")";
   std::vector<std::string> keys;
   if (check.tolerance)
     keys = {
@@ -77,7 +77,7 @@ std::string toml_value(const Tunable& tunable) {
   std::vector<Expr> candidates;
   candidates.reserve(tunable.candidates.size());
   for (const double value : tunable.candidates)
-    candidates.push_back(literal(format_number(value, tunable.is_real)));
+    candidates.push_back(literal(format_number(value, tunable.is_float)));
   return toml_value(candidates);
 }
 

@@ -1,6 +1,6 @@
+// Lets C++ code make a workload's inputs, and say what one iteration must have computed. The
+// built-in workloads use this header too. docs/library.md has an example.
 #pragma once
-
-// How code makes a workload's inputs, and says what one iteration must have computed.
 
 #include <cstddef>
 #include <cstdint>
@@ -59,7 +59,8 @@ public:
     return as<T>(result_bytes(name));
   }
 
-  /// Holds the first `size` scalars of a result to `expected(index)`, which any thread may call.
+  /// Compares the first `size` scalars of a result with `expected(index)`, which any thread may
+  /// call.
   template <typename T, typename Function>
   void expect(const std::string& name, std::size_t size, const Function& expected) {
     expect_sample<T>(name, size, size, expected);

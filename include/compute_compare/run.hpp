@@ -1,3 +1,5 @@
+// The entry to the library. A program registers its workloads and calls `run`, which gives it the
+// whole command line of compute-compare.
 #pragma once
 
 #include <compute_compare/reference.hpp>
@@ -14,7 +16,7 @@ struct Registration {
   // NOLINTBEGIN(readability-redundant-member-init): GCC would warn a user who leaves one out.
   /// By resource, in place of its `init`.
   std::map<std::string, std::function<void(InputData&)>> inputs = {};
-  /// Without one, outputs are held to the file's `expect` and to the other APIs.
+  /// Without one, outputs are compared with the file's `expect` and to the other APIs.
   std::function<void(Audit&)> reference = {};
   // NOLINTEND(readability-redundant-member-init)
 };

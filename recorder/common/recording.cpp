@@ -5,7 +5,7 @@
 namespace cc {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, first, count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, bytes, levels, layers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subresource, bytes, levels, layers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, dimensions, layered, kind)
 
 void to_json(nlohmann::json& json, const ImageSpec& image) {

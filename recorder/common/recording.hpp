@@ -1,7 +1,6 @@
-#pragma once
-
 // One frame of a program's compute work, as the recorder hands it to `compare capture`. Bulk data
-// is in files beside it. Both ends are of one build, so this is no lasting format.
+// is in files beside it. Both ends come from one build, so this is not a stored format.
+#pragma once
 
 #include <filesystem>
 #include <map>
@@ -68,7 +67,7 @@ struct Member {
 /// What a command reaches of one object.
 struct Operand {
   std::size_t object = none;  ///< None if nothing usable is bound.
-  Part part;
+  Subresource part;
   Binding::Kind kind = Binding::Kind::storage_buffer;
   std::string name;         ///< In the shader; SPIR-V and counters have none.
   std::uint32_t point = 0;  ///< The binding point, or the unit.

@@ -1,3 +1,4 @@
+// Reads the recorded program's buffers, and leaves its bindings as they were.
 #pragma once
 
 #include "recorder/opengl/contexts.hpp"

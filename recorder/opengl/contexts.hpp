@@ -1,3 +1,5 @@
+// Tracks the recorded program's OpenGL contexts, and keeps the recorder's own calls from showing in
+// the program's errors and debug output.
 #pragma once
 
 #include <string>

@@ -23,7 +23,7 @@ void write_whole(const std::filesystem::path& file, std::string_view bytes) {
 }
 
 /// Nothing unless the part that was cleared is one pattern throughout.
-Bytes pattern_in(const recording::Object& object, const Part& part, const Bytes& contents) {
+Bytes pattern_in(const recording::Object& object, const Subresource& part, const Bytes& contents) {
   const std::size_t size = object.is_image ? object.image.format->texel_bytes() : 4;
   const Range range =
       object.is_image ? object.image.bytes_of(part.levels.first, part.layers) : part.bytes;

@@ -1,3 +1,6 @@
+// The centre of the OpenGL recorder, a library that `compare capture` preloads into another
+// program. The hooks in this folder tell one FrameRecorder of each dispatch, transfer, barrier and
+// swap.
 #pragma once
 
 #include <atomic>

@@ -1,6 +1,6 @@
+// Finds the driver's real OpenGL functions. The recorder exports functions of the same names, so it
+// must call the driver's through REAL().
 #pragma once
-
-// How the recorder reaches the functions that the program would have reached without it.
 
 #include <GL/glcorearb.h>
 

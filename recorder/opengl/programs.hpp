@@ -1,3 +1,5 @@
+// Records the shaders of the recorded program. Sources are kept when a program is linked, because
+// applications often delete their shaders after that.
 #pragma once
 
 #include "recorder/opengl/lookup.hpp"

@@ -49,7 +49,7 @@ void read_level(const BoundTexture& bound, const Texture& texture, std::size_t l
 const ImageFormat& framebuffer_format(Scalar scalar) {
   if (scalar.is_integer())
     return *find_image_format(scalar.kind == Scalar::Kind::sint ? "rgba32i" : "rgba32ui");
-  if (scalar.kind == Scalar::Kind::real) return *find_image_format("rgba32f");
+  if (scalar.kind == Scalar::Kind::floating) return *find_image_format("rgba32f");
   if (scalar.is_packed()) return *find_image_format("rgb10_a2");
   return *find_image_format(
       fmt::format("rgba{}{}", scalar.bits, scalar.kind == Scalar::Kind::snorm ? "_snorm" : ""));

@@ -1,3 +1,4 @@
+// Describes and reads the recorded program's textures, and leaves its bindings as they were.
 #pragma once
 
 #include "recorder/opengl/contexts.hpp"

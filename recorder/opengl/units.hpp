@@ -1,6 +1,6 @@
+// Records what is bound to the texture units and image units that a dispatch uses. Each function
+// adds that to the frame, or throws Unsupported.
 #pragma once
-
-// What texture units and image units hold. Each adds that to the frame, or throws Unsupported.
 
 #include "recorder/opengl/texture.hpp"
 

@@ -24,7 +24,7 @@ GLuint original_of(GLuint texture) {
 }
 
 /// Moves the part from a view to its original, if that has the same texels in a related shape.
-void look_through_view(Texture& texture, Part& part) {
+void look_through_view(Texture& texture, Subresource& part) {
   const GLuint name = original_of(texture.name);
   if (name == texture.name) return;
   const Texture original = describe_texture(name);
@@ -54,7 +54,7 @@ std::string storage_of(const Texture& texture) {
 }
 
 /// One slice of a volume, as a flat image.
-void take_slice(Readable& readable, Part& part, std::size_t z) {
+void take_slice(Readable& readable, Subresource& part, std::size_t z) {
   const ImageSpec whole = readable.object.image;
   const std::size_t level = part.levels.first;
   const auto [width, height, depth] = whole.level_size(level);
@@ -107,7 +107,7 @@ void apply_swizzle(Readable& readable, const Swizzle& swizzle) {
 recording::Operand record_texture(Texture texture, TextureUse use) {
   const ImageSpec seen = texture.spec;
   if (seen.format == nullptr || use.levels.end() > seen.levels) return {};
-  Part part{.levels = use.levels, .layers = {.count = seen.layers()}};
+  Subresource part{.levels = use.levels, .layers = {.count = seen.layers()}};
   if (use.layer && seen.shape.has_layers()) part.layers = {.first = *use.layer, .count = 1};
   if (part.layers.end() > seen.layers()) return {};
   look_through_view(texture, part);

@@ -1,3 +1,5 @@
+// Records the part of a texture that a command uses. A texture view is traced back to the texture
+// whose storage it shares.
 #pragma once
 
 #include "recorder/opengl/texture.hpp"

@@ -1,3 +1,5 @@
+// Captures what a driver prints to standard error. Some drivers report their compiled code in no
+// other way.
 #pragma once
 
 #include <cstdio>

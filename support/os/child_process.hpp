@@ -1,3 +1,5 @@
+// Starts a worker process, and gives the two processes a channel that carries lines of text.
+// harness/isolate builds on this.
 #pragma once
 
 #include <chrono>

@@ -1,3 +1,4 @@
+// Notices when files are saved, for --watch.
 #pragma once
 
 #include <array>

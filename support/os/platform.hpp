@@ -1,3 +1,6 @@
+// Small services of the operating system: shared libraries, device nodes, environment variables,
+// and the host's memory and load. This folder's headers name no system's types, and posix/
+// implements them.
 #pragma once
 
 // What the program asks of the system that it runs on.

@@ -1,3 +1,4 @@
+// Runs another program, such as git or an application that is being captured.
 #pragma once
 
 #include <chrono>

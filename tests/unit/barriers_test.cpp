@@ -73,26 +73,26 @@ constexpr const char* store_image = "imageStore(image, 0, uvec4(1))";
 constexpr const char* sample_image = "b = texelFetch(sampled, 0, 0).x";
 
 TEST_F(Planner, AnUpdateInPlaceWaitsForItself) {
-  EXPECT_THAT(plan({"a += 1u"})[0].visible, ElementsAre(Use::storage));
+  EXPECT_THAT(plan({"a += 1u"})[0].visible, ElementsAre(MemoryUse::storage));
 }
 
 TEST_F(Planner, TheNextUseDecidesAndNotTheWrite) {
   EXPECT_THAT(plan({"a = 1u", "imageStore(image, 0, uvec4(uniform_a))"})[1].visible,
-              testing::Contains(Use::uniform));
+              testing::Contains(MemoryUse::uniform));
   EXPECT_THAT(plan({"a = 1u", "atomicCounterIncrement(counter_a)"})[1].visible,
-              ElementsAre(Use::atomic_counter));
-  EXPECT_THAT(plan({"a = 1u", "indirect"})[1].visible, ElementsAre(Use::indirect));
+              ElementsAre(MemoryUse::atomic_counter));
+  EXPECT_THAT(plan({"a = 1u", "indirect"})[1].visible, ElementsAre(MemoryUse::indirect));
   EXPECT_THAT(plan({store_image, "texelFetch(sampled, 0, 0)"})[1].visible,
-              ElementsAre(Use::sampled));
+              ElementsAre(MemoryUse::sampled));
 }
 
 TEST_F(Planner, AWriteIsRememberedPastOtherDispatches) {
   EXPECT_THAT(plan({store_image, "c = 1u", sample_image})[2].visible,
-              testing::Contains(Use::sampled));
+              testing::Contains(MemoryUse::sampled));
 }
 
 TEST_F(Planner, TheFirstDispatchSeesTheLastIterationsWrites) {
-  EXPECT_THAT(plan({sample_image, store_image})[0].visible, testing::Contains(Use::sampled));
+  EXPECT_THAT(plan({sample_image, store_image})[0].visible, testing::Contains(MemoryUse::sampled));
 }
 
 TEST_F(Planner, OverwritingGroupCountsWaitsForTheirReader) {
@@ -104,13 +104,13 @@ TEST_F(Planner, OverwritingGroupCountsWaitsForTheirReader) {
 TEST_F(Planner, ReadersAreOnlyOrderedAsAnOpenclQueueOrdersThem) {
   const Barrier barrier = plan({"indirect = a", "indirect = a"})[1];
   EXPECT_THAT(barrier.visible, IsEmpty());
-  EXPECT_THAT(barrier.ordered, ElementsAre(Use::storage));
+  EXPECT_THAT(barrier.ordered, ElementsAre(MemoryUse::storage));
 }
 
 TEST_F(Planner, ACopyIsPlannedAmongTheDispatches) {
   const auto barriers = plan({"a = 1u", "copy", "c = b"});
-  EXPECT_THAT(barriers[1].visible, ElementsAre(Use::copy));
-  EXPECT_THAT(barriers[2].visible, ElementsAre(Use::storage));
+  EXPECT_THAT(barriers[1].visible, ElementsAre(MemoryUse::copy));
+  EXPECT_THAT(barriers[2].visible, ElementsAre(MemoryUse::storage));
   EXPECT_TRUE(barriers[2].after_copy);
 }
 
@@ -120,13 +120,13 @@ TEST_F(Planner, AllAndNoneIgnoreTheShaders) {
 }
 
 TEST(Barrier, HasItsMeaningInEachApi) {
-  const std::vector<std::tuple<Use, std::string, std::string>> terms = {
-      {Use::storage, "GL_SHADER_STORAGE_BARRIER_BIT", "ShaderRead"},
-      {Use::atomic_counter, "GL_ATOMIC_COUNTER_BARRIER_BIT", "| ShaderWrite"},
-      {Use::uniform, "GL_UNIFORM_BARRIER_BIT", "UniformRead"},
-      {Use::image, "GL_SHADER_IMAGE_ACCESS_BARRIER_BIT", "ShaderRead"},
-      {Use::sampled, "GL_TEXTURE_FETCH_BARRIER_BIT", "ShaderRead"},
-      {Use::indirect, "GL_COMMAND_BARRIER_BIT", "IndirectCommandRead"}};
+  const std::vector<std::tuple<MemoryUse, std::string, std::string>> terms = {
+      {MemoryUse::storage, "GL_SHADER_STORAGE_BARRIER_BIT", "ShaderRead"},
+      {MemoryUse::atomic_counter, "GL_ATOMIC_COUNTER_BARRIER_BIT", "| ShaderWrite"},
+      {MemoryUse::uniform, "GL_UNIFORM_BARRIER_BIT", "UniformRead"},
+      {MemoryUse::image, "GL_SHADER_IMAGE_ACCESS_BARRIER_BIT", "ShaderRead"},
+      {MemoryUse::sampled, "GL_TEXTURE_FETCH_BARRIER_BIT", "ShaderRead"},
+      {MemoryUse::indirect, "GL_COMMAND_BARRIER_BIT", "IndirectCommandRead"}};
   const Backend* opengl = find_backend(all_backends(), "opengl");
   const Backend* vulkan = find_backend(all_backends(), "vulkan");
   if (opengl == nullptr || vulkan == nullptr) GTEST_SKIP() << "they are not in this build";
@@ -134,7 +134,7 @@ TEST(Barrier, HasItsMeaningInEachApi) {
     EXPECT_EQ(opengl->describe({.visible = {use}}), bit);
     EXPECT_THAT(vulkan->describe({.visible = {use}}), HasSubstr(access));
   }
-  EXPECT_THAT(vulkan->describe({.visible = {Use::indirect}}), HasSubstr("DrawIndirect"));
+  EXPECT_THAT(vulkan->describe({.visible = {MemoryUse::indirect}}), HasSubstr("DrawIndirect"));
 }
 
 }  // namespace

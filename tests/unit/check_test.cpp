@@ -3,7 +3,7 @@
 #include "harness/verify/difference.hpp"
 #include "tests/unit/scratch.hpp"
 
-namespace cc::check_test {
+namespace cc::interpreter_test {
 namespace {
 
 /// How many elements of a buffer differ, with `rule` as its check.
@@ -27,50 +27,50 @@ std::size_t differences(const std::string& type, const std::string& rule,
   return find_difference(resource, sorted(a), sorted(b)).value_or(Difference{}).count;
 }
 
-TEST(Check, AFloatPassesWithinAbsPlusRelTimesExpected) {
+TEST(OutputCheck, AFloatPassesWithinAbsPlusRelTimesExpected) {
   const std::string rule = "{ rel = 0.01, abs = 0.5 }";
   EXPECT_EQ(differences<float>("float", rule, {100, 0}, {101.5, -0.5}), 0U);
   EXPECT_EQ(differences<float>("float", rule, {100, 0}, {101.51F, -0.51F}), 2U);
 }
 
-TEST(Check, NanAndInfinityMatchOnlyThemselves) {
+TEST(OutputCheck, NanAndInfinityMatchOnlyThemselves) {
   EXPECT_EQ(differences<float>("float", "{ rel = 1e30 }", {1, INFINITY}, {NAN, 1}), 2U);
   EXPECT_EQ(differences<float>("float", "'exact'", {NAN, INFINITY}, {-NAN, INFINITY}), 0U);
 }
 
-TEST(Check, IntegersAreExactWhateverTheTolerance) {
+TEST(OutputCheck, IntegersAreExactWhateverTheTolerance) {
   EXPECT_EQ(differences<int>("int", "{ abs = 9 }", {1, 2}, {1, 3}), 1U);
 }
 
-TEST(Check, EveryElementOfALargeBufferIsCountedOnce) {
+TEST(OutputCheck, EveryElementOfALargeBufferIsCountedOnce) {
   EXPECT_EQ(
       differences("ivec2", "'exact'", std::vector(600'002, 1), std::vector(600'002, 2), "300001"),
       300'001U);
 }
 
-TEST(Check, PaddingIsIgnored) {
+TEST(OutputCheck, PaddingIsIgnored) {
   EXPECT_EQ(
       differences<int>("ivec3", "'exact'", {1, 2, 3, 0, 4, 5, 6, 0}, {1, 2, 3, 9, 4, 5, 6, 9}), 0U);
 }
 
-TEST(Check, UnorderedMovesWholeElements) {
+TEST(OutputCheck, UnorderedMovesWholeElements) {
   EXPECT_EQ(differences<int>("ivec2", "'unordered'", {1, 2, 3, 4}, {3, 4, 1, 2}), 0U);
   EXPECT_EQ(differences<int>("ivec2", "'unordered'", {1, 2, 3, 4}, {3, 2, 1, 4}), 2U);
 }
 
-TEST(Check, TheDefaultFollowsTheScaleOfEachComponent) {
+TEST(OutputCheck, TheDefaultFollowsTheScaleOfEachComponent) {
   EXPECT_EQ(differences<float>("vec2", "", {1e-9F, 5, 2e-9F, 5}, {0, 5, 0, 5}), 2U);
   EXPECT_EQ(differences<float>("float", "", {1e-9F, 0}, {1.00001e-9F, 1e-15F}), 0U);
   EXPECT_EQ(differences<float>("float", "", {1e6, 0}, {1e6, 2e-5F}), 1U);
 }
 
-TEST(Check, UnorderedMatchesKeysThatRoundingHasSwapped) {
+TEST(OutputCheck, UnorderedMatchesKeysThatRoundingHasSwapped) {
   const std::string rule = "{ abs = 0.1, unordered = true }";
   EXPECT_EQ(differences<float>("vec2", rule, {1, 7, 1.01F, 3}, {1.01F, 7, 1, 3}), 0U);
   EXPECT_EQ(differences<float>("vec2", rule, {1, 7, 1.01F, 3}, {1.01F, 7, 1, 7}), 1U);
 }
 
-TEST(Check, UnorderedFindsAMatchingWhereverOneExists) {
+TEST(OutputCheck, UnorderedFindsAMatchingWhereverOneExists) {
   std::mt19937 random(3);
   std::uniform_real_distribution<float> unit(0, 1);
   constexpr std::size_t count = 3000;
@@ -86,9 +86,9 @@ TEST(Check, UnorderedFindsAMatchingWhereverOneExists) {
 
 TEST(Expression, IsRealThroughAnythingButRounding) {
   for (const char* text : {"2.0", "1e3", "n * r", "floor(r) + r", "max(1, 2.5)"})
-    EXPECT_TRUE(is_real({.text = text}, {"r"})) << text;
+    EXPECT_TRUE(is_float({.text = text}, {"r"})) << text;
   for (const char* text : {"2", "n / 2", "ceil (r * (1 + r)) * size", "log2(n)"})
-    EXPECT_FALSE(is_real({.text = text}, {"r"})) << text;
+    EXPECT_FALSE(is_float({.text = text}, {"r"})) << text;
 }
 
 TEST(Expression, FollowsArithmetic) {
@@ -113,4 +113,4 @@ TEST(Hash, FollowsTheCodeAndNotItsCommentsOrItsFolder) {
 }
 
 }  // namespace
-}  // namespace cc::check_test
+}  // namespace cc::interpreter_test

@@ -1,3 +1,4 @@
+// A temporary folder of files for a unit test.
 #pragma once
 
 #include <gtest/gtest.h>

@@ -22,7 +22,7 @@ public:
     made.tune = some(0, 2, [&] {
       return Tunable{.name = identifier(),
                      .candidates = some(1, 4, [&] { return number(); }),
-                     .is_real = true};
+                     .is_float = true};
     });
     if (chance()) made.tune_seconds = 0.1 + std::abs(number());
     made.resources = some(0, 3, [&] { return resource(false); });
@@ -66,7 +66,7 @@ private:
 
   Expr expr() {
     if (chance()) return {.text = std::array{"n", "32", "max(1, n / 2^i)"}[below(3)]};
-    return literal(chance() ? std::to_string(below(99)) : toml_real(number()));
+    return literal(chance() ? std::to_string(below(99)) : toml_float(number()));
   }
 
   template <Spelled Enum>

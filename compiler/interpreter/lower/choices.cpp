@@ -1,9 +1,9 @@
 // `a ? b : c` and `a && b` are branches in SPIR-V, and so is an `if` that only sets variables. What
-// they choose may yet be discarded, so a doubt about the condition is no finding until then.
+// they choose may yet be discarded, so poison in the condition is no finding until then.
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 /// The variables that a selection sets, if it does nothing else.
@@ -37,14 +37,14 @@ void defer_choices(Program& program) {
     const auto slots = chosen_slots(program, header, *block.merge);
     if (!slots) continue;
     block.only_chooses = true;
-    const auto pass_doubt = [line = block.line](Group& group, const Operation& self) {
-      if (!group.is_marked(self.in)) return;
+    const auto pass_doubt = [line = block.line](Workgroup& group, const Operation& self) {
+      if (!group.is_poisoned(self.in)) return;
       for (const Lane lane : group.lanes().list) {
-        const Mark doubt = group.used_mark(self.in, lane, line);
-        if (doubt == 0) continue;
+        const Poison taint = group.used_poison(self.in, lane, line);
+        if (taint == 0) continue;
         // What one way left unset may be so only because of the doubt.
         for (const Slot slot : self.out)
-          group.set_mark(slot, lane, group.faults.join(doubt, group.mark(slot, lane)));
+          group.set_poison(slot, lane, group.tracker.join(taint, group.poison(slot, lane)));
       }
     };
     std::vector<Operation>& after = program.blocks[*block.merge].operations;
@@ -55,4 +55,4 @@ void defer_choices(Program& program) {
   }
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -8,7 +8,7 @@
 #include "compiler/interpreter/ops/families.hpp"
 #include "support/error.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 using Code = std::span<const Instruction>;
@@ -237,7 +237,7 @@ private:
         case SpvOpNop: break;
         case SpvOpSelectionMerge: block().merge = frame.labels.at(instruction[0]); break;
         case SpvOpLoopMerge:
-          locals_.start_turn(out_, instruction);
+          locals_.start_iteration(out_, instruction);
           out_.program().blocks[header].loop_merge = frame.labels.at(instruction[0]);
           out_.program().blocks[header].line = out_.line();
           break;
@@ -318,4 +318,4 @@ Program lower(std::shared_ptr<const Shader> shader, std::uint32_t subgroup_size,
   return program;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -4,10 +4,10 @@
 
 #include "compiler/interpreter/program/program.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 /// With `robust`, a buffer reads as zero outside its range, and drops what is written there.
 /// Throws Unsupported with the construct and its line.
 Program lower(std::shared_ptr<const Shader> shader, std::uint32_t subgroup_size, bool robust);
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -1,9 +1,9 @@
 // glslang loads a variable each time that it is named. Reading the variable in place, and reusing
-// the slots of values that are done with, keeps a group's working set small.
+// the slots of values that are done with, keeps a workgroup's working set small.
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 bool is_temporary(Slot slot) { return (slot & Builder::temporary_bit) != 0; }
@@ -130,4 +130,4 @@ void assign_slots(Program& program) {
   program.slots += program.local_slots;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace opencl_c {
 namespace {
 
@@ -51,4 +51,4 @@ Texel compressed_texel(const ImageFormat& format, const std::byte* block, std::s
   return {parts[0], parts[1], parts[2], format.channels == 4 ? parts[3] : 1};
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -6,11 +6,11 @@
 
 #include "support/text.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 /// A loop that is given up after fewer turns may only be heavy.
-constexpr std::size_t endless_turns = 10'000;
+constexpr std::size_t endless_iterations = 10'000;
 
 std::size_t cell_shift(const Program& program, const Bound& bound) {
   if (bound.image) return std::countr_zero(bound.view.format->texel_bytes());
@@ -37,7 +37,7 @@ void Interpreter::begin_dispatch(std::size_t number, const Program& program,
     Resource& resource = resources.emplace_back(Resource{.bound = own, .reach = own.reach()});
     if (own.memory == nullptr) continue;
     if (own.view.format != nullptr) resource.texture.emplace(own);
-    resource.is_watched = std::ranges::any_of(written_, [&](const Bound& written) {
+    resource.may_race = std::ranges::any_of(written_, [&](const Bound& written) {
       return written.memory == own.memory && written.reach().overlaps(own.reach());
     });
     resource.number = 1 + (std::ranges::find(bound, own.memory, &Bound::memory) - bound.begin());
@@ -47,9 +47,10 @@ void Interpreter::begin_dispatch(std::size_t number, const Program& program,
         resource.cell_shift = std::min(resource.cell_shift, cell_shift(program, other));
     }
   }
-  group_ = &groups_.try_emplace(&program, program, variation_, ordering_, findings_).first->second;
+  group_ =
+      &groups_.try_emplace(&program, program, variation_, happens_before_, findings_).first->second;
   group_->bind(number, groups, std::move(resources));
-  ordering_.begin_dispatch(number, *clock_, program);
+  happens_before_.begin_dispatch(number, *clock_, program);
   // Workgroups that talk through atomics may have been told things by those that were skipped.
   if (trusts_samples_ && !program.may_wait) {
     for (const Bound& written : written_) {
@@ -65,10 +66,10 @@ void Interpreter::begin_dispatch(std::size_t number, const Program& program,
 bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipped) {
   const std::size_t before = group_->cost;
   const std::optional<Stop> stop = group_->run(group, limit);
-  const Faults& faults = group_->faults;
+  const PoisonTracker& tracker = group_->tracker;
   cost_ += group_->cost - before;
-  muted_groups_ += faults.is_muted ? 1 : 0;
-  has_muted_ = has_muted_ || faults.is_muted;
+  muted_groups_ += tracker.is_muted ? 1 : 0;
+  has_muted_ = has_muted_ || tracker.is_muted;
   has_read_unknown_ = has_read_unknown_ || group_->has_read_unknown;
   most_loop_iterations_ =
       std::max<std::size_t>(most_loop_iterations_, group_->most_loop_iterations);
@@ -76,7 +77,7 @@ bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipp
 
   const Program& program = group_->program();
   const Place& place = program.places[stop->line];
-  if (stop->turns < endless_turns || faults.is_muted || faults.is_derailed ||
+  if (stop->iterations < endless_iterations || tracker.is_muted || tracker.is_derailed ||
       (has_skipped && program.may_wait)) {
     given_up_ = place;
     return false;
@@ -85,15 +86,15 @@ bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipp
       {.kind = Kind::endless,
        .key = fmt::format("{}:{} endless", place.file, place.line),
        .place = place,
-       .account = fmt::format(
+       .description = fmt::format(
            "This loop had not ended after {} turns, and was stopped; --full allows more.",
-           with_commas(static_cast<double>(stop->turns))),
-       .mend =
+           with_commas(static_cast<double>(stop->iterations))),
+       .fix =
            program.may_wait
                ? "If it waits for another invocation, no API promises that one will run "
                  "meanwhile: bound the wait."
                : "See that its condition can become false; an unsigned counter is never below 0.",
-       .invocation = faults.invocation(group, stop->lane),
+       .invocation = tracker.invocation(group, stop->lane),
        .dispatch = dispatch_,
        .invocations = 1});
   return false;
@@ -109,4 +110,4 @@ void Interpreter::end_dispatch(bool every_group_ran) {
   for (const Bound& written : written_) written.memory->end_store_log(is_partial);
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

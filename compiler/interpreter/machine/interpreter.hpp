@@ -5,7 +5,7 @@
 
 #include "compiler/interpreter/machine/workgroup.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 /// Those of a dispatch's arguments that its shader may write.
 std::vector<Bound> written_by(const Interface& interface, const std::vector<Bound>& bound);
@@ -13,11 +13,11 @@ std::vector<Bound> written_by(const Interface& interface, const std::vector<Boun
 /// One run of a job's dispatches.
 class Interpreter {
 public:
-  /// With `is_second_run`, it follows the `early` reads that a first run left. `clock` belongs with
-  /// the memories.
-  Interpreter(const Variation& variation, EarlyReads& early, bool is_second_run,
+  /// With `is_second_run`, it follows the `racy_reads` reads that a first run left. `clock` belongs
+  /// with the memories.
+  Interpreter(const Variation& variation, RacyReads& racy_reads, bool is_second_run,
               std::uint32_t& clock)
-      : variation_(variation), ordering_(early, is_second_run), clock_(&clock) {}
+      : variation_(variation), happens_before_(racy_reads, is_second_run), clock_(&clock) {}
 
   /// From now on, what a sample of workgroups stores stays known. That is right unless a skipped
   /// workgroup races with them, so it suits comparing outputs but not looking for faults.
@@ -28,10 +28,10 @@ public:
   /// `bound` is parallel to the shader's bindings.
   void begin_dispatch(std::size_t number, const Program& program, const std::vector<Bound>& bound,
                       const Size3& groups);
-  /// False if it was given up, for costing more than `limit`. `has_skipped` says that groups before
-  /// it have not run.
+  /// False if it was given up, for costing more than `limit`. `has_skipped` says that workgroups
+  /// before it have not run.
   bool run_group(std::size_t group, std::size_t limit, bool has_skipped);
-  /// Unless every group ran, what the dispatch may write becomes unknown.
+  /// Unless every workgroup ran, what the dispatch may write becomes unknown.
   void end_dispatch(bool every_group_ran);
 
   /// So far, in additions.
@@ -39,9 +39,9 @@ public:
   const std::vector<Finding>& findings() const { return findings_.list; }
   const std::set<Place>& overreads() const { return findings_.overreads; }
   const std::map<Place, std::string>& cautions() const { return findings_.cautions; }
-  /// Where a group was given up that may only be slow.
+  /// Where a workgroup was given up that may only be slow.
   const std::optional<Place>& given_up() const { return given_up_; }
-  /// How many groups went unjudged, since they branched on unknown data.
+  /// How many workgroups went unjudged, since they branched on unknown data.
   std::size_t muted_groups() const { return muted_groups_; }
   bool has_read_unknown() const { return has_read_unknown_; }
   /// That any one invocation has made, in all of its loops together.
@@ -51,11 +51,11 @@ private:
   Variation variation_;
   bool trusts_samples_ = false;
   std::size_t most_loop_iterations_ = 0;
-  Ordering ordering_;
+  HappensBefore happens_before_;
   std::uint32_t* clock_;
   Findings findings_;
-  std::map<const Program*, Group> groups_;
-  Group* group_ = nullptr;
+  std::map<const Program*, Workgroup> groups_;
+  Workgroup* group_ = nullptr;
   std::size_t dispatch_ = 0;
   std::vector<Bound> written_;
   std::size_t cost_ = 0;
@@ -65,4 +65,4 @@ private:
   std::optional<Place> given_up_;
 };
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

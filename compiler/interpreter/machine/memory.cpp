@@ -1,6 +1,6 @@
 #include "compiler/interpreter/machine/memory.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 bool Memory::is_any_unknown(const Range& range) const {
   if (!has_unknown()) return false;
@@ -43,4 +43,4 @@ Range Bound::reach() const {
   return {.first = first, .count = image->level_offset(part.levels.end()) - first};
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

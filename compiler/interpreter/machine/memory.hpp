@@ -4,7 +4,7 @@
 
 #include "compiler/interpreter/observers/happens_before.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 /// The bytes of a buffer or an image, and what the interpreter knows of them.
 class Memory {
@@ -46,7 +46,7 @@ private:
 /// What a dispatch is given for one binding. A separate sampler has only `view`.
 struct Bound {
   Memory* memory = nullptr;
-  Part part;
+  Subresource part;
   ImageView view;
   std::optional<ImageSpec> image;
 
@@ -54,4 +54,4 @@ struct Bound {
   Range reach() const;
 };
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -4,7 +4,7 @@
 
 #include "compiler/interpreter/machine/compressed_texel.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 using Direction = std::array<float, 3>;
@@ -288,4 +288,4 @@ void make_mipmaps(const ImageSpec& image, Memory& memory) {
   }
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -1,10 +1,10 @@
+// Texture sampling for the interpreter: texel addressing, wrapping, filtering and level of detail,
+// by the formulas of the Vulkan specification.
 #pragma once
-
-// Texels, wrapping and filtering, as the Vulkan specification gives them.
 
 #include "compiler/interpreter/machine/memory.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 using TexelPlace = std::array<std::int64_t, 3>;  ///< The layer comes after the dimensions.
 using Coordinates = std::array<float, 4>;
@@ -77,4 +77,4 @@ private:
 /// Makes each level from the one before it, as a linear blit does.
 void make_mipmaps(const ImageSpec& image, Memory& memory);
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

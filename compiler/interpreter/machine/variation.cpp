@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 /// Scattered errors are larger than real ones. A threshold that a driver crosses for one element
@@ -23,7 +23,7 @@ double Variation::direction(Word key) const {
 }
 
 Word Variation::perturbed(Word bits, Scalar type, const ErrorBound& bound, bool is_relaxed) const {
-  if (rounding == Rounding::nearest || type.kind != Scalar::Kind::real) return bits;
+  if (rounding == Rounding::nearest || type.kind != Scalar::Kind::floating) return bits;
   const int precision = is_relaxed ? 10 : fraction_bits(type);
   // A sum or a product that ends in many zeros, such as a small whole number, was almost surely
   // exact.
@@ -37,4 +37,4 @@ Word Variation::perturbed(Word bits, Scalar type, const ErrorBound& bound, bool 
   return encode(value + (direction(bits) * error), type);
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -5,7 +5,7 @@
 
 #include "compiler/interpreter/program/program.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 /// How far a GPU's result of one operation may be from the correctly rounded one.
 struct ErrorBound {
@@ -33,4 +33,4 @@ struct Variation {
   Word perturbed(Word bits, Scalar type, const ErrorBound& bound, bool is_relaxed = false) const;
 };
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

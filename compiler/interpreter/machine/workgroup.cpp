@@ -4,7 +4,7 @@
 
 #include "support/error.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 /// What an operation costs besides its lanes.
@@ -19,7 +19,7 @@ Word mask_word(std::size_t word, std::size_t first, std::size_t end) {
   return bits;
 }
 
-/// A component of a built-in variable that is the same in every group.
+/// A component of a built-in variable that is the same in every workgroup.
 Word steady_built_in(const Program& program, std::uint32_t which, std::size_t part,
                      std::size_t lane) {
   const std::size_t size = program.subgroup_size;
@@ -48,19 +48,19 @@ Word steady_built_in(const Program& program, std::uint32_t which, std::size_t pa
 
 }  // namespace
 
-Group::Group(const Program& program, const Variation& variation, Ordering& ordering,
-             Findings& findings)
+Workgroup::Workgroup(const Program& program, const Variation& variation,
+                     HappensBefore& happens_before, Findings& findings)
     : variation(variation),
-      shared(program.shared_marks.size()),
-      ordering(ordering),
-      faults(program, findings),
+      shared(program.shared_poison.size()),
+      happens_before(happens_before),
+      tracker(program, findings),
       program_(&program),
       width_(program.lanes()),
       words_((program.slots + 1) * width_),
-      marks_(words_.size()),
-      has_marks_(program.slots),
+      poison_(words_.size()),
+      has_poison_(program.slots),
       waiting_(program.blocks.size()),
-      turns_(program.blocks.size()) {
+      iterations_(program.blocks.size()) {
   for (const auto& [slot, value] : program.constants) std::fill_n(row(slot), width_, value);
   for (const auto& [which, slots] : program.built_ins) {
     for (std::size_t part = 0; part < slots.size(); ++part) {
@@ -70,13 +70,13 @@ Group::Group(const Program& program, const Variation& variation, Ordering& order
   }
 }
 
-void Group::bind(std::size_t dispatch, const Size3& groups, std::vector<Resource> resources) {
+void Workgroup::bind(std::size_t dispatch, const Size3& groups, std::vector<Resource> resources) {
   dispatch_ = dispatch;
   groups_ = groups;
   resources_ = std::move(resources);
 }
 
-void Group::set_built_ins(std::size_t group) {
+void Workgroup::set_built_ins(std::size_t group) {
   const Size3 place = unflatten(group, groups_);
   const Size3& size = program_->local_size();
   for (const auto& [which, slots] : program_->built_ins) {
@@ -93,62 +93,63 @@ void Group::set_built_ins(std::size_t group) {
   }
 }
 
-void Group::set_mark(Slot slot, std::size_t lane, Mark mark) {
-  if (has_marks_[slot] == 0) {
-    if (mark == 0) return;
-    std::fill_n(&marks_[slot * width_], width_, 0);
-    has_marks_[slot] = 1;
+void Workgroup::set_poison(Slot slot, std::size_t lane, Poison poison) {
+  if (has_poison_[slot] == 0) {
+    if (poison == 0) return;
+    std::fill_n(&poison_[slot * width_], width_, 0);
+    has_poison_[slot] = 1;
   }
-  marks_[(slot * width_) + lane] = mark;
+  poison_[(slot * width_) + lane] = poison;
 }
 
-void Group::clear_marks(Slot slot) {
-  if (has_marks_[slot] == 0) return;
+void Workgroup::clear_poison(Slot slot) {
+  if (has_poison_[slot] == 0) return;
   if (lanes_.list.size() == width_ || slot >= program_->slots - program_->local_slots) {
-    has_marks_[slot] = 0;
+    has_poison_[slot] = 0;
   } else {
-    lanes_.each([marks = &marks_[slot * width_]](std::size_t lane) { marks[lane] = 0; });
+    lanes_.each([poisons = &poison_[slot * width_]](std::size_t lane) { poisons[lane] = 0; });
   }
 }
 
-void Group::unset(Slot slot, Mark mark) {
-  set_mark(slot, lanes_.list.front(), mark);
-  lanes_.each([mark, values = row(slot), marks = &marks_[slot * width_]](std::size_t lane) {
+void Workgroup::unset(Slot slot, Poison poison) {
+  set_poison(slot, lanes_.list.front(), poison);
+  lanes_.each([poison, values = row(slot), poisons = &poison_[slot * width_]](std::size_t lane) {
     values[lane] = 0;
-    marks[lane] = mark;
+    poisons[lane] = poison;
   });
 }
 
-bool Group::is_marked(std::span<const Slot> slots) const {
-  Mark any = 0;
+bool Workgroup::is_poisoned(std::span<const Slot> slots) const {
+  Poison any = 0;
   for (const Slot slot : slots) {
-    if (has_marks_[slot] != 0)
-      lanes_.each([&, marks = &marks_[slot * width_]](std::size_t lane) { any |= marks[lane]; });
+    if (has_poison_[slot] != 0)
+      lanes_.each(
+          [&, poisons = &poison_[slot * width_]](std::size_t lane) { any |= poisons[lane]; });
   }
   return any != 0;
 }
 
-void Group::copy(Slot from, Slot to) {
+void Workgroup::copy(Slot from, Slot to) {
   if (from == to) return;
   lanes_.each(
       [source = row(from), target = row(to)](std::size_t lane) { target[lane] = source[lane]; });
-  clear_marks(to);
-  if (!is_marked({&from, 1})) return;
-  for (const Lane lane : lanes_.list) set_mark(to, lane, mark(from, lane));
+  clear_poison(to);
+  if (!is_poisoned({&from, 1})) return;
+  for (const Lane lane : lanes_.list) set_poison(to, lane, poison(from, lane));
 }
 
-Mark Group::used_mark(std::span<const Slot> slots, Lane lane, Line line) {
-  Mark joined = 0;
+Poison Workgroup::used_poison(std::span<const Slot> slots, Lane lane, SourceLineId line) {
+  Poison joined = 0;
   for (const Slot slot : slots) {
-    if (const Mark own = mark(slot, lane); own != 0)
-      joined = faults.join(joined, faults.use(own, line, lane));
+    if (const Poison own = poison(slot, lane); own != 0)
+      joined = tracker.join(joined, tracker.use(own, line, lane));
   }
   return joined;
 }
 
-void Group::send(std::uint32_t from, std::uint32_t to, std::vector<Lane>& lanes) {
+void Workgroup::send(std::uint32_t from, std::uint32_t to, std::vector<Lane>& lanes) {
   if (lanes.empty()) return;
-  turns_[to] = to <= from ? turns_[to] + 1 : 0;
+  iterations_[to] = to <= from ? iterations_[to] + 1 : 0;
   std::vector<Lane>& waiting = waiting_[to];
   if (waiting.empty()) {
     pending_.push(to);
@@ -161,21 +162,21 @@ void Group::send(std::uint32_t from, std::uint32_t to, std::vector<Lane>& lanes)
   lanes.clear();
 }
 
-void Group::branch(std::uint32_t from) {
+void Workgroup::branch(std::uint32_t from) {
   const Block& block = program_->blocks[from];
   if (!block.selector) {
     if (!block.targets.empty()) send(from, block.targets.front(), lanes_.list);
     return;
   }
   const Slot selector = *block.selector;
-  if (is_marked({&selector, 1})) {
-    const Use use{.way = Use::Way::branch, .line = block.line};
+  if (is_poisoned({&selector, 1})) {
+    const ValueUse use{.way = ValueUse::Way::branch, .line = block.line};
     for (const Lane lane : lanes_.list) {
-      const Mark doubt = mark(selector, lane);
-      if (doubt == unknown_mark) faults.is_muted = true;
-      if (doubt == 0 || block.only_chooses) continue;
-      faults.report(doubt, lane, use);
-      faults.is_derailed = true;
+      const Poison taint = poison(selector, lane);
+      if (taint == unknown_poison) tracker.is_muted = true;
+      if (taint == 0 || block.only_chooses) continue;
+      tracker.report(taint, lane, use);
+      tracker.is_derailed = true;
     }
   }
   const Word* values = row(selector);
@@ -197,27 +198,27 @@ void Group::branch(std::uint32_t from) {
     send(from, block.targets[way], parted_[way]);
 }
 
-Stop Group::longest_loop(std::uint32_t block) const {
+Stop Workgroup::longest_loop(std::uint32_t block) const {
   Stop stop{.line = program_->blocks[block].line, .lane = lanes_.list.front()};
   for (std::uint32_t header = 0; header <= block; ++header) {
     const Block& loop = program_->blocks[header];
-    if (loop.loop_merge > block && turns_[header] >= stop.turns)
-      std::tie(stop.line, stop.turns) = std::tie(loop.line, turns_[header]);
+    if (loop.loop_merge > block && iterations_[header] >= stop.iterations)
+      std::tie(stop.line, stop.iterations) = std::tie(loop.line, iterations_[header]);
   }
   return stop;
 }
 
-void Group::keep_one_lane() {
+void Workgroup::keep_one_lane() {
   for (; !pending_.empty(); pending_.pop()) waiting_[pending_.top()].clear();
   lanes_.list.resize(1);
 }
 
-std::optional<Stop> Group::run(std::size_t group, std::size_t limit) {
-  ordering.begin_group(group);
-  faults.begin_group(dispatch_, groups_, group);
+std::optional<Stop> Workgroup::run(std::size_t group, std::size_t limit) {
+  happens_before.begin_group(group);
+  tracker.begin_group(dispatch_, groups_, group);
   set_built_ins(group);
   for (std::size_t i = 0; i < shared.size(); ++i)
-    std::tie(shared[i].value, shared[i].mark) = std::pair{0, program_->shared_marks[i]};
+    std::tie(shared[i].value, shared[i].poison) = std::pair{0, program_->shared_poison[i]};
   cost += (4 * shared.size()) + (8 * (width_ + overhead));
   loop_iterations_.assign(width_, 0);
   // Lockstep is only one interleaving. Where nothing ties them, some may finish before others
@@ -231,7 +232,7 @@ std::optional<Stop> Group::run(std::size_t group, std::size_t limit) {
   return stop;
 }
 
-std::optional<Stop> Group::run_lanes(std::size_t first, std::size_t end, std::size_t limit) {
+std::optional<Stop> Workgroup::run_lanes(std::size_t first, std::size_t end, std::size_t limit) {
   waiting_[0].resize(end - first);
   std::iota(waiting_[0].begin(), waiting_[0].end(), static_cast<Lane>(first));
   pending_.push(0);
@@ -260,8 +261,8 @@ std::optional<Stop> Group::run_lanes(std::size_t first, std::size_t end, std::si
     cost += overhead;
     branch(block);
   }
-  if (stop) stop->turns = 0;
+  if (stop) stop->iterations = 0;
   return stop;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -8,9 +8,9 @@
 #include "compiler/interpreter/machine/variation.hpp"
 #include "compiler/interpreter/observers/poison.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
-/// Some of a group's invocations, in rising order.
+/// Some of a workgroup's invocations, in rising order.
 struct Lanes {
   std::vector<Lane> list;
 
@@ -32,28 +32,29 @@ struct Resource {
   Bound bound;
   Range reach;
   std::optional<Texture> texture;
-  bool is_watched = false;     ///< The dispatch may write what it reaches.
+  bool may_race = false;       ///< The dispatch may write what it reaches.
   std::size_t cell_shift = 2;  ///< Races are told apart in cells of 2 to this power bytes.
   std::uint64_t number = 0;    ///< Of its memory, from 1.
 };
 
 struct SharedScalar {
   Word value = 0;
-  Mark mark = 0;
+  Poison poison = 0;
   History history = {};
 };
 
-/// A group that was given up, and the loop that it had turned most.
+/// A workgroup that was given up, and the loop that it had turned most.
 struct Stop {
-  Line line = 0;
-  std::size_t turns = 0;
+  SourceLineId line = 0;
+  std::size_t iterations = 0;
   Lane lane = 0;
 };
 
-/// Runs the groups of one program, one at a time and with their invocations in step.
-class Group {
+/// Runs the workgroups of one program, one at a time and with their invocations in step.
+class Workgroup {
 public:
-  Group(const Program& program, const Variation& variation, Ordering& ordering, Findings& findings);
+  Workgroup(const Program& program, const Variation& variation, HappensBefore& happens_before,
+            Findings& findings);
 
   void bind(std::size_t dispatch, const Size3& groups, std::vector<Resource> resources);
   /// Gives up once it has cost more than `limit`.
@@ -68,23 +69,23 @@ public:
   Word* scratch() { return row(static_cast<Slot>(program_->slots)); }
   Resource& resource(Word binding) { return resources_[binding < resources_.size() ? binding : 0]; }
 
-  Mark mark(Slot slot, std::size_t lane) const {
-    return has_marks_[slot] != 0 ? marks_[(slot * width_) + lane] : 0;
+  Poison poison(Slot slot, std::size_t lane) const {
+    return has_poison_[slot] != 0 ? poison_[(slot * width_) + lane] : 0;
   }
-  void set_mark(Slot slot, std::size_t lane, Mark mark);
+  void set_poison(Slot slot, std::size_t lane, Poison poison);
   /// In the active lanes, as for the next three.
-  void clear_marks(Slot slot);
-  void unset(Slot slot, Mark mark);
-  bool is_marked(std::span<const Slot> slots) const;
+  void clear_poison(Slot slot);
+  void unset(Slot slot, Poison poison);
+  bool is_poisoned(std::span<const Slot> slots) const;
   void copy(Slot from, Slot to);
-  /// The mark of what a line computes from these.
-  Mark used_mark(std::span<const Slot> slots, Lane lane, Line line);
+  /// The poison of what a line computes from these.
+  Poison used_poison(std::span<const Slot> slots, Lane lane, SourceLineId line);
 
   const Variation& variation;
   std::vector<SharedScalar> shared;
-  Ordering& ordering;
-  Faults faults;
-  std::size_t cost = 0;  ///< Of all groups so far, in additions.
+  HappensBefore& happens_before;
+  PoisonTracker tracker;
+  std::size_t cost = 0;  ///< Of all workgroups so far, in additions.
   bool has_read_unknown = false;
   std::uint32_t most_loop_iterations = 0;  ///< That any one invocation has made, in all its loops.
 
@@ -100,19 +101,19 @@ private:
   const Program* program_;
   std::size_t width_;
   std::vector<Word> words_;
-  std::vector<Mark> marks_;
-  std::vector<std::uint8_t> has_marks_;  ///< By slot. If 0, its marks mean nothing.
+  std::vector<Poison> poison_;
+  std::vector<std::uint8_t> has_poison_;  ///< By slot. If 0, its poison mean nothing.
   std::size_t dispatch_ = 0;
   Size3 groups_ = {};
   std::vector<Resource> resources_;
 
   Lanes lanes_;
-  std::vector<std::vector<Lane>> waiting_;  ///< By block, as `turns_` is.
-  std::vector<std::size_t> turns_;
+  std::vector<std::vector<Lane>> waiting_;  ///< By block, as `iterations_` is.
+  std::vector<std::size_t> iterations_;
   std::vector<std::uint32_t> loop_iterations_;  ///< By lane.
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> pending_;
   std::vector<std::vector<Lane>> parted_;
   std::vector<Lane> merged_;
 };
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

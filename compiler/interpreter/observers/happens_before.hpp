@@ -1,6 +1,19 @@
+// The core of the race detector. Two accesses to one cell of memory race if at least one writes and
+// neither happens before the other.
+//
+// This is a happens-before detector with shadow memory, like ThreadSanitizer's. It needs no vector
+// clocks, because a shader synchronises in only a few ways. One logical clock ticks at each
+// dispatch, workgroup, barrier and fence, and each access is stamped with the clock and its
+// invocation. An earlier access happens before the current one if it was in an earlier dispatch or
+// in the same invocation, if a barrier lies between them, or if it was released by a fence and an
+// atomic that the current invocation has since acquired. Each cell keeps only two reads and two
+// writes: the last, and the one before it that is most likely to race.
+//
+// A read that races with an earlier write is known at once. A read that races with a later write is
+// not, and by then its value has been used. So the first run records such reads in RacyReads, and a
+// second run poisons them, to see whether their values matter. ops/race_detector.hpp connects all
+// this to the shader's instructions.
 #pragma once
-
-// Which accesses to memory a shader has put in order, and the races between the rest.
 
 #include <span>
 #include <unordered_map>
@@ -8,15 +21,15 @@
 
 #include "compiler/interpreter/program/program.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
-enum class Manner : std::uint8_t { plain, by_volatile, atomic };
+enum class AccessKind : std::uint8_t { plain, by_volatile, atomic };
 
 struct Access {
   std::uint32_t tick = 0;
-  Line line : 16;
+  SourceLineId line : 16;
   Lane lane : 11;
-  Manner manner : 2;
+  AccessKind access_kind : 2;
 };
 
 inline constexpr std::size_t most_lanes = std::size_t{1} << 11U;
@@ -36,31 +49,32 @@ struct Cell {
 };
 
 /// The other side of a race.
-struct Rival {
+struct ConflictingAccess {
   enum class Gap : std::uint8_t { no_barrier, no_memory_barrier, other_group };
 
   std::size_t group = 0;
   Lane lane = 0;
-  Line line = 0;
-  Manner manner = Manner::plain;
+  SourceLineId line = 0;
+  AccessKind access_kind = AccessKind::plain;
   Gap gap = Gap::no_barrier;
 };
 
 /// The reads that a later write raced with, by dispatch, cell and time. Only a second run can
 /// follow such a value to see whether it is used.
-using EarlyReads = std::unordered_map<std::uint64_t, Rival>;
+using RacyReads = std::unordered_map<std::uint64_t, ConflictingAccess>;
 
-/// Its clock ticks at each barrier and fence, and at the start of each group.
-class Ordering {
+/// Its clock ticks at each barrier and fence, and at the start of each workgroup.
+class HappensBefore {
 public:
-  /// With `known`, reads are held to `early`. Otherwise it is filled in.
-  Ordering(EarlyReads& early, bool known) : early_(&early), known_(known) {}
+  /// With `known`, reads are compared with `racy_reads`. Otherwise it is filled in.
+  HappensBefore(RacyReads& racy_reads, bool known)
+      : racy_reads_(&racy_reads), is_second_run_(known) {}
 
   /// A clock goes on from where the last left off, so that no history has to be cleared.
   void begin_dispatch(std::size_t number, std::uint32_t& clock, const Program& program);
   void begin_group(std::size_t group);
 
-  void barrier(Line line);
+  void barrier(SourceLineId line);
   void subgroup_barrier(std::span<const Lane> lanes);
   void fence(bool covers_buffers);
   /// An atomic or volatile write, which hands over what a fence has finished to those that acquire
@@ -68,11 +82,13 @@ public:
   void release(Lane lane);
   /// An atomic or volatile read.
   void acquire(Lane lane) { acquired_[lane] = ++handovers_; }
-  Line last_barrier() const { return barrier_line_; }
+  SourceLineId last_barrier() const { return barrier_line_; }
 
   /// The write that this one races with, if any.
-  std::optional<Rival> read(const Cell& cell, Lane lane, Line line, Manner manner);
-  std::optional<Rival> write(const Cell& cell, Lane lane, Line line, Manner manner, bool changes);
+  std::optional<ConflictingAccess> read(const Cell& cell, Lane lane, SourceLineId line,
+                                        AccessKind access_kind);
+  std::optional<ConflictingAccess> write(const Cell& cell, Lane lane, SourceLineId line,
+                                         AccessKind access_kind, bool changes);
 
 private:
   /// A lane's first release after a fence.
@@ -91,12 +107,12 @@ private:
   const GroupRecord& group_of(const Access& access) const;
   bool is_ordered(const Cell& cell, const Access& earlier, Lane lane, bool needs_fence) const;
   void remember(const Cell& cell, std::array<Access, 2>& list, const Access& access) const;
-  Rival rival(const Access& access) const;
-  std::uint64_t early_key(const Cell& cell, std::uint32_t tick) const;
-  void suspect_reads(const Cell& cell, const Access& write);
+  ConflictingAccess conflict(const Access& access) const;
+  std::uint64_t racy_read_key(const Cell& cell, std::uint32_t tick) const;
+  void note_racy_reads(const Cell& cell, const Access& write);
 
-  EarlyReads* early_;
-  bool known_;
+  RacyReads* racy_reads_;
+  bool is_second_run_;
   std::uint32_t* clock_ = nullptr;
   std::size_t dispatch_ = 0;
   std::uint32_t subgroup_size_ = 1;
@@ -105,7 +121,7 @@ private:
   std::uint32_t barrier_ = 0;
   std::uint32_t any_fence_ = 0;
   std::uint32_t buffer_fence_ = 0;
-  Line barrier_line_ = 0;
+  SourceLineId barrier_line_ = 0;
   std::vector<GroupRecord> groups_;
   std::size_t handovers_ = 0;  ///< Puts releases and acquisitions in order.
   // By lane:
@@ -116,4 +132,4 @@ private:
   std::unordered_set<std::uint64_t> repeaters_;
 };
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -2,40 +2,41 @@
 
 #include <fmt/format.h>
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
-/// Past this many in a group, an event stands for the later ones at its site.
+/// Past this many in a workgroup, an event stands for the later ones at its site.
 constexpr std::size_t most_entries = std::size_t{1} << 18U;
 
-bool is_unset(Mark mark) { return mark >= unset_mark(0); }
+bool is_unset(Poison poison) { return poison >= unset_poison(0); }
 
-std::string key_of(const Place& place, const std::string& variable, const std::string& mend) {
-  return fmt::format("{}:{} {} {}", place.file, place.line, variable, mend);
+std::string key_of(const Place& place, const std::string& variable, const std::string& fix) {
+  return fmt::format("{}:{} {} {}", place.file, place.line, variable, fix);
 }
 
-std::string consequence(const Use& use, const std::string& where) {
+std::string consequence(const ValueUse& use, const std::string& where) {
   switch (use.way) {
-    case Use::Way::stored: return fmt::format("is stored in '{}'{}", use.variable, where);
-    case Use::Way::address: return fmt::format("chooses a part of '{}'{}", use.variable, where);
+    case ValueUse::Way::stored: return fmt::format("is stored in '{}'{}", use.variable, where);
+    case ValueUse::Way::address:
+      return fmt::format("chooses a part of '{}'{}", use.variable, where);
     default: return "decides a branch" + where;
   }
 }
 
-std::string gap_text(const Rival& rival, bool is_shared) {
-  switch (rival.gap) {
-    case Rival::Gap::other_group: return "in another group, and nothing orders groups";
-    case Rival::Gap::no_memory_barrier:
+std::string gap_text(const ConflictingAccess& conflict, bool is_shared) {
+  switch (conflict.gap) {
+    case ConflictingAccess::Gap::other_group: return "in another group, and nothing orders groups";
+    case ConflictingAccess::Gap::no_memory_barrier:
       return "with only a barrier() between them, which orders shared memory alone";
     default: return is_shared ? "with no barrier between them" : "with nothing to order them";
   }
 }
 
-std::string race_mend(const Rival& rival, bool is_shared, bool same_line) {
-  if (rival.gap == Rival::Gap::no_memory_barrier)
+std::string race_fix(const ConflictingAccess& conflict, bool is_shared, bool same_line) {
+  if (conflict.gap == ConflictingAccess::Gap::no_memory_barrier)
     return "Call memoryBarrierBuffer() or memoryBarrierImage() before that barrier(), and declare "
            "the resource coherent.";
-  if (rival.gap == Rival::Gap::other_group)
+  if (conflict.gap == ConflictingAccess::Gap::other_group)
     return "Give each invocation its own element, use an atomic operation, or write to a second "
            "resource. To hand data over, call memoryBarrierBuffer() before the atomic that "
            "signals.";
@@ -52,60 +53,61 @@ std::string race_mend(const Rival& rival, bool is_shared, bool same_line) {
 
 }  // namespace
 
-Faults::Faults(const Program& program, Findings& findings)
+PoisonTracker::PoisonTracker(const Program& program, Findings& findings)
     : program_(&program),
       findings_(&findings),
-      entries_(reported_mark + 1),
+      entries_(reported_poison + 1),
       latest_(program.sites.size()) {}
 
-void Faults::begin_group(std::size_t dispatch, const Size3& groups, std::size_t group) {
+void PoisonTracker::begin_group(std::size_t dispatch, const Size3& groups, std::size_t group) {
   dispatch_ = dispatch;
   groups_ = groups;
   group_ = group;
-  for (const Entry& entry : std::span(entries_).subspan(reported_mark + 1))
+  for (const Entry& entry : std::span(entries_).subspan(reported_poison + 1))
     latest_[entry.event.site] = 0;
-  entries_.resize(reported_mark + 1);
+  entries_.resize(reported_poison + 1);
   counted_.clear();
   is_muted = is_derailed = has_diverged = false;
 }
 
-Mark Faults::add(const Entry& entry) {
+Poison PoisonTracker::add(const Entry& entry) {
   entries_.push_back(entry);
-  return static_cast<Mark>(entries_.size() - 1);
+  return static_cast<Poison>(entries_.size() - 1);
 }
 
-Mark Faults::raise(Event event) {
-  Mark& latest = latest_[event.site];
+Poison PoisonTracker::raise(Event event) {
+  Poison& latest = latest_[event.site];
   if (event.line == 0) event.line = program_->sites[event.site].line;
   if (latest == 0 || entries_.size() < most_entries)
     latest = add({.event = event, .sites = std::uint64_t{1} << (event.site % 64)});
   return latest;
 }
 
-Mark Faults::use(Mark mark, Line line, Lane lane) {
-  if (!is_unset(mark)) return mark;
-  const std::uint32_t scalar = mark - unset_mark(0);
+Poison PoisonTracker::use(Poison poison, SourceLineId line, Lane lane) {
+  if (!is_unset(poison)) return poison;
+  const std::uint32_t scalar = poison - unset_poison(0);
   const Variable& variable =
       *std::prev(std::ranges::upper_bound(program_->variables, scalar, {}, &Variable::first));
   return raise(
       {.site = variable.site, .lane = lane, .values = {scalar - variable.first}, .line = line});
 }
 
-Mark Faults::join(Mark first, Mark second) {
-  if (first == unknown_mark || second == unknown_mark) return unknown_mark;
-  if (first <= reported_mark || second <= reported_mark) return std::max(first, second);
+Poison PoisonTracker::join(Poison first, Poison second) {
+  if (first == unknown_poison || second == unknown_poison) return unknown_poison;
+  if (first <= reported_poison || second <= reported_poison) return std::max(first, second);
   if (is_unset(first) || is_unset(second)) return std::min(first, second);
   const std::uint64_t sites = entries_[first].sites | entries_[second].sites;
   if (sites == entries_[first].sites || entries_.size() >= 2 * most_entries) return first;
   return sites == entries_[second].sites ? second : add({.parts = {first, second}, .sites = sites});
 }
 
-const Site* Faults::site_of(Mark mark) const {
-  if (mark <= reported_mark || is_unset(mark) || entries_[mark].parts[0] != 0) return nullptr;
-  return &program_->sites[entries_[mark].event.site];
+const Site* PoisonTracker::site_of(Poison poison) const {
+  if (poison <= reported_poison || is_unset(poison) || entries_[poison].parts[0] != 0)
+    return nullptr;
+  return &program_->sites[entries_[poison].event.site];
 }
 
-Size3 Faults::invocation(std::size_t group, Lane lane) const {
+Size3 PoisonTracker::invocation(std::size_t group, Lane lane) const {
   const Size3& size = program_->local_size();
   Size3 place = unflatten(lane, size);
   const Size3 corner = unflatten(group, groups_);
@@ -113,12 +115,12 @@ Size3 Faults::invocation(std::size_t group, Lane lane) const {
   return place;
 }
 
-void Faults::report(Mark mark, Lane lane, const Use& use) {
-  mark = this->use(mark, use.line, lane);
-  if (mark <= reported_mark || is_muted) return;
-  const Entry entry = entries_[mark];
+void PoisonTracker::report(Poison poison, Lane lane, const ValueUse& use) {
+  poison = this->use(poison, use.line, lane);
+  if (poison <= reported_poison || is_muted) return;
+  const Entry entry = entries_[poison];
   if (entry.parts[0] != 0) {
-    for (const Mark part : entry.parts) report(part, lane, use);
+    for (const Poison part : entry.parts) report(part, lane, use);
     return;
   }
   const Kind kind = program_->sites[entry.event.site].kind;
@@ -130,11 +132,11 @@ void Faults::report(Mark mark, Lane lane, const Use& use) {
   counted[entry.event.lane] = true;
 }
 
-std::size_t Faults::finding_for(const Event& event, Lane lane, const Use& use) {
-  const std::pair sites = {event.site, event.rival ? event.rival->line : 0};
+std::size_t PoisonTracker::finding_for(const Event& event, Lane lane, const ValueUse& use) {
+  const std::pair sites = {event.site, event.conflict ? event.conflict->line : 0};
   if (const auto known = finding_of_site_.find(sites); known != finding_of_site_.end())
     return known->second;
-  const Finding finding = tell(event, lane, use);
+  const Finding finding = describe_event(event, lane, use);
   std::vector<std::string> keys = {finding.key};
   // Races on one variable are one fault if they have a line in common.
   if (finding.other) keys.push_back(key_of(*finding.other, finding.variable, ""));
@@ -148,43 +150,44 @@ std::size_t Faults::finding_for(const Event& event, Lane lane, const Use& use) {
   if (index == findings_->list.size()) {
     findings_->list.push_back(finding);
   } else if (Finding& first = findings_->list[index];
-             event.rival && first.account.find("'" + finding.variable) == std::string::npos) {
-    first.account += fmt::format(" So it is with '{}'.", finding.variable);
+             event.conflict &&
+             first.description.find("'" + finding.variable) == std::string::npos) {
+    first.description += fmt::format(" So it is with '{}'.", finding.variable);
   }
   for (const std::string& key : keys) findings_->by_key.try_emplace(key, index);
   return finding_of_site_[sites] = index;
 }
 
-Finding Faults::tell(const Event& event, Lane lane, const Use& use) const {
+Finding PoisonTracker::describe_event(const Event& event, Lane lane, const ValueUse& use) const {
   const Site& site = program_->sites[event.site];
   const Place& place = program_->places[event.line];
   Finding finding{.kind = site.kind,
                   .key = site.key,
                   .place = place,
                   .variable = site.variable.empty() ? use.variable : site.variable,
-                  .account = site.describe(event),
-                  .mend = site.mend,
+                  .description = site.describe(event),
+                  .fix = site.fix,
                   .invocation = invocation(group_, event.lane),
                   .dispatch = dispatch_};
-  if (site.key.empty()) finding.key = key_of(place, site.variable, site.mend);
+  if (site.key.empty()) finding.key = key_of(place, site.variable, site.fix);
   if (site.is_resource) finding.index = event.values[0];
-  if (const auto& rival = event.rival) {
+  if (const auto& conflict = event.conflict) {
     const bool is_shared = event.stretch.has_value();
-    finding.other = program_->places[rival->line];
-    finding.account +=
+    finding.other = program_->places[conflict->line];
+    finding.description +=
         fmt::format(" on {}, and invocation {} {} it on {}, {}", name_from(place, place),
-                    format_invocation(invocation(rival->group, rival->lane)),
-                    rival->manner == Manner::atomic ? "updates" : "writes",
-                    name_from(place, *finding.other), gap_text(*rival, is_shared));
-    finding.mend = race_mend(*rival, is_shared, rival->line == event.line);
-  } else if (use.way != Use::Way::itself) {
+                    format_invocation(invocation(conflict->group, conflict->lane)),
+                    conflict->access_kind == AccessKind::atomic ? "updates" : "writes",
+                    name_from(place, *finding.other), gap_text(*conflict, is_shared));
+    finding.fix = race_fix(*conflict, is_shared, conflict->line == event.line);
+  } else if (use.way != ValueUse::Way::itself) {
     std::string where;
     if (use.line != event.line) where = " on " + name_from(place, program_->places[use.line]);
     if (lane != event.lane) where += ", by another invocation";
-    finding.account += fmt::format(". The result {}", consequence(use, where));
+    finding.description += fmt::format(". The result {}", consequence(use, where));
   }
-  finding.account += ".";
+  finding.description += ".";
   return finding;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

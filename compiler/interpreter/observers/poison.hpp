@@ -1,41 +1,43 @@
+// Tracks undefined values, as LLVM's poison and Valgrind's Memcheck do. An out-of-bounds read, an
+// unset variable or a racy read gives a poisoned value, and whatever is computed from it is
+// poisoned too. Poison becomes a finding only where the value matters: when it is stored in a
+// resource, or decides a branch or an address. A Poison is an index into the tracker's list of
+// causes, so the finding can name the line where it arose.
 #pragma once
-
-// A value that is undefined carries a mark, as does all that is computed from it. The mark becomes
-// a finding only where the value is used: stored in a resource, or deciding a branch or an address.
 
 #include <set>
 
 #include "compiler/interpreter/observers/happens_before.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
-using Mark = std::uint32_t;  ///< 0 for a sound value.
+using Poison = std::uint32_t;  ///< 0 for a sound value.
 
 /// It comes of work that was skipped, so nothing can be said of it.
-inline constexpr Mark unknown_mark = 1;
+inline constexpr Poison unknown_poison = 1;
 /// It comes of a fault that has been reported.
-inline constexpr Mark reported_mark = 2;
+inline constexpr Poison reported_poison = 2;
 
 /// For a scalar of a variable, by its number, and for mere copies of it.
-constexpr Mark unset_mark(std::uint32_t scalar) { return scalar | 1U << 31U; }
+constexpr Poison unset_poison(std::uint32_t scalar) { return scalar | 1U << 31U; }
 
 /// One occurrence at a site.
 struct Event {
   std::uint32_t site = 0;
   Lane lane = 0;
   std::array<Word, 5> values = {};
-  std::optional<Rival> rival;
+  std::optional<ConflictingAccess> conflict;
   /// Of a race in shared memory: the line of the barrier before it, or 0.
-  std::optional<Line> stretch;
-  Line line = 0;
+  std::optional<SourceLineId> stretch;
+  SourceLineId line = 0;
 };
 
 /// Where a value is used.
-struct Use {
+struct ValueUse {
   enum class Way : std::uint8_t { itself, stored, address, branch };
 
   Way way = Way::itself;
-  Line line = 0;
+  SourceLineId line = 0;
   std::string variable;
 };
 
@@ -47,34 +49,35 @@ struct Findings {
   std::map<Place, std::string> cautions;  ///< The first of each line, whether it is used or not.
 };
 
-/// The marks of one group at a time.
-class Faults {
+/// The poison of one workgroup at a time.
+class PoisonTracker {
 public:
-  Faults(const Program& program, Findings& findings);
+  PoisonTracker(const Program& program, Findings& findings);
 
   void begin_group(std::size_t dispatch, const Size3& groups, std::size_t group);
 
-  Mark raise(Event event);
-  /// The mark of what an operation on that line makes of a marked value.
-  Mark use(Mark mark, Line line, Lane lane);
-  Mark join(Mark first, Mark second);
-  /// Null unless the mark is of one event.
-  const Site* site_of(Mark mark) const;
+  Poison raise(Event event);
+  /// The poison of what an operation on that line makes of a poisoned value.
+  Poison use(Poison poison, SourceLineId line, Lane lane);
+  Poison join(Poison first, Poison second);
+  /// Null unless the poison is of one event.
+  const Site* site_of(Poison poison) const;
 
-  void report(Mark mark, Lane lane, const Use& use);
+  void report(Poison poison, Lane lane, const ValueUse& use);
   void report(const Event& event) { report(raise(event), event.lane, {}); }
 
-  void note_overread(Line line) {
+  void note_overread(SourceLineId line) {
     if (!is_muted) findings_->overreads.insert(program_->places[line]);
   }
 
-  void note_caution(Line line, const std::function<std::string()>& describe) {
+  void note_caution(SourceLineId line, const std::function<std::string()>& describe) {
     if (const Place& place = program_->places[line];
         !is_muted && !findings_->cautions.contains(place))
       findings_->cautions[place] = describe();
   }
 
-  /// The group has gone a way that it might not on real data, so nothing more is reported of it.
+  /// The workgroup has gone a way that it might not on real data, so nothing more is reported of
+  /// it.
   bool is_muted = false;
   /// It has gone a way that a reported fault chose, so its barriers prove nothing.
   bool is_derailed = false;
@@ -87,13 +90,13 @@ private:
   /// An event, or else the two marks that it joins.
   struct Entry {
     Event event;
-    std::array<Mark, 2> parts = {};
+    std::array<Poison, 2> parts = {};
     std::uint64_t sites = 0;  ///< A bit for each, modulo 64.
   };
 
-  Mark add(const Entry& entry);
-  std::size_t finding_for(const Event& event, Lane lane, const Use& use);
-  Finding tell(const Event& event, Lane lane, const Use& use) const;
+  Poison add(const Entry& entry);
+  std::size_t finding_for(const Event& event, Lane lane, const ValueUse& use);
+  Finding describe_event(const Event& event, Lane lane, const ValueUse& use) const;
 
   const Program* program_;
   Findings* findings_;
@@ -101,10 +104,10 @@ private:
   Size3 groups_ = {};
   std::size_t group_ = 0;
   std::vector<Entry> entries_;
-  std::vector<Mark> latest_;  ///< By site.
+  std::vector<Poison> latest_;  ///< By site.
   /// By site, and for a race by the other line.
-  std::map<std::pair<std::uint32_t, Line>, std::size_t> finding_of_site_;
-  std::map<std::size_t, std::vector<bool>> counted_;  ///< This group's lanes, by finding.
+  std::map<std::pair<std::uint32_t, SourceLineId>, std::size_t> finding_of_site_;
+  std::map<std::size_t, std::vector<bool>> counted_;  ///< This workgroup's lanes, by finding.
 };
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -7,7 +7,7 @@
 #include "compiler/interpreter/ops/families.hpp"
 #include "compiler/interpreter/ops/race_detector.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 constexpr Word buffer_memory = SpvMemorySemanticsUniformMemoryMask |
@@ -47,33 +47,33 @@ public:
         offset_(pointer.offset),
         line_(out.line()),
         acquires_(out.used.contains(instruction.result)),
-        watch_(
-            watch_for(out, pointer, Manner::atomic, op_ == SpvOpAtomicLoad ? "read" : "updated")),
+        races_(race_detector_for(out, pointer, AccessKind::atomic,
+                                 op_ == SpvOpAtomicLoad ? "read" : "updated")),
         addressing_(pointer,
                     offset_ + (pointer.space == Pointer::Space::group ? 1 : type_.size_bytes())) {}
 
-  void operator()(Group& group, const Operation& self) const {
-    group.clear_marks(self.out[0]);
+  void operator()(Workgroup& group, const Operation& self) const {
+    group.clear_poison(self.out[0]);
     const std::vector<Lane>& lanes = group.lanes().list;
     const bool descends = group.variation.interleaving == Interleaving::descending;
     for (std::size_t i = 0; i < lanes.size(); ++i) {
       const Lane lane = lanes[descends ? lanes.size() - 1 - i : i];
-      const Address address = addressing_.find_target(group, self, watch_, lane);
+      const Address address = addressing_.find_target(group, self, races_, lane);
       Word& old = group.row(self.out[0])[lane] = 0;
-      Mark mark = address.mark;
+      Poison poison = address.poison;
       if (address.is_valid) {
-        mark = address.resource == nullptr ? in_shared(group, self, address, lane, old)
-                                           : in_resource(group, self, address, lane, old);
+        poison = address.resource == nullptr ? in_shared(group, self, address, lane, old)
+                                             : in_resource(group, self, address, lane, old);
       }
-      if (acquires_) group.ordering.acquire(lane);
-      group.set_mark(self.out[0], lane, group.faults.join(address.mark, mark));
+      if (acquires_) group.happens_before.acquire(lane);
+      group.set_poison(self.out[0], lane, group.tracker.join(address.poison, poison));
     }
   }
 
 private:
   bool replaces() const { return op_ == SpvOpAtomicExchange || op_ == SpvOpAtomicStore; }
 
-  Word updated(Group& group, const Operation& self, Lane lane, Word old) const {
+  Word updated(Workgroup& group, const Operation& self, Lane lane, Word old) const {
     const Word operand = group.row(self.in[2])[lane];
     if (op_ == SpvOpAtomicFAddEXT)
       return group.variation.perturbed(evaluate(*update_, type_, old, operand), type_, {});
@@ -81,50 +81,52 @@ private:
     return replaces() || old == group.row(self.in[3])[lane] ? operand : old;
   }
 
-  Mark operand_mark(Group& group, const Operation& self, const Address& address, Lane lane) const {
-    return group.faults.join(address.mark,
-                             group.used_mark(std::span(self.in).subspan(2), lane, line_));
+  Poison operand_mark(Workgroup& group, const Operation& self, const Address& address,
+                      Lane lane) const {
+    return group.tracker.join(address.poison,
+                              group.used_poison(std::span(self.in).subspan(2), lane, line_));
   }
 
-  Mark in_shared(Group& group, const Operation& self, const Address& address, Lane lane,
-                 Word& old) const {
+  Poison in_shared(Workgroup& group, const Operation& self, const Address& address, Lane lane,
+                   Word& old) const {
     const std::size_t index = address.offset + offset_;
     SharedScalar& scalar = group.shared[index];
     old = scalar.value;
-    if (op_ == SpvOpAtomicLoad) return watch_.read_shared(group, index, lane);
-    const Mark mark = replaces() ? scalar.mark : group.faults.use(scalar.mark, line_, lane);
-    const bool raced = watch_.write_shared(group, index, lane, true);
+    if (op_ == SpvOpAtomicLoad) return races_.read_shared(group, index, lane);
+    const Poison poison =
+        replaces() ? scalar.poison : group.tracker.use(scalar.poison, line_, lane);
+    const bool raced = races_.write_shared(group, index, lane, true);
     scalar.value = updated(group, self, lane, old);
-    scalar.mark =
-        group.faults.join(replaces() ? 0 : mark, operand_mark(group, self, address, lane));
-    if (raced) scalar.mark = reported_mark;
-    return raced ? reported_mark : mark;
+    scalar.poison =
+        group.tracker.join(replaces() ? 0 : poison, operand_mark(group, self, address, lane));
+    if (raced) scalar.poison = reported_poison;
+    return raced ? reported_poison : poison;
   }
 
-  Mark in_resource(Group& group, const Operation& self, const Address& address, Lane lane,
-                   Word& old) const {
+  Poison in_resource(Workgroup& group, const Operation& self, const Address& address, Lane lane,
+                     Word& old) const {
     Resource& resource = *address.resource;
     Memory& memory = *resource.bound.memory;
-    const Watch::Where where = {address.offset + offset_};
+    const RaceDetector::Where where = {address.offset + offset_};
     const Range bytes{.first = resource.reach.first + where[0], .count = type_.size_bytes()};
     old = load_bits(&memory.bytes()[bytes.first], type_);
-    if (op_ == SpvOpAtomicLoad) return watch_.read(group, resource, bytes, lane, where);
+    if (op_ == SpvOpAtomicLoad) return races_.read(group, resource, bytes, lane, where);
     const bool was_unknown = memory.is_unknown(bytes.first);
-    watch_.write(group, resource, bytes, lane, where, true,
+    races_.write(group, resource, bytes, lane, where, true,
                  operand_mark(group, self, address, lane));
     store_bits(&memory.bytes()[bytes.first], type_, updated(group, self, lane, old));
     if (was_unknown && !replaces()) memory.set_unknown(bytes, true);
     group.has_read_unknown |= was_unknown;
-    return was_unknown ? unknown_mark : 0;
+    return was_unknown ? unknown_poison : 0;
   }
 
   SpvOp op_;
   const ScalarFunction* update_;
   Scalar type_;
   std::size_t offset_;
-  Line line_;
+  SourceLineId line_;
   bool acquires_;
-  Watch watch_;
+  RaceDetector races_;
   Addressing addressing_;
 };
 
@@ -133,7 +135,8 @@ Word constant_of(const Builder& out, Id id) { return out.module().constant(id).v
 void fence(Builder& out, Id scope, Id semantics) {
   if (constant_of(out, scope) == SpvScopeSubgroup) return;
   out.emit({.run = [covers_buffers = (constant_of(out, semantics) & buffer_memory) != 0](
-                       Group& group, const Operation&) { group.ordering.fence(covers_buffers); },
+                       Workgroup& group,
+                       const Operation&) { group.happens_before.fence(covers_buffers); },
             .weight = 0,
             .is_seen_by_others = true});
 }
@@ -170,19 +173,19 @@ void group_barrier(Builder& out) {
                  "returned, taken another branch or left a loop sooner",
                  event.values[0], all);
            },
-       .mend = "Let every invocation reach it, and guard only the work around it."});
-  const auto run = [site, all, line = out.line()](Group& group, const Operation&) {
+       .fix = "Let every invocation reach it, and guard only the work around it."});
+  const auto run = [site, all, line = out.line()](Workgroup& group, const Operation&) {
     const std::vector<Lane>& present = group.lanes().list;
-    Faults& faults = group.faults;
-    group.ordering.barrier(line);
+    PoisonTracker& tracker = group.tracker;
+    group.happens_before.barrier(line);
     if (present.size() == all) return;
-    if (!faults.is_derailed) {
+    if (!tracker.is_derailed) {
       for (Lane lane = 0; lane < static_cast<Lane>(all); ++lane) {
         if (!std::ranges::binary_search(present, lane))
-          faults.report({.site = site, .lane = lane, .values = {present.size()}});
+          tracker.report({.site = site, .lane = lane, .values = {present.size()}});
       }
     }
-    faults.is_derailed = faults.has_diverged = true;
+    tracker.is_derailed = tracker.has_diverged = true;
   };
   out.emit({.run = run, .is_seen_by_others = true});
 }
@@ -196,9 +199,10 @@ void control_barrier(Builder& out, const Instruction& instruction) {
     return;
   }
   out.program().subgroup_variables.insert(out.line());
-  out.emit({.run = [](Group& group,
-                      const Operation&) { group.ordering.subgroup_barrier(group.lanes().list); },
-            .is_seen_by_others = true});
+  out.emit(
+      {.run = [](Workgroup& group,
+                 const Operation&) { group.happens_before.subgroup_barrier(group.lanes().list); },
+       .is_seen_by_others = true});
 }
 
 }  // namespace
@@ -216,4 +220,4 @@ bool atomics_and_barriers(Builder& out, const Instruction& instruction) {
   return true;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

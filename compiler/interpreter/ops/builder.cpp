@@ -5,16 +5,16 @@
 #include "compiler/interpreter/ops/source_lines.hpp"
 #include "support/error.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 /// Of the slots that operations name, with every call inlined.
 constexpr std::size_t largest_program = std::size_t{1} << 24U;
 
-Place place_of(const Module& module, const Source& source, const Instruction& mark) {
-  if (!source.units.empty()) return place_in(source, mark[1]);
-  const std::string file = module.def(mark[0]).text(0);
-  return {.file = file.empty() ? source.name : file, .line = mark[1]};
+Place place_of(const Module& module, const Source& source, const Instruction& poison) {
+  if (!source.units.empty()) return place_in(source, poison[1]);
+  const std::string file = module.def(poison[0]).text(0);
+  return {.file = file.empty() ? source.name : file, .line = poison[1]};
 }
 
 std::size_t count_scalars(const Module& module, Id type) {
@@ -42,23 +42,23 @@ std::string format_scalar(Word bits, Scalar type) {
   return type.bits == 64 ? fmt::format("{}", value) : fmt::format("{}", static_cast<float>(value));
 }
 
-Line Builder::line_of(const Instruction& instruction) {
+SourceLineId Builder::line_of(const Instruction& instruction) {
   const std::vector<Instruction>& all = module().instructions();
   if (line_marks_.empty()) {
-    const Instruction* mark = nullptr;
+    const Instruction* poison = nullptr;
     for (const Instruction& each : all)
-      line_marks_.push_back(mark = each.op == SpvOpLine ? &each : mark);
+      line_marks_.push_back(poison = each.op == SpvOpLine ? &each : poison);
     // Line 0 is no line.
     program_->places.push_back({.file = program_->shader->source.name});
     marked_lines_[nullptr] = 0;
   }
-  const Instruction* mark = line_marks_[&instruction - all.data()];
-  if (const auto known = marked_lines_.find(mark); known != marked_lines_.end())
+  const Instruction* poison = line_marks_[&instruction - all.data()];
+  if (const auto known = marked_lines_.find(poison); known != marked_lines_.end())
     return known->second;
-  return marked_lines_[mark] = line_at(place_of(module(), program_->shader->source, *mark));
+  return marked_lines_[poison] = line_at(place_of(module(), program_->shader->source, *poison));
 }
 
-Line Builder::line_at(const Place& place) {
+SourceLineId Builder::line_at(const Place& place) {
   const auto [line, is_new] = lines_.try_emplace(place, program_->places.size());
   if (is_new) program_->places.push_back(place);
   if (program_->places.size() > most_lines) unsupported("a shader of so many lines");
@@ -235,7 +235,7 @@ void Builder::emit(Operation operation) {
 
 void Builder::copy(const Value& from, const Value& to) {
   emit({.run =
-            [](Group& group, const Operation& self) {
+            [](Workgroup& group, const Operation& self) {
               for (std::size_t i = 0; i < self.out.size(); ++i) group.copy(self.in[i], self.out[i]);
             },
         .in = slots_of(from),
@@ -272,21 +272,21 @@ std::uint32_t Builder::add_variable(const std::string& name, const std::string& 
             .variable = name,
             .key = fmt::format("{} unset {}", program_->shader->source.name, key),
             .describe = describe,
-            .mend = is_shared ? "Shared memory starts with whatever was there: set all that is "
-                                "read, and call barrier() before reading."
-                              : "Give it a value on every path, or where it is declared."})});
+            .fix = is_shared ? "Shared memory starts with whatever was there: set all that is "
+                               "read, and call barrier() before reading."
+                             : "Give it a value on every path, or where it is declared."})});
   variable_scalars_ += std::max<std::uint32_t>(scalars(type).size(), 1);
   return program_->variables.back().first;
 }
 
 void Builder::unset(const Value& slots, std::uint32_t first_scalar) {
   emit({.run =
-            [first_scalar](Group& group, const Operation& self) {
+            [first_scalar](Workgroup& group, const Operation& self) {
               for (std::uint32_t i = 0; i < self.out.size(); ++i)
-                group.unset(self.out[i], unset_mark(first_scalar + i));
+                group.unset(self.out[i], unset_poison(first_scalar + i));
             },
         .out = slots_of(slots),
         .weight = static_cast<std::uint32_t>(slots.size())});
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -1,12 +1,12 @@
+// The state that the instruction families share while a module is lowered to a Program. The Builder
+// maps SPIR-V's values and pointers to slots, and appends operations to the current block.
 #pragma once
-
-// What the families of instructions share while a module is lowered to a Program.
 
 #include <set>
 
 #include "compiler/interpreter/machine/workgroup.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 inline constexpr Scalar boolean{.kind = Scalar::Kind::uint, .bits = 1};
 inline constexpr Scalar int32{.kind = Scalar::Kind::sint, .bits = 32};
@@ -75,7 +75,7 @@ public:
   void visit(const Instruction& instruction);
   /// glslang gives `if (flag)` the line of the statement before it, so this finds it in the text.
   void visit_branch(const Instruction& branch);
-  Line line() const { return line_; }
+  SourceLineId line() const { return line_; }
   /// Whether the result is mediump or lowp.
   bool is_relaxed(Scalar type);
   void relax() { relaxed_ = true; }
@@ -97,7 +97,7 @@ public:
   void set_pointer(Id id, Pointer pointer) { pointers_[id] = std::move(pointer); }
 
   Number constant(Word bits, Scalar type = uint32);
-  Number real(double value, Scalar type) { return constant(encode(value, type), type); }
+  Number floating(double value, Scalar type) { return constant(encode(value, type), type); }
   std::optional<Word> constant_in(Slot slot) const;
   /// A scalar one, whether or not the module declares it.
   Number built_in(std::uint32_t which);
@@ -126,23 +126,23 @@ public:
   std::map<Slot, std::size_t> descriptors;  ///< For a slot that holds a binding: one like it.
 
 private:
-  Line line_of(const Instruction& instruction);
-  Line line_at(const Place& place);
+  SourceLineId line_of(const Instruction& instruction);
+  SourceLineId line_at(const Place& place);
   void grow(std::size_t size);
 
   Program* program_;
-  Line line_ = 0;
+  SourceLineId line_ = 0;
   bool relaxed_ = false;
-  std::map<bool, bool> asks_for_less_;          ///< Of integers, and of reals.
+  std::map<bool, bool> asks_for_less_;          ///< Of integers, and of floats.
   std::vector<const Instruction*> line_marks_;  ///< The OpLine in force, by instruction.
-  std::map<Place, Line> lines_;
-  std::unordered_map<const Instruction*, Line> marked_lines_;
+  std::map<Place, SourceLineId> lines_;
+  std::unordered_map<const Instruction*, SourceLineId> marked_lines_;
   std::unordered_map<Id, std::vector<Scalar>> scalars_;
   std::unordered_map<Id, Value> values_;
   std::unordered_map<Id, Pointer> pointers_;
   std::unordered_map<Word, Slot> constants_;
   std::unordered_map<Slot, Word> constant_bits_;
-  std::map<std::tuple<const void*, Line, std::uint8_t, Scalar::Kind>, std::uint32_t> sites_;
+  std::map<std::tuple<const void*, SourceLineId, std::uint8_t, Scalar::Kind>, std::uint32_t> sites_;
   std::uint32_t temporaries_ = 0;
   std::uint32_t variable_scalars_ = 0;
   std::size_t size_ = 0;
@@ -156,4 +156,4 @@ inline std::int64_t signed_value(Word bits, Scalar type) {
   return static_cast<std::int64_t>(bits << spare) >> spare;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -2,7 +2,7 @@
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 /// The first scalar of the part that the literal indices name.
@@ -116,4 +116,4 @@ bool composites(Builder& out, const Instruction& instruction) {
   return value.has_value();
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

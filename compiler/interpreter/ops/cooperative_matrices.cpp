@@ -2,7 +2,7 @@
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 /// Where an element is: in a scalar of memory, which may hold several.
@@ -82,25 +82,26 @@ public:
     columns_ = out.matrix_sides(instruction.type).second;
   }
 
-  void operator()(Group& group, const Operation& self) const {
+  void operator()(Workgroup& group, const Operation& self) const {
     const std::vector<Lane>& lanes = group.lanes().list;
-    const bool is_marked = group.is_marked(self.in);
+    const bool is_poisoned = group.is_poisoned(self.in);
     std::vector<double> values(inputs.size() * size_);
     for (std::size_t next = 0; next < lanes.size();) {
       const std::size_t first = lanes[next] / size_ * size_;
-      Mark mark = 0;
+      Poison poison = 0;
       const std::size_t begin = next;
       for (; next < lanes.size() && lanes[next] < first + size_; ++next) {
         const Lane lane = lanes[next];
         for (std::size_t i = 0; i < inputs.size(); ++i)
           values[(i * size_) + lane - first] = decode(group.row(self.in[i])[lane], inputs[i].type);
-        if (is_marked) mark = group.faults.join(mark, group.used_mark(self.in, lane, line_));
+        if (is_poisoned)
+          poison = group.tracker.join(poison, group.used_poison(self.in, lane, line_));
       }
       for (const Lane lane : std::span(lanes).subspan(begin, next - begin)) {
         for (std::size_t i = 0; i < self.out.size(); ++i) {
           group.row(self.out[i])[lane] =
               encode(sum(values, (i * size_) + lane - first), inputs.back().type);
-          group.set_mark(self.out[i], lane, mark);
+          group.set_poison(self.out[i], lane, poison);
         }
       }
     }
@@ -123,7 +124,7 @@ private:
   }
 
   std::size_t size_;
-  Line line_;
+  SourceLineId line_;
   std::vector<std::size_t> starts_;
   std::size_t depth_ = 0;
   std::size_t columns_ = 0;
@@ -170,4 +171,4 @@ bool cooperative_matrices(Builder& out, const Instruction& instruction) {
   return true;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

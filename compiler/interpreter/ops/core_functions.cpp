@@ -6,7 +6,7 @@
 
 #include "compiler/interpreter/ops/scalar_function.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 using CoreTable = std::map<SpvOp, ScalarFunction>;
@@ -63,11 +63,12 @@ void add_integer_arithmetic(CoreTable& table) {
 void add_bit_functions(CoreTable& table) {
   const RowFunction too_far =
       each_lane([](Word a, Word count, Word width) { return a != 0 && count >= width; });
-  const auto shift = [&](RowFunction compute, const char* account, const char* formula = nullptr) {
+  const auto shift = [&](RowFunction compute, const char* description,
+                         const char* formula = nullptr) {
     return ScalarFunction{
         .compute = compute,
         .formula = formula,
-        .rules = {{too_far, account,
+        .rules = {{too_far, description,
                    "Mask the count, or treat the full width apart: GPUs differ on it."}},
         .takes_width = true};
   };
@@ -130,7 +131,7 @@ void add_bit_functions(CoreTable& table) {
 void add_real_arithmetic(CoreTable& table) {
   constexpr const char* keep_off_zero = "Test the divisor first, or keep it away from zero.";
   const Rule remainder{each_lane([](double, double b) { return b == 0; }),
-                       "mod({0}, {1}) divides by zero", keep_off_zero, Fading::when_tested};
+                       "mod({0}, {1}) divides by zero", keep_off_zero, PoisonExpiry::when_tested};
   table[SpvOpFAdd] = {each_lane([](double a, double b) { return a + b; }), "{0} + {1}"};
   table[SpvOpFSub] = {each_lane([](double a, double b) { return a - b; }), "{0} - {1}"};
   table[SpvOpFMul] = table[SpvOpVectorTimesScalar] = {
@@ -140,7 +141,7 @@ void add_real_arithmetic(CoreTable& table) {
       each_lane([](double a, double b) { return a / b; }),
       "{0} / {1}",
       {{each_lane([](double, double b) { return b == 0; }), "{0} / {1} divides by zero",
-        keep_off_zero, Fading::when_finite}},
+        keep_off_zero, PoisonExpiry::when_finite}},
       {each_lane([](double, double b) { return b != 0 && std::abs(b) < FLT_MIN; }),
        "the divisor {1} is denormal, so some GPUs take it for zero, here and in any "
        "test of it. Test it against a small bound, such as 1e-20."}};
@@ -243,4 +244,4 @@ const ScalarFunction* core_function(SpvOp op) {
   return found == table.end() ? nullptr : &found->second;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

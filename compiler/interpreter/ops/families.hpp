@@ -1,10 +1,11 @@
+// The families of SPIR-V instructions that the interpreter knows, one to a file. Each function
+// appends the operations for an instruction to the Builder, and returns false if the instruction is
+// not of its family. lower/lower.cpp tries them in turn.
 #pragma once
-
-// Each family lowers the instructions that it knows, and returns false for the rest.
 
 #include "compiler/interpreter/ops/scalar_function.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 bool composites(Builder& out, const Instruction& instruction);
 bool geometry(Builder& out, const Instruction& instruction);
@@ -25,8 +26,8 @@ public:
   /// Gives those of the function that starts at `first` their pointers and their first values.
   void enter(Builder& out, std::span<const Instruction> function);
 
-  /// Each turn of a loop starts with the variables that its body declares unset.
-  void start_turn(Builder& out, const Instruction& loop_merge);
+  /// Each iteration of a loop starts with the variables that its body declares unset.
+  void start_iteration(Builder& out, const Instruction& loop_merge);
 
 private:
   struct Local {
@@ -68,7 +69,7 @@ void store(Builder& out, const Pointer& pointer, const Value& value);
 /// Rewrites temporaries as slots, as few as can be, and drops needless copies.
 void assign_slots(Program& program);
 
-/// Lets a doubt about a selection that only chooses values pass to those values.
+/// Lets poison in a selection that only chooses values pass to those values.
 void defer_choices(Program& program);
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -6,14 +6,14 @@
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 /// A division with its own account of a divisor of zero.
-ScalarFunction division(const char* account, const char* mend) {
+ScalarFunction division(const char* description, const char* fix) {
   return {.compute = core_function(SpvOpFDiv)->compute,
-          .rules = {{each_lane([](double, double b) { return b == 0; }), account, mend,
-                     Fading::when_tested}},
+          .rules = {{each_lane([](double, double b) { return b == 0; }), description, fix,
+                     PoisonExpiry::when_tested}},
           .error = core_function(SpvOpFDiv)->error};
 }
 
@@ -94,7 +94,7 @@ private:
   }
 
   Number is_negative(Number a) {
-    return apply(out_, *core_function(SpvOpFOrdLessThan), boolean, {a, out_.real(0, a.type)});
+    return apply(out_, *core_function(SpvOpFOrdLessThan), boolean, {a, out_.floating(0, a.type)});
   }
 
   Value pairwise(SpvOp op, Value a, const Value& b) {
@@ -141,14 +141,14 @@ private:
   Value refracted(const Value& incident, const Value& normal, Number ratio) {
     const Scalar type = incident[0].type;
     const Number eta = apply(out_, *core_function(SpvOpFConvert), type, {ratio});
-    const Number one = out_.real(1, type);
+    const Number one = out_.floating(1, type);
     const Number cosine = dot(normal, incident);
     const Number square =
         subtract(one, multiply(multiply(eta, eta), subtract(one, multiply(cosine, cosine))));
     const Number along = add(multiply(eta, cosine), apply(out_, GLSLstd450Sqrt, {square}));
     const Number is_reflected = is_negative(square);
     Value ray = pairwise(SpvOpFSub, scaled(incident, eta), scaled(normal, along));
-    for (Number& number : ray) number = select(out_, is_reflected, out_.real(0, type), number);
+    for (Number& number : ray) number = select(out_, is_reflected, out_.floating(0, type), number);
     return ray;
   }
 
@@ -198,4 +198,4 @@ bool geometry(Builder& out, const Instruction& instruction) {
   return value.has_value();
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

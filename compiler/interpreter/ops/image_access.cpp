@@ -4,10 +4,10 @@
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
-std::string texel_text(const Watch::Where& where, std::size_t coordinates) {
+std::string texel_text(const RaceDetector::Where& where, std::size_t coordinates) {
   std::vector<Signed> place(where.begin(),
                             where.begin() + static_cast<std::ptrdiff_t>(coordinates));
   return coordinates == 1 ? std::to_string(place[0]) : fmt::format("({})", fmt::join(place, ", "));
@@ -19,12 +19,12 @@ const Binding& binding_of(const Builder& out, const Value& image) {
   return out.bindings()[known->second];
 }
 
-Manner manner_of(const Builder& out, const Instruction& instruction) {
-  if (out.peeks.contains(instruction.result)) return Manner::atomic;
+AccessKind manner_of(const Builder& out, const Instruction& instruction) {
+  if (out.peeks.contains(instruction.result)) return AccessKind::atomic;
   const Module& module = out.module();
   const Instruction& image = module.def(instruction[0]);
-  return image.op == SpvOpLoad && out.pointer(image[0]).is_volatile ? Manner::by_volatile
-                                                                    : Manner::plain;
+  return image.op == SpvOpLoad && out.pointer(image[0]).is_volatile ? AccessKind::by_volatile
+                                                                    : AccessKind::plain;
 }
 
 }  // namespace
@@ -34,9 +34,9 @@ ImageAccess::ImageAccess(Builder& out, const Instruction& instruction, const Val
     : line_(out.line()),
       binding_(binding_of(out, image)),
       inputs_(image_input::texel, out.constant(0)),
-      watch_(out, name(), manner_of(out, instruction),
+      races_(out, name(), manner_of(out, instruction),
              instruction.op == SpvOpImageWrite ? "written" : "read",
-             [name = name(), count = coordinates()](const Watch::Where& where) {
+             [name = name(), count = coordinates()](const RaceDetector::Where& where) {
                return count == 0 ? fmt::format("A texel of '{}'", name)
                                  : fmt::format("Texel {} of '{}'", texel_text(where, count), name);
              }) {
@@ -69,7 +69,7 @@ ImageAccess::ImageAccess(Builder& out, const Instruction& instruction, const Val
 }
 
 Value ImageAccess::fetch(Builder& out, const Instruction& instruction) {
-  watch_bounds(out,
+  check_bounds(out,
                "Vulkan leaves such a texel undefined: clamp the coordinates, or test them "
                "against the image's size.");
   return emit(out, instruction.type, &ImageAccess::run_fetch, 60);
@@ -92,12 +92,12 @@ Value ImageAccess::look_up(Builder& out, const Instruction& instruction, bool co
 }
 
 void ImageAccess::store(Builder& out, const Value& texel) {
-  watch_bounds(out,
+  check_bounds(out,
                "OpenGL drops such a store, but Vulkan forbids it without robust image "
                "access: test the coordinates against imageSize().");
   inputs_.insert(inputs_.end(), texel.begin(), texel.end());
-  const bool is_real = !texel.front().type.is_integer();
-  range_site_ = out.add_site({.kind = is_real ? Kind::precision : Kind::domain,
+  const bool is_float = !texel.front().type.is_integer();
+  range_site_ = out.add_site({.kind = is_float ? Kind::precision : Kind::domain,
                               .variable = name(),
                               .describe =
                                   [type = texel.front().type](const Event& event) {
@@ -105,7 +105,7 @@ void ImageAccess::store(Builder& out, const Value& texel) {
                                                        format_scalar(event.values[0], type),
                                                        image_formats()[event.values[1]].name);
                                   },
-                              .mend = "Clamp it, or use a wider format."});
+                              .fix = "Clamp it, or use a wider format."});
   out.emit({.run = std::bind_front(&ImageAccess::run_store, *this),
             .in = slots_of(inputs_),
             .weight = 100,
@@ -113,7 +113,7 @@ void ImageAccess::store(Builder& out, const Value& texel) {
 }
 
 Slot ImageAccess::locate(Builder& out) {
-  watch_bounds(out, "Test the coordinates against imageSize().");
+  check_bounds(out, "Test the coordinates against imageSize().");
   const Slot offset = out.temporary(uint32).slot;
   out.emit({.run = std::bind_front(&ImageAccess::run_locate, *this),
             .in = slots_of(inputs_),
@@ -122,7 +122,7 @@ Slot ImageAccess::locate(Builder& out) {
   return offset;
 }
 
-void ImageAccess::watch_bounds(Builder& out, const char* mend) {
+void ImageAccess::check_bounds(Builder& out, const char* fix) {
   const auto describe = [name = name(), count = binding_.shape.coordinates()](const Event& event) {
     const auto [level, sample] = std::pair{static_cast<std::int32_t>(event.values[3]),
                                            static_cast<std::int32_t>(event.values[3] >> 32U)};
@@ -139,14 +139,14 @@ void ImageAccess::watch_bounds(Builder& out, const char* mend) {
       out.add_site({.kind = Kind::out_of_bounds,
                     .variable = name(),
                     // A filter's taps all lack the one clamp.
-                    .key = fmt::format("{} {} {}", out.program().shader->source.name, name(), mend),
+                    .key = fmt::format("{} {} {}", out.program().shader->source.name, name(), fix),
                     .describe = describe,
-                    .mend = mend,
+                    .fix = fix,
                     .is_resource = true});
 }
 
 Value ImageAccess::emit(Builder& out, Id type,
-                        void (ImageAccess::*run)(Group&, const Operation&) const,
+                        void (ImageAccess::*run)(Workgroup&, const Operation&) const,
                         std::uint32_t weight) {
   Value result = out.temporaries(type);
   result_ = result.front().type;
@@ -157,4 +157,4 @@ Value ImageAccess::emit(Builder& out, Id type,
   return result;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -1,9 +1,11 @@
+// One image instruction in the interpreter. image_access.cpp gathers its operands while lowering,
+// and texel_operations.cpp has what each invocation does when it runs.
 #pragma once
 
 #include "compiler/interpreter/ops/builder.hpp"
 #include "compiler/interpreter/ops/race_detector.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 /// Where each of an instruction's operands stands among the inputs of its operation. One that the
 /// instruction lacks is zero.
@@ -40,25 +42,25 @@ private:
     return binding_.is_sampled() ? 0 : binding_.shape.coordinates();
   }
 
-  void watch_bounds(Builder& out, const char* mend);
-  Value emit(Builder& out, Id type, void (ImageAccess::*run)(Group&, const Operation&) const,
+  void check_bounds(Builder& out, const char* fix);
+  Value emit(Builder& out, Id type, void (ImageAccess::*run)(Workgroup&, const Operation&) const,
              std::uint32_t weight);
 
-  // What the lanes of a group then do, in texel_operations.cpp.
-  Found find(const Operands& in, bool is_marked) const;
-  void deliver(const Operands& in, const Texel& texel, Mark mark, std::size_t channels) const;
+  // What the lanes of a workgroup then do, in texel_operations.cpp.
+  Found find(const Operands& in, bool is_poisoned) const;
+  void deliver(const Operands& in, const Texel& texel, Poison poison, std::size_t channels) const;
   Texel gathered(const Operands& in, Lookup& lookup) const;
   Texel sampled(const Operands& in, Lookup& lookup) const;
-  Mark stored_texel(const Operands& in, const ImageFormat& format, Texel& texel) const;
-  void run_fetch(Group& group, const Operation& self) const;
-  void run_look_up(Group& group, const Operation& self) const;
-  void run_store(Group& group, const Operation& self) const;
-  void run_locate(Group& group, const Operation& self) const;
+  Poison stored_texel(const Operands& in, const ImageFormat& format, Texel& texel) const;
+  void run_fetch(Workgroup& group, const Operation& self) const;
+  void run_look_up(Workgroup& group, const Operation& self) const;
+  void run_store(Workgroup& group, const Operation& self) const;
+  void run_locate(Workgroup& group, const Operation& self) const;
 
-  Line line_;
+  SourceLineId line_;
   const Binding& binding_;
   Value inputs_;
-  Watch watch_;
+  RaceDetector races_;
   Scalar result_;
   std::uint32_t bounds_site_ = 0;
   std::uint32_t range_site_ = 0;
@@ -68,4 +70,4 @@ private:
   bool compares_ = false;
 };
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -5,7 +5,7 @@
 #include "compiler/interpreter/ops/families.hpp"
 #include "compiler/interpreter/ops/image_access.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 Value query(Builder& out, const Instruction& instruction) {
@@ -16,26 +16,26 @@ Value query(Builder& out, const Instruction& instruction) {
              return fmt::format("The size of level {} is asked for, and the image has {}",
                                 static_cast<std::int32_t>(event.values[0]), event.values[1]);
            },
-       .mend = "Keep the level below textureQueryLevels()."});
-  const auto run = [site, op = instruction.op, line = out.line()](Group& group,
+       .fix = "Keep the level below textureQueryLevels()."});
+  const auto run = [site, op = instruction.op, line = out.line()](Workgroup& group,
                                                                   const Operation& self) {
     for (const Lane lane : group.lanes().list) {
       const std::optional<Texture>& texture = group.resource(group.row(self.in[0])[lane]).texture;
       const Word level = group.row(self.in[1])[lane];
-      Mark mark = group.used_mark(self.in, lane, line);
+      Poison poison = group.used_poison(self.in, lane, line);
       Size3 answer = {};
       if (texture && level < texture->levels()) {
         answer = texture->size(level);
         answer[2] /= texture->shape().faces();
         if (op == SpvOpImageQueryLevels) answer[0] = static_cast<std::uint32_t>(texture->levels());
         if (op == SpvOpImageQuerySamples) answer[0] = texture->samples();
-      } else if (texture && mark == 0) {
-        mark =
-            group.faults.raise({.site = site, .lane = lane, .values = {level, texture->levels()}});
+      } else if (texture && poison == 0) {
+        poison =
+            group.tracker.raise({.site = site, .lane = lane, .values = {level, texture->levels()}});
       }
       for (std::size_t i = 0; i < self.out.size(); ++i) {
         group.row(self.out[i])[lane] = answer.at(i);
-        group.set_mark(self.out[i], lane, mark);
+        group.set_poison(self.out[i], lane, poison);
       }
     }
   };
@@ -99,4 +99,4 @@ bool images(Builder& out, const Instruction& instruction) {
   return true;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -8,7 +8,7 @@
 
 #include "compiler/interpreter/ops/scalar_function.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 using LibraryTable = std::map<std::uint32_t, ScalarFunction>;
@@ -33,9 +33,9 @@ void add_rounding(LibraryTable& table) {
 }
 
 void add_angles(LibraryTable& table) {
-  const auto within_one = [](const char* account) {
-    return Rule{OF_X(std::abs(x) > 1), account, "Clamp the operand to the range from -1 to 1.",
-                Fading::when_tested};
+  const auto within_one = [](const char* description) {
+    return Rule{OF_X(std::abs(x) > 1), description, "Clamp the operand to the range from -1 to 1.",
+                PoisonExpiry::when_tested};
   };
   table[GLSLstd450Radians] = {OF_X(x * (std::numbers::pi / 180))};
   table[GLSLstd450Degrees] = {OF_X(x * (180 / std::numbers::pi)), "degrees({0})"};
@@ -59,18 +59,19 @@ void add_angles(LibraryTable& table) {
   table[GLSLstd450Cosh] = {OF_X(std::cosh(x)), "cosh({0})"};
   table[GLSLstd450Tanh] = {.compute = OF_X(std::tanh(x)), .bounds = true};
   table[GLSLstd450Asinh] = {OF_X(std::asinh(x))};
-  table[GLSLstd450Acosh] = {
-      .compute = OF_X(std::acosh(x)),
-      .rules = {{OF_X(x < 1), "acosh({0}) is undefined", "Use max(x, 1.0).", Fading::when_tested}}};
-  table[GLSLstd450Atanh] = {.compute = OF_X(std::atanh(x)),
-                            .rules = {{OF_X(std::abs(x) >= 1), "atanh({0}) is undefined",
-                                       "Keep the operand between -1 and 1.", Fading::when_tested}}};
+  table[GLSLstd450Acosh] = {.compute = OF_X(std::acosh(x)),
+                            .rules = {{OF_X(x < 1), "acosh({0}) is undefined", "Use max(x, 1.0).",
+                                       PoisonExpiry::when_tested}}};
+  table[GLSLstd450Atanh] = {
+      .compute = OF_X(std::atanh(x)),
+      .rules = {{OF_X(std::abs(x) >= 1), "atanh({0}) is undefined",
+                 "Keep the operand between -1 and 1.", PoisonExpiry::when_tested}}};
 }
 
 void add_powers(LibraryTable& table) {
-  const auto above_zero = [](const char* account) {
-    return Rule{OF_X(x <= 0), account, "Keep the operand above zero, as with max(x, 1e-20).",
-                Fading::when_finite};
+  const auto above_zero = [](const char* description) {
+    return Rule{OF_X(x <= 0), description, "Keep the operand above zero, as with max(x, 1e-20).",
+                PoisonExpiry::when_finite};
   };
   table[GLSLstd450Pow] = {
       each_lane([](double x, double y) { return std::pow(x, y); }),
@@ -87,7 +88,7 @@ void add_powers(LibraryTable& table) {
                            .rules = {above_zero("log2({0}) is undefined")}};
   table[GLSLstd450Sqrt] = {.compute = OF_X(std::sqrt(x)),
                            .rules = {{OF_X(x < 0), "sqrt({0}) is undefined",
-                                      "Take the root of max(x, 0.0).", Fading::when_tested}}};
+                                      "Take the root of max(x, 0.0).", PoisonExpiry::when_tested}}};
   table[GLSLstd450InverseSqrt] = {.compute = OF_X(1 / std::sqrt(x)),
                                   .rules = {above_zero("inversesqrt({0}) is undefined")}};
   table[GLSLstd450Ldexp] = {each_lane([](double x, Signed power) {
@@ -184,4 +185,4 @@ const ScalarFunction* library_function(std::uint32_t glsl_std_450) {
   return found == table.end() ? nullptr : &found->second;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

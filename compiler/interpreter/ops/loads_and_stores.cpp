@@ -3,7 +3,7 @@
 #include "compiler/interpreter/ops/families.hpp"
 #include "compiler/interpreter/ops/race_detector.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 Value own_slots(Builder& out, const Pointer& pointer) {
@@ -14,39 +14,39 @@ Value own_slots(Builder& out, const Pointer& pointer) {
 }
 
 /// The index is the only input. One that is out of bounds cannot crash, so only its use is a fault.
-void load_own(Group& group, const Operation& self, Slot first) {
+void load_own(Workgroup& group, const Operation& self, Slot first) {
   const Word* offsets = group.row(self.in[0]);
   for (Slot i = 0; i < self.out.size(); ++i) {
     Word* values = group.row(self.out[i]);
-    group.clear_marks(self.out[i]);
+    group.clear_poison(self.out[i]);
     for (const Lane lane : group.lanes().list) {
-      Mark mark = group.mark(self.in[0], lane);
+      Poison poison = group.poison(self.in[0], lane);
       values[lane] = 0;
       if (offsets[lane] < outside) {
         const auto slot = static_cast<Slot>(first + i + offsets[lane]);
         values[lane] = group.row(slot)[lane];
-        if (mark == 0) mark = group.mark(slot, lane);
+        if (poison == 0) poison = group.poison(slot, lane);
       }
-      group.set_mark(self.out[i], lane, mark);
+      group.set_poison(self.out[i], lane, poison);
     }
   }
 }
 
 /// The index is the first input.
-void store_own(Group& group, const Operation& self, Slot first, const Use& use) {
+void store_own(Workgroup& group, const Operation& self, Slot first, const ValueUse& use) {
   const Word* offsets = group.row(self.in[0]);
   for (const Lane lane : group.lanes().list) {
-    const Mark doubt = group.mark(self.in[0], lane);
-    if (doubt == unknown_mark) group.faults.is_muted = true;
-    if (doubt != 0) {
-      const Site* site = group.faults.site_of(doubt);
-      group.faults.report(doubt, lane,
-                          site != nullptr && site->variable == use.variable ? Use{} : use);
+    const Poison taint = group.poison(self.in[0], lane);
+    if (taint == unknown_poison) group.tracker.is_muted = true;
+    if (taint != 0) {
+      const Site* site = group.tracker.site_of(taint);
+      group.tracker.report(taint, lane,
+                           site != nullptr && site->variable == use.variable ? ValueUse{} : use);
     }
     for (Slot i = 1; offsets[lane] < outside && i < self.in.size(); ++i) {
       const auto slot = static_cast<Slot>(first + i - 1 + offsets[lane]);
       group.row(slot)[lane] = group.row(self.in[i])[lane];
-      group.set_mark(slot, lane, group.mark(self.in[i], lane));
+      group.set_poison(slot, lane, group.poison(self.in[i], lane));
     }
   }
 }
@@ -54,32 +54,32 @@ void store_own(Group& group, const Operation& self, Slot first, const Use& use) 
 /// A load from, or a store to, shared memory or a buffer.
 class Transfer {
 public:
-  Transfer(Builder& out, const Pointer& pointer, Manner manner, const char* verb)
+  Transfer(Builder& out, const Pointer& pointer, AccessKind access_kind, const char* verb)
       : offsets_(scalar_offsets(out, pointer)),
         types_(out.scalars(pointer.type)),
         is_uniform_(pointer.space == Pointer::Space::resource && !pointer.index &&
                     out.constant_in(pointer.binding)),
-        watch_(watch_for(out, pointer, manner, verb)),
+        races_(race_detector_for(out, pointer, access_kind, verb)),
         addressing_(pointer, end_of(pointer)) {
     if (pointer.space != Pointer::Space::resource) return;
     for (const Scalar type : types_) out.program().has_narrow_storage |= type.bits < 32;
   }
 
-  void load(Group& group, const Operation& self) const {
-    for (const Slot slot : self.out) group.clear_marks(slot);
+  void load(Workgroup& group, const Operation& self) const {
+    for (const Slot slot : self.out) group.clear_poison(slot);
     for (const Lane lane : group.lanes().list) {
-      const Address address = addressing_.find(group, self, watch_.line(), lane);
-      if (!address.is_valid && address.mark > reported_mark)
-        group.faults.note_overread(watch_.line());
-      const bool is_plain = address.is_valid && address.mark == 0 && address.resource != nullptr &&
-                            !address.resource->is_watched &&
+      const Address address = addressing_.find(group, self, races_.line(), lane);
+      if (!address.is_valid && address.poison > reported_poison)
+        group.tracker.note_overread(races_.line());
+      const bool is_plain = address.is_valid && address.poison == 0 &&
+                            address.resource != nullptr && !address.resource->may_race &&
                             !address.resource->bound.memory->has_unknown();
       for (std::size_t i = 0; i < offsets_.size(); ++i) {
         Word& value = group.row(self.out[i])[lane];
         if (is_plain) {
           value = load_word(*address.resource, address.offset + offsets_[i], i);
         } else {
-          group.set_mark(self.out[i], lane, load_watched(group, address, i, lane, value));
+          group.set_poison(self.out[i], lane, load_watched(group, address, i, lane, value));
         }
       }
       if (is_plain && is_uniform_) {
@@ -90,24 +90,25 @@ public:
     group.cost += group.lanes().list.size() * (4 + (2 * offsets_.size()));
   }
 
-  void store(Group& group, const Operation& self) const {
+  void store(Workgroup& group, const Operation& self) const {
     for (const Lane lane : group.lanes().list) {
-      const Address address = addressing_.find_target(group, self, watch_, lane);
+      const Address address = addressing_.find_target(group, self, races_, lane);
       for (std::size_t i = 0; address.is_valid && i < offsets_.size(); ++i) {
         const Word value = group.row(self.in[2 + i])[lane];
-        const Mark mark = group.faults.join(address.mark, group.mark(self.in[2 + i], lane));
+        const Poison poison =
+            group.tracker.join(address.poison, group.poison(self.in[2 + i], lane));
         const std::size_t offset = address.offset + offsets_[i];
         if (address.resource == nullptr) {
           SharedScalar& scalar = group.shared[offset];
-          const bool raced = watch_.write_shared(group, offset, lane, scalar.value != value);
+          const bool raced = races_.write_shared(group, offset, lane, scalar.value != value);
           scalar.value = value;
-          scalar.mark = raced ? reported_mark : mark;
+          scalar.poison = raced ? reported_poison : poison;
           continue;
         }
         Resource& resource = *address.resource;
         const Range bytes = bytes_at(resource, offset, i);
-        watch_.write(group, resource, bytes, lane, {offset},
-                     load_word(resource, offset, i) != value, mark);
+        races_.write(group, resource, bytes, lane, {offset},
+                     load_word(resource, offset, i) != value, poison);
         store_bits(&resource.bound.memory->bytes()[bytes.first], types_[i], value);
       }
     }
@@ -135,20 +136,20 @@ private:
     return word;
   }
 
-  Mark load_watched(Group& group, const Address& address, std::size_t i, Lane lane,
-                    Word& value) const {
+  Poison load_watched(Workgroup& group, const Address& address, std::size_t i, Lane lane,
+                      Word& value) const {
     value = 0;
-    if (!address.is_valid) return address.mark;
+    if (!address.is_valid) return address.poison;
     const std::size_t offset = address.offset + offsets_[i];
     value = address.resource == nullptr ? group.shared[offset].value
                                         : load_word(*address.resource, offset, i);
-    if (address.mark != 0) return address.mark;
-    if (address.resource == nullptr) return watch_.read_shared(group, offset, lane);
-    return watch_.read(group, *address.resource, bytes_at(*address.resource, offset, i), lane,
+    if (address.poison != 0) return address.poison;
+    if (address.resource == nullptr) return races_.read_shared(group, offset, lane);
+    return races_.read(group, *address.resource, bytes_at(*address.resource, offset, i), lane,
                        {offset});
   }
 
-  static void broadcast(Group& group, const Operation& self, Lane from) {
+  static void broadcast(Workgroup& group, const Operation& self, Lane from) {
     for (const Slot slot : self.out) {
       Word* values = group.row(slot);
       group.lanes().each(
@@ -159,7 +160,7 @@ private:
   std::vector<std::size_t> offsets_;
   std::vector<Scalar> types_;
   bool is_uniform_;
-  Watch watch_;
+  RaceDetector races_;
   Addressing addressing_;
 };
 
@@ -189,13 +190,13 @@ Value load(Builder& out, const Pointer& pointer, bool is_peek) {
   Value value = out.temporaries(pointer.type);
   if (value.empty()) return value;
   if (pointer.space != Pointer::Space::invocation) {
-    const Transfer transfer(out, pointer, is_peek ? Manner::atomic : Manner::plain, "read");
+    const Transfer transfer(out, pointer, is_peek ? AccessKind::atomic : AccessKind::plain, "read");
     out.emit({.run = std::bind_front(&Transfer::load, transfer),
               .in = Addressing::inputs(out, pointer),
               .out = slots_of(value)});
   } else if (pointer.index) {
     out.emit({.run = [first = static_cast<Slot>(pointer.offset)](
-                         Group& group, const Operation& self) { load_own(group, self, first); },
+                         Workgroup& group, const Operation& self) { load_own(group, self, first); },
               .in = {*pointer.index},
               .out = slots_of(value),
               .weight = static_cast<std::uint32_t>(5 * value.size())});
@@ -215,18 +216,19 @@ void store(Builder& out, const Pointer& pointer, const Value& given) {
   }
   Operation operation;
   if (is_own) {
-    const Use use{.way = Use::Way::address, .line = out.line(), .variable = pointer.variable};
+    const ValueUse use{
+        .way = ValueUse::Way::address, .line = out.line(), .variable = pointer.variable};
     operation = {
         .run = [first = static_cast<Slot>(pointer.offset), use](
-                   Group& group, const Operation& self) { store_own(group, self, first, use); },
+                   Workgroup& group, const Operation& self) { store_own(group, self, first, use); },
         .in = {pointer.index.value_or(0)},
         .weight = static_cast<std::uint32_t>(5 * value.size()),
         .stores_by_index = true};
   } else {
-    operation = {
-        .run = std::bind_front(&Transfer::store, Transfer(out, pointer, Manner::plain, "written")),
-        .in = Addressing::inputs(out, pointer),
-        .is_seen_by_others = true};
+    operation = {.run = std::bind_front(&Transfer::store,
+                                        Transfer(out, pointer, AccessKind::plain, "written")),
+                 .in = Addressing::inputs(out, pointer),
+                 .is_seen_by_others = true};
   }
   for (const Number& number : value) operation.in.push_back(number.slot);
   out.emit(std::move(operation));
@@ -252,4 +254,4 @@ bool loads_and_stores(Builder& out, const Instruction& instruction) {
   }
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -6,7 +6,7 @@
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 Scalar unsigned_of(std::size_t bits) {
@@ -43,8 +43,8 @@ Value packed(Builder& out, Value parts, Scalar code) {
   for (Number& part : parts) {
     part = code == float16 ? convert(out, SpvOpFConvert, code, part)
                            : apply(out, to_code, unsigned_of(code.bits),
-                                   {part, out.real(lowest_code(code) < 0 ? -1 : 0, float32),
-                                    out.real(highest_code(code), float32)});
+                                   {part, out.floating(lowest_code(code) < 0 ? -1 : 0, float32),
+                                    out.floating(highest_code(code), float32)});
   }
   return reinterpreted(out, parts, uint32);
 }
@@ -58,7 +58,7 @@ Value unpacked(Builder& out, const Value& word, Scalar code) {
   for (Number& part : parts) {
     part = code == float16 ? convert(out, SpvOpFConvert, float32, part)
                            : apply(out, lowest_code(code) < 0 ? from_signed : from_unsigned,
-                                   float32, {part, out.real(highest_code(code), float32)});
+                                   float32, {part, out.floating(highest_code(code), float32)});
   }
   return parts;
 }
@@ -200,4 +200,4 @@ bool packing(Builder& out, const Instruction& instruction) {
   return value.has_value();
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -4,7 +4,7 @@
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 using Space = Pointer::Space;
@@ -18,7 +18,7 @@ Number unsized_length(Builder& out, const Pointer& array) {
   const std::size_t stride =
       std::max(out.module().decoration(array.type, SpvDecorationArrayStride).value_or(1), 1U);
   const Number length = out.temporary(uint32);
-  const auto run = [stride, start = array.offset](Group& group, const Operation& self) {
+  const auto run = [stride, start = array.offset](Workgroup& group, const Operation& self) {
     const auto length_of = [&](Word binding) {
       const std::size_t bytes = group.resource(binding).reach.count;
       return (bytes - std::min(bytes, start)) / stride;
@@ -29,7 +29,7 @@ Number unsized_length(Builder& out, const Pointer& array) {
         [&, most = length_of(usual), lengths = group.row(self.out[0])](std::size_t lane) {
           lengths[lane] = bindings[lane] == usual ? most : length_of(bindings[lane]);
         });
-    group.clear_marks(self.out[0]);
+    group.clear_poison(self.out[0]);
   };
   out.emit({.run = run, .in = {array.binding}, .out = {length.slot}});
   return length;
@@ -125,16 +125,16 @@ Slot checked_offset(Builder& out, const Indexing& indexing) {
       {.kind = Kind::out_of_bounds,
        .variable = indexing.name,
        .describe = describe,
-       .mend = indexing.is_resource
-                   ? "Test the index first, or clamp it; a dispatch is rounded up to whole groups."
-                   : "Test the index first, or clamp it.",
+       .fix = indexing.is_resource
+                  ? "Test the index first, or clamp it; a dispatch is rounded up to whole groups."
+                  : "Test the index first, or clamp it.",
        .is_resource = indexing.is_resource});
   // A negative index of fewer than 32 bits might otherwise pass for a valid one.
   const Word sign = indexing.index.type.kind == Scalar::Kind::sint
                         ? Word{1} << (indexing.index.type.bits - 1U)
                         : ~Word{0};
   const auto run = [site, sign, stride = indexing.stride, start = indexing.guarded_from,
-                    line = out.line()](Group& group, const Operation& self) {
+                    line = out.line()](Workgroup& group, const Operation& self) {
     const Word* indices = group.row(self.in[0]);
     const Word* counts = group.row(self.in[1]);
     Word* offsets = group.row(self.out[0]);
@@ -145,17 +145,17 @@ Slot checked_offset(Builder& out, const Indexing& indexing) {
                                  ? bases[lane] + (index * stride)
                                  : outside;
     });
-    group.clear_marks(self.out[0]);
-    if (all < outside && !group.is_marked(self.in)) return;
+    group.clear_poison(self.out[0]);
+    if (all < outside && !group.is_poisoned(self.in)) return;
     for (const Lane lane : group.lanes().list) {
-      Mark mark = group.used_mark(self.in, lane, line);
+      Poison poison = group.used_poison(self.in, lane, line);
       // An address that wraps around to the members before the array is within the buffer.
       const bool is_guarded =
           start && static_cast<std::uint32_t>(*start + (indices[lane] * stride)) >= *start;
-      if (mark == 0 && !is_guarded && (indices[lane] >= counts[lane] || indices[lane] >= sign))
-        mark = group.faults.raise(
+      if (poison == 0 && !is_guarded && (indices[lane] >= counts[lane] || indices[lane] >= sign))
+        poison = group.tracker.raise(
             {.site = site, .lane = lane, .values = {indices[lane], counts[lane]}});
-      group.set_mark(self.out[0], lane, mark);
+      group.set_poison(self.out[0], lane, poison);
     }
   };
   const Slot offset = out.temporary(uint32).slot;
@@ -225,4 +225,4 @@ bool pointers(Builder& out, const Instruction& instruction) {
   return true;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -6,12 +6,12 @@
 #include <cfloat>
 #include <cmath>
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 constexpr double largest_half = 65504;
 
-bool is_real(Scalar type) { return type.kind == Scalar::Kind::real; }
+bool is_float(Scalar type) { return type.kind == Scalar::Kind::floating; }
 
 std::string with_operands(const char* format, const Event& event, const Rows& types) {
   fmt::dynamic_format_arg_store<fmt::format_context> texts;
@@ -33,36 +33,36 @@ public:
       : function_(&function),
         types_(types),
         line_(out.line()),
-        is_relaxed_(is_real(types.out_type) && out.is_relaxed(types.out_type)) {
+        is_relaxed_(is_float(types.out_type) && out.is_relaxed(types.out_type)) {
     for (const Rule& rule : function.rules) {
       rule_sites_.push_back(out.site_for(&rule, types.in_types[0], [&] {
         return Site{.describe =
                         [&rule, types](const Event& event) {
-                          return with_operands(rule.account, event, types);
+                          return with_operands(rule.description, event, types);
                         },
-                    .mend = rule.mend,
-                    .fading = rule.fading,
+                    .fix = rule.fix,
+                    .expiry = rule.expiry,
                     .largest = DBL_MAX};
       }));
     }
     if (function.formula != nullptr) watch_overflow(out);
   }
 
-  void operator()(Group& group, const Operation& self) const {
+  void operator()(Workgroup& group, const Operation& self) const {
     Rows rows = types_;
     for (std::size_t i = 0; i < self.in.size(); ++i) rows.in[i] = group.row(self.in[i]);
     rows.out = group.row(self.out[0]);
     function_->compute(group.lanes(), rows);
     if (group.variation.rounding != Rounding::nearest) perturb(group, rows);
-    group.clear_marks(self.out[0]);
-    if (group.is_marked(self.in)) pass_marks(group, self, rows);
+    group.clear_poison(self.out[0]);
+    if (group.is_poisoned(self.in)) pass_marks(group, self, rows);
     for (std::size_t i = 0; i < rule_sites_.size(); ++i) hold_to_rule(group, self, rows, i);
     if (function_->caution.holds != nullptr && rows.single) note_caution(group, self, rows);
     if (largest_ != 0 && may_have_overflowed(group, rows)) find_overflows(group, self, rows);
   }
 
 private:
-  void perturb(Group& group, Rows rows) const {
+  void perturb(Workgroup& group, Rows rows) const {
     if (!function_->error && function_->formula == nullptr) return;
     const ErrorBound bound = function_->error.value_or(ErrorBound{});
     const Word* exact = bound.moves_operand ? rows.in[0] : rows.out;
@@ -78,73 +78,74 @@ private:
     const Scalar type = types_.out_type;
     const bool relaxed = out.is_relaxed(type) && type.bits == 32;
     const bool narrow = relaxed || type.bits == 16;
-    if (is_real(type) ? type.bits == 64 : !relaxed) return;
+    if (is_float(type) ? type.bits == 64 : !relaxed) return;
     largest_ = narrow ? largest_half : FLT_MAX;
-    if (!is_real(type)) largest_ = type.kind == Scalar::Kind::sint ? INT16_MAX : UINT16_MAX;
+    if (!is_float(type)) largest_ = type.kind == Scalar::Kind::sint ? INT16_MAX : UINT16_MAX;
     std::string excess = "overflows a 32-bit float";
     if (narrow)
       excess = fmt::format("is beyond {}, the most that {}", largest_,
                            relaxed ? "mediump must hold: some GPUs give it 16 bits, and others 32"
                                    : "a 16-bit float holds");
-    Fading fading = narrow && !function_->saturates ? Fading::when_bounded : Fading::when_finite;
-    if (!is_real(type)) fading = Fading::never;
+    PoisonExpiry expiry =
+        narrow && !function_->saturates ? PoisonExpiry::when_bounded : PoisonExpiry::when_finite;
+    if (!is_float(type)) expiry = PoisonExpiry::never;
     overflow_site_ = out.site_for(function_, narrow ? Scalar{type.kind, 16} : type, [&] {
       return Site{.kind = Kind::precision,
                   .describe =
                       [excess, types = types_, formula = function_->formula](const Event& event) {
                         return with_operands(formula, event, types) + " " + excess;
                       },
-                  .mend = narrow ? "Work it out in highp or in 32 bits, or scale its operands down."
-                                 : "Scale its operands down, or clamp them.",
-                  .fading = fading,
+                  .fix = narrow ? "Work it out in highp or in 32 bits, or scale its operands down."
+                                : "Scale its operands down, or clamp them.",
+                  .expiry = expiry,
                   .largest = largest_};
     });
   }
 
   bool has_faded(const Site& site, double operand, Scalar operand_type, double result) const {
-    if (site.fading == Fading::never || !is_real(operand_type)) return false;
+    if (site.expiry == PoisonExpiry::never || !is_float(operand_type)) return false;
     if (function_->tests) return true;
-    const bool may_fade = site.fading == Fading::when_finite ||
-                          (site.fading == Fading::when_bounded && function_->bounds);
+    const bool may_fade = site.expiry == PoisonExpiry::when_finite ||
+                          (site.expiry == PoisonExpiry::when_bounded && function_->bounds);
     return may_fade && std::abs(operand) > site.largest && std::abs(result) <= site.largest &&
-           (is_real(types_.out_type) || types_.out_type == boolean);
+           (is_float(types_.out_type) || types_.out_type == boolean);
   }
 
-  void pass_marks(Group& group, const Operation& self, const Rows& rows) const {
-    Faults& faults = group.faults;
+  void pass_marks(Workgroup& group, const Operation& self, const Rows& rows) const {
+    PoisonTracker& tracker = group.tracker;
     group.cost += 8 * group.lanes().list.size();
     for (const Lane lane : group.lanes().list) {
-      Mark joined = 0;
+      Poison joined = 0;
       bool is_settled = false;
       for (std::size_t i = 0; i < self.in.size(); ++i) {
-        const Mark mark = group.mark(self.in[i], lane);
+        const Poison poison = group.poison(self.in[i], lane);
         const Scalar type = rows.in_types[i];
-        if (mark == 0) {
+        if (poison == 0) {
           const auto& absorbing = function_->absorbing;
           is_settled |= absorbing && rows.in[i][lane] == detail::result<true>(*absorbing, type);
-        } else if (i == 0 && function_->overwrites && mark >= unset_mark(0)) {
+        } else if (i == 0 && function_->overwrites && poison >= unset_poison(0)) {
           continue;
-        } else if (const Site* site = faults.site_of(mark);
+        } else if (const Site* site = tracker.site_of(poison);
                    site == nullptr || !has_faded(*site, decode(rows.in[i][lane], type), type,
                                                  decode(rows.out[lane], rows.out_type))) {
-          joined = faults.join(joined, faults.use(mark, line_, lane));
+          joined = tracker.join(joined, tracker.use(poison, line_, lane));
         }
       }
-      if (!is_settled) group.set_mark(self.out[0], lane, joined);
+      if (!is_settled) group.set_poison(self.out[0], lane, joined);
     }
   }
 
   /// What is done with a value that is already in doubt is no second fault.
-  static void raise(Group& group, const Operation& self, const Rows& rows, std::uint32_t site,
+  static void raise(Workgroup& group, const Operation& self, const Rows& rows, std::uint32_t site,
                     Lane lane) {
-    if (group.mark(self.out[0], lane) != 0) return;
+    if (group.poison(self.out[0], lane) != 0) return;
     const Event event{.site = site, .lane = lane, .values = operands_of(self, rows, lane)};
-    group.set_mark(self.out[0], lane, group.faults.raise(event));
+    group.set_poison(self.out[0], lane, group.tracker.raise(event));
     group.cost += 30;
   }
 
   /// Whether it holds in each lane, or null if it holds in none.
-  static const Word* lanes_where(RowFunction holds, Group& group, Rows rows) {
+  static const Word* lanes_where(RowFunction holds, Workgroup& group, Rows rows) {
     rows.out = group.scratch();
     rows.out_type = boolean;
     holds(group.lanes(), rows);
@@ -153,7 +154,8 @@ private:
     return any == 0 ? nullptr : rows.out;
   }
 
-  void hold_to_rule(Group& group, const Operation& self, const Rows& rows, std::size_t rule) const {
+  void hold_to_rule(Workgroup& group, const Operation& self, const Rows& rows,
+                    std::size_t rule) const {
     const Word* broken = lanes_where(function_->rules[rule].holds, group, rows);
     if (broken == nullptr) return;
     for (const Lane lane : group.lanes().list) {
@@ -161,20 +163,20 @@ private:
     }
   }
 
-  void note_caution(Group& group, const Operation& self, const Rows& rows) const {
+  void note_caution(Workgroup& group, const Operation& self, const Rows& rows) const {
     const Word* met = lanes_where(function_->caution.holds, group, rows);
     if (met == nullptr) return;
     const auto& lanes = group.lanes().list;
     const auto first = std::ranges::find_if(
-        lanes, [&](Lane lane) { return met[lane] != 0 && group.mark(self.out[0], lane) == 0; });
+        lanes, [&](Lane lane) { return met[lane] != 0 && group.poison(self.out[0], lane) == 0; });
     if (first == lanes.end()) return;
-    group.faults.note_caution(line_, [&] {
-      return with_operands(function_->caution.account, {.values = operands_of(self, rows, *first)},
-                           rows);
+    group.tracker.note_caution(line_, [&] {
+      return with_operands(function_->caution.description,
+                           {.values = operands_of(self, rows, *first)}, rows);
     });
   }
 
-  bool may_have_overflowed(const Group& group, const Rows& rows) const {
+  bool may_have_overflowed(const Workgroup& group, const Rows& rows) const {
     if (largest_ != FLT_MAX) return true;
     // One more than an exponent of all ones carries into the sign.
     Word carries = 0;
@@ -184,11 +186,11 @@ private:
     return (carries >> 31U) != 0;
   }
 
-  void find_overflows(Group& group, const Operation& self, const Rows& rows) const {
+  void find_overflows(Workgroup& group, const Operation& self, const Rows& rows) const {
     group.cost += 4 * group.lanes().list.size();
     for (const Lane lane : group.lanes().list) {
       const double value = decode(rows.out[lane], rows.out_type);
-      bool overflowed = value > largest_ || value < (is_real(rows.out_type) ? 0 : -1) - largest_;
+      bool overflowed = value > largest_ || value < (is_float(rows.out_type) ? 0 : -1) - largest_;
       for (std::size_t i = 0; overflowed && i < self.in.size(); ++i)
         overflowed = std::isfinite(decode(rows.in[i][lane], rows.in_types[i]));
       if (overflowed) raise(group, self, rows, overflow_site_, lane);
@@ -197,14 +199,14 @@ private:
 
   const ScalarFunction* function_;
   Rows types_;
-  Line line_;
+  SourceLineId line_;
   bool is_relaxed_;
   std::vector<std::uint32_t> rule_sites_;
   double largest_ = 0;  ///< 0 if the result cannot overflow.
   std::uint32_t overflow_site_ = 0;
 };
 
-bool is_single(Scalar type) { return !is_real(type) || type.bits == 32; }
+bool is_single(Scalar type) { return !is_float(type) || type.bits == 32; }
 
 }  // namespace
 
@@ -218,7 +220,7 @@ Number apply(Builder& out, const ScalarFunction& function, Scalar type, Value op
   const Number result = out.temporary(type);
   const std::size_t tests = function.rules.size() + (function.caution.holds != nullptr ? 1 : 0);
   const auto passes =
-      static_cast<std::uint32_t>(1 + (2 * tests) + (function.formula != nullptr && is_real(type)));
+      static_cast<std::uint32_t>(1 + (2 * tests) + (function.formula != nullptr && is_float(type)));
   out.emit({.run = Application(out, function, types),
             .in = slots_of(operands),
             .out = {result.slot},
@@ -261,19 +263,20 @@ Word evaluate(const ScalarFunction& function, Scalar type, Word first, Word seco
 
 Number select(Builder& out, Number condition, Number if_true, Number if_false) {
   const Number result = out.temporary(if_true.type);
-  const auto run = [line = out.line()](Group& group, const Operation& self) {
+  const auto run = [line = out.line()](Workgroup& group, const Operation& self) {
     const Word* choices = group.row(self.in[0]);
     const Word* first = group.row(self.in[1]);
     const Word* second = group.row(self.in[2]);
     group.lanes().each([=, chosen = group.row(self.out[0])](std::size_t lane) {
       chosen[lane] = choices[lane] != 0 ? first[lane] : second[lane];
     });
-    group.clear_marks(self.out[0]);
-    if (!group.is_marked(self.in)) return;
+    group.clear_poison(self.out[0]);
+    if (!group.is_poisoned(self.in)) return;
     for (const Lane lane : group.lanes().list) {
-      group.set_mark(self.out[0], lane,
-                     group.faults.join(group.used_mark(std::span(self.in).first(1), lane, line),
-                                       group.mark(self.in[choices[lane] != 0 ? 1 : 2], lane)));
+      group.set_poison(
+          self.out[0], lane,
+          group.tracker.join(group.used_poison(std::span(self.in).first(1), lane, line),
+                             group.poison(self.in[choices[lane] != 0 ? 1 : 2], lane)));
     }
   };
   out.emit({.run = run,
@@ -283,4 +286,4 @@ Number select(Builder& out, Number condition, Number if_true, Number if_false) {
   return result;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -1,13 +1,14 @@
+// Arithmetic in the interpreter. Each function of scalars is written once, as a lambda, and is
+// applied to all active invocations. The lambda's parameters say how to read the bits: `double` for
+// a float of any width, and `Signed` or `Word` for integers. Its rules say for which operands GLSL
+// leaves the result undefined.
 #pragma once
-
-// A function of scalars, over all active lanes. It is written once, as a lambda whose parameters
-// say how to read the bits: `double` for a real of any width, and `Signed` or `Word` for integers.
 
 #include <bit>
 
 #include "compiler/interpreter/ops/builder.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 using Signed = std::int64_t;
 
@@ -24,15 +25,15 @@ using RowFunction = void (*)(const Lanes&, const Rows&);
 /// Operands for which GLSL leaves the result undefined.
 struct Rule {
   RowFunction holds = nullptr;
-  const char* account = "";  ///< A format, with the operands as its arguments.
-  const char* mend = "";
-  Fading fading = Fading::never;
+  const char* description = "";  ///< A format, with the operands as its arguments.
+  const char* fix = "";
+  PoisonExpiry expiry = PoisonExpiry::never;
 };
 
 /// Operands of 32 bits for which the result is defined, but GPUs are known to differ on it.
 struct Caution {
   RowFunction holds = nullptr;
-  const char* account = "";  ///< Sentences, as a format with the operands as its arguments.
+  const char* description = "";  ///< Sentences, as a format with the operands as its arguments.
 };
 
 struct ScalarFunction {
@@ -132,4 +133,4 @@ Word evaluate(const ScalarFunction& function, Scalar type, Word first, Word seco
 /// Only what is chosen counts as used.
 Number select(Builder& out, Number condition, Number if_true, Number if_false);
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

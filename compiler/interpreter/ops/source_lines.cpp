@@ -1,6 +1,6 @@
 #include "compiler/interpreter/ops/source_lines.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 Place place_in(const Source& source, std::size_t line) {
   const std::string origin = source.locate(line);
@@ -31,4 +31,4 @@ bool is_identifier(const std::string& name) {
   });
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

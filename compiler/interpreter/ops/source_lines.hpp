@@ -1,13 +1,13 @@
+// Reads a shader's source text by line. The interpreter uses it where glslang's line numbers are
+// too coarse to place a finding.
 #pragma once
-
-// glslang's line numbers leave some things out, which the text can supply.
 
 #include <regex>
 
 #include "compiler/front/source.hpp"
 #include "compiler/interpreter/program/finding.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 /// Of a line number that a compiler gave.
 Place place_in(const Source& source, std::size_t line);
@@ -23,4 +23,4 @@ inline bool has_match(std::string_view text, const std::regex& pattern) {
 /// Whether it can stand in a pattern as it is.
 bool is_identifier(const std::string& name);
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -7,16 +7,16 @@
 
 #include "compiler/interpreter/ops/families.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 using Members = std::span<const Lane>;
 
 /// Emits an operation that is run once for the active lanes of each run of `size`.
 void emit_by_run(Builder& out, std::size_t size, const Value& in, const Value& result,
-                 const std::function<void(Group&, const Operation&, Members)>& run) {
+                 const std::function<void(Workgroup&, const Operation&, Members)>& run) {
   out.emit({.run =
-                [size, run](Group& group, const Operation& self) {
+                [size, run](Workgroup& group, const Operation& self) {
                   for (Members rest = group.lanes().list; !rest.empty();) {
                     const auto end = std::ranges::lower_bound(rest, (rest[0] / size + 1) * size);
                     run(group, self, {rest.begin(), end});
@@ -29,9 +29,9 @@ void emit_by_run(Builder& out, std::size_t size, const Value& in, const Value& r
             .is_seen_by_others = true});
 }
 
-void set_lane(Group& group, Slot slot, Lane lane, Word value, Mark mark) {
+void set_lane(Workgroup& group, Slot slot, Lane lane, Word value, Poison poison) {
   group.row(slot)[lane] = value;
-  group.set_mark(slot, lane, mark);
+  group.set_poison(slot, lane, poison);
 }
 
 struct Combiner {
@@ -144,19 +144,19 @@ private:
     emit_by_run(
         out_, std::min(size_, cluster), {number}, {result},
         [combiner = combiner_of(op, number.type).value_or(Combiner{}), how, type = number.type,
-         line = out_.line()](Group& group, const Operation& self, Members members) {
+         line = out_.line()](Workgroup& group, const Operation& self, Members members) {
           Word sum = combiner.identity;
-          Mark mark = 0;
+          Poison poison = 0;
           for (const Lane lane : members) {
             if (how == SpvGroupOperationExclusiveScan)
-              set_lane(group, self.out[0], lane, sum, mark);
+              set_lane(group, self.out[0], lane, sum, poison);
             sum = evaluate(*combiner.function, type, sum, group.row(self.in[0])[lane]);
-            mark = group.faults.join(mark, group.used_mark(self.in, lane, line));
+            poison = group.tracker.join(poison, group.used_poison(self.in, lane, line));
             if (how == SpvGroupOperationInclusiveScan)
-              set_lane(group, self.out[0], lane, sum, mark);
+              set_lane(group, self.out[0], lane, sum, poison);
           }
           if (how != SpvGroupOperationReduce) return;
-          for (const Lane lane : members) set_lane(group, self.out[0], lane, sum, mark);
+          for (const Lane lane : members) set_lane(group, self.out[0], lane, sum, poison);
         });
     return result;
   }
@@ -183,23 +183,23 @@ private:
                    "invocation is active",
                    static_cast<std::int32_t>(event.values[0]));
              },
-         .mend = "Use such a value only where its source is active and within gl_SubgroupSize."});
+         .fix = "Use such a value only where its source is active and within gl_SubgroupSize."});
     for (Number& number : value) {
       const Number result = out_.temporary(number.type);
       emit_by_run(out_, size_, {source, number}, {result},
-                  [site, size = size_, line = out_.line()](Group& group, const Operation& self,
+                  [site, size = size_, line = out_.line()](Workgroup& group, const Operation& self,
                                                            Members members) {
                     for (const Lane lane : members) {
                       const Word place = group.row(self.in[0])[lane];
                       const Word from = (lane / size * size) + place;
                       const bool is_there = std::ranges::binary_search(members, from);
-                      Mark mark = group.used_mark(std::span(self.in).first(1), lane, line);
-                      if (mark == 0)
-                        mark = is_there ? group.mark(self.in[1], from)
-                                        : group.faults.raise(
-                                              {.site = site, .lane = lane, .values = {place}});
+                      Poison poison = group.used_poison(std::span(self.in).first(1), lane, line);
+                      if (poison == 0)
+                        poison = is_there ? group.poison(self.in[1], from)
+                                          : group.tracker.raise(
+                                                {.site = site, .lane = lane, .values = {place}});
                       set_lane(group, self.out[0], lane,
-                               group.row(self.in[1])[is_there ? from : lane], mark);
+                               group.row(self.in[1])[is_there ? from : lane], poison);
                     }
                   });
       number = result;
@@ -210,21 +210,22 @@ private:
   Value ballot(Number vote) {
     Value words;
     while (words.size() < 4) words.push_back(out_.temporary(uint32));
-    emit_by_run(
-        out_, size_, {vote}, words,
-        [size = size_, line = out_.line()](Group& group, const Operation& self, Members members) {
-          std::array<Word, 4> bits = {};
-          std::array<Mark, 4> marks = {};
-          for (const Lane lane : members) {
-            const std::size_t word = lane % size / 32;
-            bits[word] |= group.row(self.in[0])[lane] << (lane % size % 32);
-            marks[word] = group.faults.join(marks[word], group.used_mark(self.in, lane, line));
-          }
-          for (const Lane lane : members) {
-            for (std::size_t i = 0; i < bits.size(); ++i)
-              set_lane(group, self.out[i], lane, bits[i], marks[i]);
-          }
-        });
+    emit_by_run(out_, size_, {vote}, words,
+                [size = size_, line = out_.line()](Workgroup& group, const Operation& self,
+                                                   Members members) {
+                  std::array<Word, 4> bits = {};
+                  std::array<Poison, 4> poisons = {};
+                  for (const Lane lane : members) {
+                    const std::size_t word = lane % size / 32;
+                    bits[word] |= group.row(self.in[0])[lane] << (lane % size % 32);
+                    poisons[word] =
+                        group.tracker.join(poisons[word], group.used_poison(self.in, lane, line));
+                  }
+                  for (const Lane lane : members) {
+                    for (std::size_t i = 0; i < bits.size(); ++i)
+                      set_lane(group, self.out[i], lane, bits[i], poisons[i]);
+                  }
+                });
     return words;
   }
 
@@ -233,12 +234,12 @@ private:
     const Number result = out_.temporary(uint32);
     words.push_back(place);
     emit_by_run(out_, size_, words, {result},
-                [op, line = out_.line()](Group& group, const Operation& self, Members members) {
+                [op, line = out_.line()](Workgroup& group, const Operation& self, Members members) {
                   for (const Lane lane : members) {
                     std::array<Word, 5> in = {};
                     for (std::size_t i = 0; i < in.size(); ++i) in[i] = group.row(self.in[i])[lane];
                     set_lane(group, self.out[0], lane, ballot_function(op, in),
-                             group.used_mark(self.in, lane, line));
+                             group.used_poison(self.in, lane, line));
                   }
                 });
     return {result};
@@ -276,4 +277,4 @@ bool subgroups(Builder& out, const Instruction& instruction) {
   return true;
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

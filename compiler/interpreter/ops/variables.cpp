@@ -4,7 +4,7 @@
 #include "compiler/interpreter/ops/families.hpp"
 #include "compiler/interpreter/ops/source_lines.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 namespace {
 
 Pointer pointer_to(const Builder& out, const Instruction& variable, const std::string& name) {
@@ -36,15 +36,15 @@ void declare_resource(Builder& out, const Instruction& variable, Pointer pointer
 }
 
 void declare_shared(Builder& out, const Instruction& variable, Pointer pointer) {
-  std::vector<Mark>& marks = out.program().shared_marks;
+  std::vector<Poison>& poisons = out.program().shared_poison;
   pointer.space = Pointer::Space::group;
-  pointer.offset = pointer.root_offset = marks.size();
+  pointer.offset = pointer.root_offset = poisons.size();
   const std::uint32_t first =
       out.add_variable(pointer.variable, std::to_string(variable.result), pointer.type, true);
   // Its only possible initialiser is zero.
   const bool starts_set = variable.operands.size() > 1;
   for (std::uint32_t i = 0; i < out.scalars(pointer.type).size(); ++i)
-    marks.push_back(starts_set ? 0 : unset_mark(first + i));
+    poisons.push_back(starts_set ? 0 : unset_poison(first + i));
   out.set_pointer(variable.result, pointer);
 }
 
@@ -183,7 +183,7 @@ void Locals::declare(Builder& out, std::span<const Instruction> function) {
   }
 }
 
-void Locals::start_turn(Builder& out, const Instruction& loop_merge) {
+void Locals::start_iteration(Builder& out, const Instruction& loop_merge) {
   for (auto [entry, end] = loop_variables_.equal_range(&loop_merge); entry != end; ++entry) {
     const Local& local = locals_.at(entry->second);
     out.unset(local.slots, local.first_scalar.value_or(0));
@@ -201,4 +201,4 @@ void Locals::enter(Builder& out, std::span<const Instruction> function) {
   }
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace cc::check {
+namespace cc::interpreter {
 
 std::string name_from(const Place& from, const Place& place) {
   if (place.line == 0) return "an unknown line";
@@ -14,4 +14,4 @@ std::string format_invocation(const Size3& invocation) {
   return fmt::format("({})", fmt::join(invocation, ", "));
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

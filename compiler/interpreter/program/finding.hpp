@@ -1,3 +1,5 @@
+// A Finding is one piece of undefined behaviour that the interpreter met, with its place in the
+// user's source and a suggested fix. `compare check` prints these.
 #pragma once
 
 #include <map>
@@ -7,7 +9,7 @@
 
 #include "compiler/interface/image.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 enum class Kind : std::uint8_t {
   uninitialised,
@@ -44,12 +46,12 @@ struct Finding {
   Place place;
   std::optional<Place> other;  ///< Of a race: the other access.
   std::string variable;
-  std::string account;  ///< Whole sentences, as `mend` is.
-  std::string mend;
+  std::string description;  ///< Whole sentences, as `fix` is.
+  std::string fix;
   Size3 invocation = {};
   std::size_t dispatch = 0;
   std::optional<std::uint64_t> index;  ///< That was outside a buffer or an image.
   std::size_t invocations = 0;         ///< How many met it, in all dispatches.
 };
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

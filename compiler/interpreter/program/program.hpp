@@ -1,7 +1,7 @@
+// A shader in the form that the interpreter runs: one function of basic blocks, whose values are
+// scalars in numbered slots. The interpreter is a SIMD machine as wide as a workgroup. So a slot
+// has one "lane" for each invocation, and each operation handles all active lanes at once.
 #pragma once
-
-// A shader as the interpreter runs it: one function, whose values are scalars in numbered slots.
-// A slot has a lane for each invocation of a group, and each operation takes all active lanes.
 
 #include <functional>
 #include <memory>
@@ -11,18 +11,18 @@
 #include "compiler/interpreter/program/finding.hpp"
 #include "compiler/spirv/module.hpp"
 
-namespace cc::check {
+namespace cc::interpreter {
 
 using Slot = std::uint32_t;
 using Word = std::uint64_t;  ///< A scalar's bits, with zeros above them.
 using Lane = std::uint16_t;
-using Line = std::uint32_t;  ///< An index into a program's places.
+using SourceLineId = std::uint32_t;  ///< An index into a program's places.
 
-class Group;
+class Workgroup;
 struct Event;
 
-/// When a doubtful value stops being so.
-enum class Fading : std::uint8_t {
+/// When a poisoned value stops being so.
+enum class PoisonExpiry : std::uint8_t {
   never,
   when_tested,   ///< It is a NaN on every GPU, so isnan is a fair guard.
   when_bounded,  ///< It overflowed, and min, max or a comparison hides that.
@@ -32,18 +32,18 @@ enum class Fading : std::uint8_t {
 /// A place where a fault may arise.
 struct Site {
   Kind kind = Kind::domain;
-  Line line = 0;
+  SourceLineId line = 0;
   std::string variable;
-  std::string key;  ///< Sites with one key are one fault. If empty, the line and the mend tell.
+  std::string key;  ///< Sites with one key are one fault. If empty, the line and the fix tell.
   std::function<std::string(const Event&)> describe;  ///< A sentence with no stop.
-  std::string mend;
+  std::string fix;
   bool is_resource = false;  ///< It is an index into a buffer or an image.
-  Fading fading = Fading::never;
+  PoisonExpiry expiry = PoisonExpiry::never;
   double largest = 0;  ///< What a value that fades has gone past.
 };
 
 struct Operation {
-  std::function<void(Group&, const Operation&)> run;
+  std::function<void(Workgroup&, const Operation&)> run;
   std::vector<Slot> in;
   std::vector<Slot> out;
   std::uint32_t weight = 1;        ///< Its cost for a lane, where an addition's is 1.
@@ -57,8 +57,8 @@ struct Block {
   std::optional<Slot> selector;
   std::vector<Word> cases;
   std::vector<std::uint32_t> targets;  ///< For each case, and then for the rest; none to end.
-  Line line = 0;
-  /// Of a selection that only chooses values: a doubt about the selector passes to those.
+  SourceLineId line = 0;
+  /// Of a selection that only chooses values: poison in the selector passes to those.
   bool only_chooses = false;
   std::optional<std::uint32_t> merge;  ///< Of a selection.
   std::optional<std::uint32_t> loop_merge;
@@ -90,14 +90,14 @@ struct Program {
   std::size_t local_slots = 0;  ///< The last so many, which hold nothing between blocks.
   std::vector<std::pair<Slot, Word>> constants;
   std::vector<BuiltIn> built_ins;
-  std::vector<std::uint32_t> shared_marks;  ///< For each scalar of shared memory, at the start.
+  std::vector<std::uint32_t> shared_poison;  ///< For each scalar of shared memory, at the start.
 
   bool has_narrow_storage = false;  ///< It reaches less than a word of some buffer.
   bool lanes_interact = false;      ///< Through barriers or subgroups.
-  bool may_wait = false;            ///< It reads what other groups post, by atomics or volatile.
-  bool has_matrices = false;        ///< Cooperative ones.
-  std::set<Line> subgroup_operations;
-  std::set<Line> subgroup_variables;  ///< The lines that read one.
+  bool may_wait = false;      ///< It reads what other workgroups post, by atomics or volatile.
+  bool has_matrices = false;  ///< Cooperative ones.
+  std::set<SourceLineId> subgroup_operations;
+  std::set<SourceLineId> subgroup_variables;  ///< The lines that read one.
 
   const Size3& local_size() const { return shader->interface.local_size; }
   std::size_t lanes() const {
@@ -112,4 +112,4 @@ inline Size3 unflatten(std::size_t index, const Size3& size) {
           static_cast<std::uint32_t>(index / size[0] / size[1])};
 }
 
-}  // namespace cc::check
+}  // namespace cc::interpreter

@@ -1,3 +1,5 @@
+// Opens the variants that `compare ab` is given: workload files, shaders that replace one of the
+// first file's, and a git revision.
 #pragma once
 
 #include "harness/catalog/revision.hpp"

@@ -1,3 +1,5 @@
+// Turns a recorded frame into a workload file. The recorder knows only what the driver told it, so
+// this compiles each shader and uses its reflection to name and type the resources.
 #pragma once
 
 #include "compiler/shader_cache.hpp"

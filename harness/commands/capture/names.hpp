@@ -1,3 +1,5 @@
+// Makes the names of a capture's resources and files from the program's object labels, which may
+// hold any text.
 #pragma once
 
 #include <set>

@@ -1,3 +1,5 @@
+// Writes the data files of a capture: each resource's contents before the frame, and what the
+// program got after it.
 #pragma once
 
 #include "harness/commands/capture/recorded_resources.hpp"

@@ -33,7 +33,7 @@ bool is_zero(ByteView bytes) { return std::ranges::count(bytes, std::byte{}) == 
 
 /// `binding` is null for a transfer.
 Selection image_selection(const RecordedResource& resource, const ImageSpec& image,
-                          const Part& part, const Binding* binding) {
+                          const Subresource& part, const Binding* binding) {
   Selection selection{.name = resource.declared.name};
   if (part.levels.count != image.levels) {
     selection.extents.level = whole_literal(part.levels.first);

@@ -1,3 +1,4 @@
+// Turns a recorded frame's commands into the passes of a workload.
 #pragma once
 
 #include "harness/commands/capture/recorded_resources.hpp"

@@ -1,3 +1,6 @@
+// Decides which resources a capture has. A program may put many things in one buffer, or change a
+// buffer between dispatches by means that are not replayed, so objects and resources are not one to
+// one.
 #pragma once
 
 #include <deque>
@@ -22,8 +25,8 @@ struct RecordedResource {
 /// Follows the contents of a frame's objects, and makes resources of them.
 ///
 /// Each stretch of a buffer that commands use apart from the rest is a resource of its own. Where
-/// something that is not replayed changes one, another takes over from it, so that each is held to
-/// the results that the program got. A small change is copied in instead.
+/// something that is not replayed changes one, another takes over from it, so that each is compared
+/// with the results that the program got. A small change is copied in instead.
 class RecordedResources {
 public:
   /// `folder` has the frame's files. Copies that bring changes in are added to `passes`.

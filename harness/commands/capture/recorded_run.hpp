@@ -1,3 +1,5 @@
+// Starts the user's program with the recorder preloaded, and waits for it to write a frame. The two
+// processes communicate through files in a temporary folder.
 #pragma once
 
 #include <functional>

@@ -61,12 +61,12 @@ bool is_for_opengl_alone(const Module& module) {
 /// one. It also keeps the bindings that some compilers give to loose uniforms.
 std::string opengl_source(const Spirv& spirv) {
   std::string text = decompile(spirv, Flavour::opengl).text;
-  for (const auto& [pattern, mended] :
+  for (const auto& [pattern, fixed] :
        {std::pair{R"((\nlayout\([^()]*\)) uint )", "$1 uniform atomic_uint "},
         {R"((= atomicCounterDecrement\(.*\));)", "$1 + 1u;"},
         {R"((location = \d+), binding = \d+\) uniform (?![\w ]*(sampler|image)[123CB]))",
          "$1) uniform "}})
-    text = std::regex_replace(text, std::regex(pattern), mended);
+    text = std::regex_replace(text, std::regex(pattern), fixed);
   return text;
 }
 

@@ -1,3 +1,5 @@
+// Writes a capture's shader files and compiles them, so that each of the driver's bindings can be
+// matched with a reflected one.
 #pragma once
 
 #include "compiler/shader_cache.hpp"

@@ -1,6 +1,6 @@
+// Turns the uniform values that the recorder read from the driver into a pass's `uniforms`, without
+// losing a bit.
 #pragma once
-
-// A driver's uniforms and blocks, as a workload spells them.
 
 #include "harness/workload/workload.hpp"
 #include "recorder/common/recording.hpp"

@@ -13,10 +13,10 @@ namespace cc {
 namespace {
 
 Json finding_json(const WorkloadFinding& found) {
-  const check::Finding& finding = found.finding;
+  const interpreter::Finding& finding = found.finding;
   Json json = {{"kind", name_of(finding.kind)}, {"file", finding.place.file},
                {"line", finding.place.line},    {"message", found.message()},
-               {"mend", finding.mend},          {"guessed", found.rests_on_guesses}};
+               {"mend", finding.fix},           {"guessed", found.rests_on_guesses}};
   if (!finding.variable.empty()) json["variable"] = finding.variable;
   if (finding.other) json["other"] = {{"file", finding.other->file}, {"line", finding.other->line}};
   if (finding.invocations != 0) {

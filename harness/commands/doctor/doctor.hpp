@@ -1,3 +1,5 @@
+// Runs the self-tests for `compare doctor`, and formats what they found. harness/probes has the
+// tests themselves.
 #pragma once
 
 #include "harness/isolate/isolated_task.hpp"

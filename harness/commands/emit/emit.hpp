@@ -1,3 +1,4 @@
+// Makes the text or binary that `compare emit` prints, for each value of --to.
 #pragma once
 
 #include "harness/job/job.hpp"

@@ -58,7 +58,7 @@ std::string api_label(const CompiledShader& compiled) {
   return case_label({.api = compiled.api, .requested = {.axes = compiled.axes}});
 }
 
-Line figures_line(const InspectedProgram& program, bool with_params) {
+TableRow figures_line(const InspectedProgram& program, bool with_params) {
   const auto& [compiled, name, figures, occupancy] = program;
   const auto count = [](const std::optional<double>& value) {
     return value ? with_commas(*value) : "";

@@ -1,6 +1,6 @@
+// Has workers compile a workload for `compare inspect`, and formats the registers, occupancy and
+// assembly that they report.
 #pragma once
-
-// `compare inspect`.
 
 #include "harness/inspect/occupancy.hpp"
 #include "harness/inspect/targets.hpp"

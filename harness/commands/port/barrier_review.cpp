@@ -11,8 +11,8 @@ namespace {
 using opengl::BarrierBit;
 using opengl::BarrierBits;
 
-bool overlap(const Part& a, const Part& b) {
-  if (a == Part{} || b == Part{}) return true;
+bool overlap(const Subresource& a, const Subresource& b) {
+  if (a == Subresource{} || b == Subresource{}) return true;
   return is_of_image(a) ? a.levels.overlaps(b.levels) && a.layers.overlaps(b.layers)
                         : a.bytes.overlaps(b.bytes);
 }
@@ -113,7 +113,7 @@ private:
   }
 
   /// By storage, and then by part and whether it wrote.
-  std::map<std::string, std::map<std::pair<Part, bool>, Unordered>> accesses_;
+  std::map<std::string, std::map<std::pair<Subresource, bool>, Unordered>> accesses_;
   std::map<const Pass*, BarrierReview> reviews_;
   std::vector<const Pass*> order_;
   bool has_begun_ = false;

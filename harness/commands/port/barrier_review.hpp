@@ -1,6 +1,6 @@
+// Compares an OpenGL application's own glMemoryBarrier calls with what its passes need. It finds
+// barriers that are missing or wider than needed, and gives the Vulkan form of each.
 #pragma once
-
-// An application's own barriers, held against what its passes need.
 
 #include "harness/job/job.hpp"
 

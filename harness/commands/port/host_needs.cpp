@@ -44,13 +44,13 @@ bool is_uploaded(const Resource& resource) {
 std::set<std::string> usage_flags(const Resource& resource, const StepAccess& access) {
   const bool is_image = has_layouts(resource);
   switch (access.use) {
-    case Use::storage:
-    case Use::atomic_counter: return {"STORAGE_BUFFER"};
-    case Use::uniform: return {"UNIFORM_BUFFER"};
-    case Use::image: return {is_image ? "STORAGE" : "STORAGE_TEXEL_BUFFER"};
-    case Use::sampled: return {is_image ? "SAMPLED" : "UNIFORM_TEXEL_BUFFER"};
-    case Use::indirect: return {"INDIRECT_BUFFER"};
-    case Use::mipmaps: return {"TRANSFER_SRC", "TRANSFER_DST"};
+    case MemoryUse::storage:
+    case MemoryUse::atomic_counter: return {"STORAGE_BUFFER"};
+    case MemoryUse::uniform: return {"UNIFORM_BUFFER"};
+    case MemoryUse::image: return {is_image ? "STORAGE" : "STORAGE_TEXEL_BUFFER"};
+    case MemoryUse::sampled: return {is_image ? "SAMPLED" : "UNIFORM_TEXEL_BUFFER"};
+    case MemoryUse::indirect: return {"INDIRECT_BUFFER"};
+    case MemoryUse::mipmaps: return {"TRANSFER_SRC", "TRANSFER_DST"};
     default: return {access.writes ? "TRANSFER_DST" : "TRANSFER_SRC"};
   }
 }
@@ -72,9 +72,9 @@ std::vector<ResourceUsage> resource_usages(const Job& job) {
 
 std::string layout_for(const StepAccess& access, std::size_t level) {
   switch (access.use) {
-    case Use::sampled: return "SHADER_READ_ONLY_OPTIMAL";
-    case Use::image: return "GENERAL";
-    case Use::mipmaps: return level == 0 ? source_layout : target_layout;
+    case MemoryUse::sampled: return "SHADER_READ_ONLY_OPTIMAL";
+    case MemoryUse::image: return "GENERAL";
+    case MemoryUse::mipmaps: return level == 0 ? source_layout : target_layout;
     default: return access.writes ? target_layout : source_layout;
   }
 }
@@ -103,7 +103,7 @@ public:
     }
     for (const auto& [image, levels] : wanted)
       move(job_.pass_at(position), image, levels, is_later);
-    if (accesses.empty() || accesses.front().use != Use::mipmaps) return;
+    if (accesses.empty() || accesses.front().use != MemoryUse::mipmaps) return;
     // Each level but the last is then the source of the next one's blit.
     std::vector<std::string>& made = layouts_.at(accesses.front().storage);
     std::fill(made.begin(), made.end() - 1, source_layout);

@@ -1,6 +1,7 @@
+// Works out what the host code of a Vulkan port has to set up: descriptor set layouts,
+// push-constant ranges, usage flags and image layout transitions. Names are Vulkan's, without their
+// prefixes.
 #pragma once
-
-// What the host code of a Vulkan port has to set up. Names are Vulkan's, less their prefixes.
 
 #include "compiler/spirv/rewrite.hpp"
 #include "harness/job/job.hpp"

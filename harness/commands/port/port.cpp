@@ -78,7 +78,7 @@ PortStudy study_port(const Isolation& isolation, const PortRequest& request, Sha
   };
   RunOptions options = request.options;
   options.tuning = Tuning::none;
-  options.referee = options.energy = false;
+  options.checks_shader = options.energy = false;
   const TemporaryFolder empty_caches;
   options.device.caches = {.folder = empty_caches.path(), .disabled = true};
   const auto run = [&](std::vector<Trial> trials, const TrialListener& hearer) {
@@ -93,9 +93,9 @@ PortStudy study_port(const Isolation& isolation, const PortRequest& request, Sha
   PortStudy study{.device = request.device,
                   .job = resolve(workload, params_at(workload, point, scale), shaders)};
   study.hazards = find_hazards(study.job);
-  options.time_passes = options.referee = true;
+  options.time_passes = options.checks_shader = true;
   study.main = run({trial(point, request.backends, usual(study.job))}, listener);
-  options.time_passes = options.referee = false;
+  options.time_passes = options.checks_shader = false;
 
   // OpenCL is in the study as a third opinion only.
   std::vector<const Backend*> studied = request.backends;

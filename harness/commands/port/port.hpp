@@ -1,3 +1,6 @@
+// Takes the measurements of a porting study: every API at equal tuning, each choice that a port
+// has, and a sweep over sizes. port_findings.hpp draws the conclusions, and port_report.hpp words
+// them.
 #pragma once
 
 #include "harness/commands/port/portability.hpp"

@@ -18,7 +18,7 @@ Table by_api(const Rows& rows, const std::string& title) {
 
 void add_line(Table& table, const Rows& rows, const std::string& title,
               const std::function<std::string(const Row&)>& cell) {
-  Line line = {title};
+  TableRow line = {title};
   for (const Row& row : rows) line.push_back(row.ok() ? cell(row) : "");
   if (std::ranges::count(line, "") < std::ssize(rows)) table.lines.push_back(line);
 }
@@ -88,7 +88,8 @@ void add_sweep(Document& document, const PortStudy& study, const PortFindings& f
   Table table = by_api(study.sweep.front(), study.swept);
   table.header.emplace_back("Vulkan against OpenGL");
   for (const Rows& rows : study.sweep) {
-    Line& line = table.lines.emplace_back(1, format_number(rows.front().params.at(study.swept)));
+    TableRow& line =
+        table.lines.emplace_back(1, format_number(rows.front().params.at(study.swept)));
     for (const Row& row : rows)
       line.push_back(row.ok() ? format_time(row.time()) : status_word(row));
     line.push_back(cell_of(findings.over_sizes.at(table.lines.size() - 1)));

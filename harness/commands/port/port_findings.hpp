@@ -1,6 +1,6 @@
+// The conclusions of a porting study, as data. Every output format is made from these, so that all
+// formats agree.
 #pragma once
-
-// What the rows of a porting study show, in no words.
 
 #include "compiler/spirv/rewrite.hpp"
 #include "harness/commands/port/barrier_review.hpp"

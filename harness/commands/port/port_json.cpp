@@ -84,7 +84,7 @@ std::string port_json(const PortStudy& study, const PortFindings& findings) {
   for (const Choice& choice : study.choices)
     json["choices"].push_back({{"axis", choice.axis->name}, {"cases", choice.rows}});
   for (const BindingMove& move : findings.bindings) {
-    const Line line = binding_line(move);
+    const TableRow line = binding_line(move);
     json["bindings"].push_back({{"shader", line[0]},
                                 {"name", line[1]},
                                 {"kind", line[2]},

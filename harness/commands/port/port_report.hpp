@@ -1,6 +1,6 @@
+// Formats a porting study as a document or as JSON. These functions only word the findings, and
+// compute nothing.
 #pragma once
-
-// A porting study in each format. These word the findings and work nothing out.
 
 #include "harness/commands/port/port_findings.hpp"
 #include "harness/report/text/document.hpp"
@@ -23,6 +23,6 @@ std::string barrier_verdict(const BarrierReview& review);
 std::string barrier_advice(const BarrierReview& review);
 
 /// Its shader, name, kind, declared binding and place on Vulkan.
-Line binding_line(const BindingMove& move);
+TableRow binding_line(const BindingMove& move);
 
 }  // namespace cc

@@ -104,7 +104,7 @@ std::string barrier_advice(const BarrierReview& review) {
   return text + fmt::format(" In Vulkan: {}.", vulkan_barrier(review));
 }
 
-Line binding_line(const BindingMove& move) {
+TableRow binding_line(const BindingMove& move) {
   std::string place = "push constants";
   if (move.vulkan) place = fmt::format("binding {}", move.vulkan->binding);
   if (move.vulkan && move.vulkan->set != 0) place += fmt::format(" of set {}", move.vulkan->set);

@@ -1,3 +1,6 @@
+// Static checks for things that work on one API or device and may fail on another, such as
+// colliding bindings or sizes above the guaranteed limits. `port` lists them as portability
+// warnings.
 #pragma once
 
 #include "harness/job/job.hpp"

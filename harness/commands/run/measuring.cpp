@@ -25,8 +25,12 @@ std::string grown_size(const Workload& workload, const Rows& rows) {
 /// Prints each workload's table as soon as its last trial ends.
 class Printer {
 public:
-  Printer(Terminal& terminal, const std::vector<Trial>& trials, bool aloud, Preamble preamble)
-      : terminal_(&terminal), last_(&trials.back()), aloud_(aloud), preamble_(preamble) {}
+  Printer(Terminal& terminal, const std::vector<Trial>& trials, bool prints_tables,
+          Preamble preamble)
+      : terminal_(&terminal),
+        last_(&trials.back()),
+        prints_tables_(prints_tables),
+        preamble_(preamble) {}
 
   void take(const Trial& trial, const Rows& rows) {
     pending_.push_back(rows);
@@ -49,7 +53,7 @@ public:
     add_trials(document, std::exchange(pending_, {}), workload.about);
     const std::string gap = previous == nullptr ? "" : "\n";
     transcript_ += gap + document.to_terminal(false);
-    if (aloud_) {
+    if (prints_tables_) {
       terminal_->print(gap);
       terminal_->print(document);
     }
@@ -74,7 +78,7 @@ private:
 
   Terminal* terminal_;
   const Trial* last_;
-  bool aloud_;
+  bool prints_tables_;
   Preamble preamble_;
   const Trial* current_ = nullptr;
   const PhysicalDevice* device_ = nullptr;
@@ -116,12 +120,12 @@ void write_results(Context& context, const Results& results, const std::string& 
       throw Error("{}; the results went to standard output instead", error.what());
     }
   }
-  if (!is_aloud(options)) context.terminal.print(as(options.format));
+  if (!prints_tables(options)) context.terminal.print(as(options.format));
 }
 
 }  // namespace
 
-bool is_aloud(const Options& options) {
+bool prints_tables(const Options& options) {
   return options.format.empty() || options.format == "console";
 }
 
@@ -131,7 +135,7 @@ Results measure(Context& context, const DeviceInventory& inventory, const RunTri
   context.approve_out(report_kind(options.out_format));
   if (!options.run.dump.empty()) approve_dumps(context, request.trials);
   if (preamble == Preamble::shown) context.warn_of_misleading_name(options.out_format);
-  Printer printer(context.terminal, request.trials, is_aloud(options), preamble);
+  Printer printer(context.terminal, request.trials, prints_tables(options), preamble);
   TrialListener listener = context.terminal.progress_listener();
   // If standard output closes, as under `| head`, the results file is still written.
   std::exception_ptr unprinted;

@@ -31,7 +31,7 @@ void RunningCommand::settle(Options& options) {
   if (options.watch) {
     if (run.tuning == Tuning::cached) run.tuning = Tuning::none;
     run.brief = true;
-    run.energy = run.referee = false;
+    run.energy = run.checks_shader = false;
     if (app_.count("--timeout") == 0) run.timeout = Seconds(10);
   }
   if (!report_format_.empty())

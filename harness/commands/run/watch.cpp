@@ -44,8 +44,8 @@ private:
   void say(const std::string& text) {
     Document document;
     document.heading(text);
-    is_aloud(context_.options) ? context_.terminal.print(document)
-                               : context_.terminal.complain("note", text);
+    prints_tables(context_.options) ? context_.terminal.print(document)
+                                    : context_.terminal.complain("note", text);
   }
 
   void run_once() {
@@ -91,7 +91,7 @@ private:
   }
 
   void remember(const Results& results) {
-    if (first_ && last_ && is_aloud(context_.options))
+    if (first_ && last_ && prints_tables(context_.options))
       context_.terminal.print(
           watch_document(diff_results(*first_, results, 0), diff_results(*last_, results, 0)));
     if (!first_) first_ = results;

@@ -1,3 +1,5 @@
+// The loop behind --watch. It measures, waits for one of the workload's files to be saved, and
+// measures again.
 #pragma once
 
 #include "harness/cli/context.hpp"

@@ -1,6 +1,6 @@
+// A chart as data, with every text already worded. charts.hpp makes these from a Report, and
+// svg.hpp draws them.
 #pragma once
-
-// A chart as data, with every text already worded.
 
 #include <cstdint>
 #include <optional>

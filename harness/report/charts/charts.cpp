@@ -183,7 +183,7 @@ void add_workload_charts(std::vector<Chart>& charts, const Report& report,
 /// Each device's best API at each point.
 std::optional<Plot> devices_along_sweep(const Report& report, const ReportedWorkload& workload) {
   const std::string swept = swept_parameter(workload.trials);
-  if (swept.empty() || workload.standings.size() > most_curves) return std::nullopt;
+  if (swept.empty() || workload.rankings.size() > most_curves) return std::nullopt;
   Plot plot;
   for (const ReportedTrial& trial : workload.trials) {
     const ReportedCase& best =
@@ -205,7 +205,7 @@ Chart devices_chart(const Report& report, const ReportedWorkload& workload) {
               .title = workload.label + ", by device",
               .subtitle = "Each device's best API",
               .plot = devices_along_sweep(report, workload)};
-  for (const Standing& each : workload.standings) {
+  for (const DeviceRanking& each : workload.rankings) {
     BarGroup& group =
         chart.groups.emplace_back(BarGroup{.label = report.devices[each.device].label});
     if (each.best == nullptr) {
@@ -231,8 +231,8 @@ Chart summary_chart(const Report& report) {
         BarGroup{.label = report.devices[device].label + ": best shares of the peak",
                  .captions = {provenance_of(report.devices[device])}});
     for (const ReportedWorkload& workload : report.workloads) {
-      const auto own = std::ranges::find(workload.standings, device, &Standing::device);
-      if (own == workload.standings.end()) continue;
+      const auto own = std::ranges::find(workload.rankings, device, &DeviceRanking::device);
+      if (own == workload.rankings.end()) continue;
       Bar& bar = group.bars.emplace_back(Bar{.label = workload.label, .text = own->summary});
       if (own->best == nullptr || !own->best->percent_of_peak) continue;
       bar.colour = api_place(own->best->api);
@@ -252,7 +252,7 @@ std::vector<Chart> charts_of(const Report& report) {
   }
   for (const ReportedWorkload& workload : report.workloads) {
     for (const auto own : by_device(workload)) add_workload_charts(charts, report, workload, own);
-    if (workload.standings.size() > 1) charts.push_back(devices_chart(report, workload));
+    if (workload.rankings.size() > 1) charts.push_back(devices_chart(report, workload));
   }
   std::ranges::stable_sort(charts, {},
                            [](const Chart& chart) { return chart.device.value_or(SIZE_MAX); });

@@ -1,3 +1,4 @@
+// Chooses the charts of a report, and fills them with its figures.
 #pragma once
 
 #include "harness/report/charts/chart.hpp"

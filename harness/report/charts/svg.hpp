@@ -1,3 +1,4 @@
+// Draws charts as SVG. The HTML page and the .svg format use the same drawings.
 #pragma once
 
 #include "harness/report/charts/chart.hpp"

@@ -1,3 +1,5 @@
+// The drawing surface that svg.cpp and svg_plot.cpp share. It has no font metrics, so it estimates
+// the width of text.
 #pragma once
 
 #include "harness/report/charts/chart.hpp"

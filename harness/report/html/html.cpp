@@ -72,7 +72,7 @@ Json device_json(const ReportedDevice& device) {
 
 Json summary_json(const ReportedWorkload& workload) {
   Json cells = Json::object();
-  for (const Standing& each : workload.standings)
+  for (const DeviceRanking& each : workload.rankings)
     cells[std::to_string(each.device)] = {each.summary, each.against_fastest};
   return {{"label", workload.label}, {"cells", cells}};
 }

@@ -1,3 +1,5 @@
+// Makes the HTML report, a single file that works offline. The template, styles and scripts are in
+// page/. The scripts only filter and sort, and compute no figure.
 #pragma once
 
 #include "harness/report/model/report.hpp"

@@ -13,7 +13,7 @@ double speed_of(const Headline& figure) {
   return figure.is_time() ? 1 / figure.value : figure.value;
 }
 
-Standing standing_of(std::span<const ReportedTrial> trials, Measure measure) {
+DeviceRanking standing_of(std::span<const ReportedTrial> trials, Measure measure) {
   const ReportedCase* best = nullptr;
   std::map<std::string, std::size_t> faults;
   for (const ReportedTrial& trial : trials) {
@@ -50,13 +50,13 @@ std::vector<double> samples_per_unit(const Row& row, Measure measure) {
   return samples;
 }
 
-void compare_devices(std::vector<Standing>& standings, Measure measure,
+void compare_devices(std::vector<DeviceRanking>& rankings, Measure measure,
                      const std::vector<ReportedDevice>& devices) {
-  const auto speed = [&](const Standing& each) {
+  const auto speed = [&](const DeviceRanking& each) {
     return each.best == nullptr || each.best->idle ? 0 : speed_of(headline(*each.best, measure));
   };
-  const Standing& fastest = *std::ranges::max_element(standings, {}, speed);
-  for (Standing& each : standings) {
+  const DeviceRanking& fastest = *std::ranges::max_element(rankings, {}, speed);
+  for (DeviceRanking& each : rankings) {
     if (speed(each) == 0) continue;
     const Row& row = *each.best;
     if (measure == Measure::time && !row.steps && row.params != fastest.best->params) {
@@ -77,13 +77,12 @@ void compare_devices(std::vector<Standing>& standings, Measure measure,
 
 }  // namespace
 
-std::vector<Standing> standings_on(const ReportedWorkload& workload,
-                                   const std::vector<ReportedDevice>& devices) {
-  std::vector<Standing> standings;
-  for (const auto own : by_device(workload))
-    standings.push_back(standing_of(own, workload.measure));
-  if (standings.size() > 1) compare_devices(standings, workload.measure, devices);
-  return standings;
+std::vector<DeviceRanking> rank_devices(const ReportedWorkload& workload,
+                                        const std::vector<ReportedDevice>& devices) {
+  std::vector<DeviceRanking> rankings;
+  for (const auto own : by_device(workload)) rankings.push_back(standing_of(own, workload.measure));
+  if (rankings.size() > 1) compare_devices(rankings, workload.measure, devices);
+  return rankings;
 }
 
 std::string tally_of(const Report& report) {

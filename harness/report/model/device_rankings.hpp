@@ -1,3 +1,5 @@
+// Ranks the devices on each workload, and counts the cases that went wrong, for the summary of a
+// report.
 #pragma once
 
 #include "harness/report/model/report.hpp"
@@ -5,8 +7,8 @@
 namespace cc {
 
 /// Each device's best case, against that of the fastest device.
-std::vector<Standing> standings_on(const ReportedWorkload& workload,
-                                   const std::vector<ReportedDevice>& devices);
+std::vector<DeviceRanking> rank_devices(const ReportedWorkload& workload,
+                                        const std::vector<ReportedDevice>& devices);
 
 /// How many cases there are, and how many of them are wrong, failed, unchecked and so on.
 std::string tally_of(const Report& report);

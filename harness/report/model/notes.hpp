@@ -1,6 +1,6 @@
+// The notes under a report's tables and charts: the key to their symbols, the warnings, and where
+// the figures came from.
 #pragma once
-
-// What stands under a report's tables and charts.
 
 #include "harness/report/model/report.hpp"
 

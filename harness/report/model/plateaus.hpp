@@ -1,3 +1,5 @@
+// Finds cache levels in a sweep over working-set sizes. Each level shows as a plateau of bandwidth
+// or latency.
 #pragma once
 
 #include "harness/report/model/row_format.hpp"

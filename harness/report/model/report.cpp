@@ -153,7 +153,7 @@ void fill_workload(const Report& report, TrialRows& trials, const ReportOptions&
     });
     if (!trial.cases.empty()) workload.trials.push_back(std::move(trial));
   }
-  workload.standings = standings_on(workload, report.devices);
+  workload.rankings = rank_devices(workload, report.devices);
 }
 
 std::string baseline_api(const std::vector<Results>& all, const std::string& asked) {

@@ -1,6 +1,6 @@
+// Everything that a report says, worked out once. Each format only lays this out, so all formats
+// agree. A Report points into the results that it was made from.
 #pragma once
-
-// What a report says, worked out once for all of its formats. It points into the results.
 
 #include "harness/report/model/row_format.hpp"
 
@@ -13,7 +13,7 @@ struct ReportedDevice {
   std::string label;  ///< No two are alike.
 };
 
-/// A row held against another.
+/// A row compared with another.
 struct Comparison {
   std::string other;  ///< Its label.
   Change change;
@@ -50,7 +50,7 @@ struct ReportedTrial {
 };
 
 /// How one device did on one workload.
-struct Standing {
+struct DeviceRanking {
   std::size_t device = 0;
   const Row* best = nullptr;  ///< Null if no case is ok.
   std::string summary;        ///< The rate, its share and its API, and what went wrong.
@@ -61,8 +61,8 @@ struct Standing {
 struct ReportedWorkload {
   std::string label;  ///< With a hash, if different work has this name.
   Measure measure = Measure::time;
-  std::vector<ReportedTrial> trials;  ///< By device, then by point.
-  std::vector<Standing> standings;    ///< By device.
+  std::vector<ReportedTrial> trials;    ///< By device, then by point.
+  std::vector<DeviceRanking> rankings;  ///< By device.
 };
 
 /// Its trials, in a list for each device.

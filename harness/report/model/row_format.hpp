@@ -1,6 +1,6 @@
+// Formats a row's labels, rates and ratios. The terminal and every report use these functions, so a
+// figure reads the same everywhere.
 #pragma once
-
-// How every report words a row's figures.
 
 #include "harness/results/comparison.hpp"
 #include "harness/results/results.hpp"

@@ -1,6 +1,6 @@
+// Words the outcome of a comparison between APIs or variants. harness/results/comparison.hpp
+// decides the outcome.
 #pragma once
-
-// How every report words a comparison.
 
 #include "harness/report/model/row_format.hpp"
 

@@ -62,7 +62,7 @@ void add_caveats(Document& document, const Rows& rows) {
   add_reasons(document, rows);
 }
 
-Line line_of(const Row& row, const std::string& label) {
+TableRow line_of(const Row& row, const std::string& label) {
   if (!row.ok()) return {label, "", "", "", "", "", "", "", "", "", status_word(row)};
   const Estimate time = estimate_median(row.samples);
   std::string memory_share = share_or_unknown(row.gbps, row.peak_gbps);
@@ -137,7 +137,7 @@ void add_sweep(Document& document, const std::vector<Rows>& trials, const std::s
   document.heading(trials.front().front().workload + (about.empty() ? "" : ": " + about));
   Table table{.header = {"point"}};
   for (const Rows& rows : trials) {
-    Line& line = table.lines.emplace_back(1, point_label(rows.front()));
+    TableRow& line = table.lines.emplace_back(1, point_label(rows.front()));
     for (const Row& row : rows) {
       add_once(table.header, case_label(row));
       line.resize(table.header.size());
@@ -167,7 +167,7 @@ void add_reasons(Document& document, const Rows& rows) {
         status_word(row) + ":" +
         (fault == std::string::npos ? " " + row.reason
                                     : row.reason.substr(fault + row.shader_fault.size()));
-    if (reasons.empty() || reasons.back().first != text) reasons.emplace_back(text, Line{});
+    if (reasons.empty() || reasons.back().first != text) reasons.emplace_back(text, TableRow{});
     add_once(reasons.back().second, case_label(row));
   }
   for (const auto& [text, labels] : reasons)

@@ -1,6 +1,5 @@
+// The tables that a run prints while it goes, and the description that `compare devices` prints.
 #pragma once
-
-// What a run prints as it goes.
 
 #include "harness/report/text/document.hpp"
 #include "harness/results/results.hpp"

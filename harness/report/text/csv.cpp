@@ -29,15 +29,15 @@ std::string csv_line(const ReportedDevice& device, const ReportedCase& reported,
   const Row& row = *reported.row;
   const DeviceInfo* info = device.device->info_for(row.api);
   const Row invariant{.api = row.api, .requested = row.requested};
-  Line fields = {csv_text(row.name), "", "", "", ""};
+  TableRow fields = {csv_text(row.name), "", "", "", ""};
   if (row.ok())
     fields = {fields.front(), std::to_string(row.iterations), csv_number(row.time()),
               csv_number(row.issue_time), "ns"};
   for (const std::string& word :
-       Line{row.workload, row.workload_hash, setting_label(invariant), row.api, row.device,
-            device.device->name, device.device->is_cpu ? "cpu" : "gpu",
-            info == nullptr ? "" : info->driver, name_of(row.status), row.reason,
-            name_of(row.checked_against), name_of(row.timer)})
+       TableRow{row.workload, row.workload_hash, setting_label(invariant), row.api, row.device,
+                device.device->name, device.device->is_cpu ? "cpu" : "gpu",
+                info == nullptr ? "" : info->driver, name_of(row.status), row.reason,
+                name_of(row.checked_against), name_of(row.timer)})
     fields.push_back(csv_text(word));
   for (const auto number : {row.gflops, row.gbps, row.peak_gflops, row.peak_gbps})
     fields.push_back(csv_number(number));
@@ -58,7 +58,7 @@ std::string csv_line(const ReportedDevice& device, const ReportedCase& reported,
 std::string tidy_csv(const Report& report) {
   std::set<const Row*> best;
   for (const ReportedWorkload& workload : report.workloads) {
-    for (const Standing& each : workload.standings) best.insert(each.best);
+    for (const DeviceRanking& each : workload.rankings) best.insert(each.best);
   }
   std::map<std::tuple<const Results*, const PhysicalDevice*, const Row*>, std::string> lines;
   report.for_each_case([&](const auto&, const ReportedTrial& trial, const ReportedCase& each) {

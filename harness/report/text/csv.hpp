@@ -1,3 +1,4 @@
+// The CSV report.
 #pragma once
 
 #include "harness/report/model/report.hpp"

@@ -34,7 +34,7 @@ std::string verdict_word(const CaseDiff& pair) {
     case only_old: return "only in the old";
     case only_new: return "only in the new";
     case broken: return "BROKEN";
-    case mended: return "mended";
+    case fixed: return "mended";
     case lost_check: return "NO LONGER CHECKED";
     case faster: return "faster";
     case slower: return "slower";
@@ -51,7 +51,7 @@ std::string verdict_word(const CaseDiff& pair) {
   }
 }
 
-Line diff_line(const CaseDiff& pair) {
+TableRow diff_line(const CaseDiff& pair) {
   const auto figure = [](const Row* row) -> std::string {
     if (row == nullptr) return "";
     return row->ok() ? headline(*row).text() : status_word(*row);

@@ -1,3 +1,4 @@
+// The tables that `compare diff` and --watch print.
 #pragma once
 
 #include "harness/report/text/document.hpp"

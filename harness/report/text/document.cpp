@@ -47,13 +47,13 @@ std::string styled(const std::string& text, const char* code, bool colour) {
 
 std::string terminal_table(const Table& table, bool colour) {
   std::vector<std::size_t> widths(table.header.size());
-  const auto widen = [&](const Line& line) {
+  const auto widen = [&](const TableRow& line) {
     for (std::size_t i = 0; i < widths.size(); ++i)
       widths[i] = std::max(widths[i], width_of(one_line(line[i])));
   };
   widen(table.header);
   std::ranges::for_each(table.lines, widen);
-  const auto lay_out = [&](const Line& line) {
+  const auto lay_out = [&](const TableRow& line) {
     std::string text;
     for (std::size_t i = 0; i < widths.size(); ++i) {
       const std::string cell = one_line(line[i]);
@@ -65,7 +65,7 @@ std::string terminal_table(const Table& table, bool colour) {
     return text.substr(0, text.find_last_not_of(' ') + 1);
   };
   std::string page = styled(lay_out(table.header), "2", colour) + "\n";
-  for (const Line& line : table.lines) page += lay_out(line) + "\n";
+  for (const TableRow& line : table.lines) page += lay_out(line) + "\n";
   return page;
 }
 
@@ -87,7 +87,7 @@ std::string markdown_text(const std::string& text) {
 }
 
 std::string markdown_table(const Table& table) {
-  const auto lay_out = [](const Line& line) {
+  const auto lay_out = [](const TableRow& line) {
     std::string text = "|";
     for (const std::string& cell : line) text += " " + markdown_text(cell) + " |";
     return text + "\n";
@@ -95,12 +95,12 @@ std::string markdown_table(const Table& table) {
   std::string page = lay_out(table.header) + "|";
   for (const char side : table.alignment) page += side == 'r' ? " ---: |" : " --- |";
   page += "\n";
-  for (const Line& line : table.lines) page += lay_out(line);
+  for (const TableRow& line : table.lines) page += lay_out(line);
   return page;
 }
 
 std::string html_table(const Table& table) {
-  const auto lay_out = [&](const Line& line, const char* tag) {
+  const auto lay_out = [&](const TableRow& line, const char* tag) {
     std::string text = "<tr>";
     for (std::size_t i = 0; i < line.size(); ++i)
       text +=
@@ -110,7 +110,7 @@ std::string html_table(const Table& table) {
   };
   std::string page = R"(<div class="scroll" tabindex="0"><table><thead>)" +
                      lay_out(table.header, "th") + "</thead><tbody>";
-  for (const Line& line : table.lines) page += lay_out(line, "td");
+  for (const TableRow& line : table.lines) page += lay_out(line, "td");
   return page + "</tbody></table></div>\n";
 }
 
@@ -119,14 +119,14 @@ std::string html_table(const Table& table) {
 void Document::table(Table table) {
   if (table.lines.empty()) return;
   table.alignment.resize(table.header.size(), 'l');
-  for (Line& line : table.lines) line.resize(table.header.size());
+  for (TableRow& line : table.lines) line.resize(table.header.size());
   for (auto column = std::ssize(table.header) - 1; column >= 0; --column) {
     if (!std::ranges::all_of(table.lines,
-                             [&](const Line& line) { return line.begin()[column].empty(); }))
+                             [&](const TableRow& line) { return line.begin()[column].empty(); }))
       continue;
     table.header.erase(table.header.begin() + column);
     table.alignment.erase(table.alignment.begin() + column);
-    for (Line& line : table.lines) line.erase(line.begin() + column);
+    for (TableRow& line : table.lines) line.erase(line.begin() + column);
   }
   blocks_.push_back({.kind = Kind::table, .table = std::move(table)});
 }

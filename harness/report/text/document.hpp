@@ -1,3 +1,6 @@
+// A Document is a list of headings, paragraphs and tables, which can be rendered for the terminal,
+// as Markdown or as HTML. Each renderer escapes the text, so a user's names can never become
+// markup.
 #pragma once
 
 #include <cstdint>
@@ -6,12 +9,12 @@
 
 namespace cc {
 
-using Line = std::vector<std::string>;
+using TableRow = std::vector<std::string>;
 
 struct Table {
-  Line header;
+  TableRow header;
   std::string alignment;  ///< 'l' or 'r' for each column; 'l' where it is too short.
-  std::vector<Line> lines;
+  std::vector<TableRow> lines;
 };
 
 /// Text and tables, apart from how they are shown. All of it is plain text, never markup.

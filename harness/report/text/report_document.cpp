@@ -19,8 +19,8 @@ void add_summary(Document& document, const Report& report) {
          std::span(report.devices).subspan(first, std::min(abreast, report.devices.size() - first)))
       table.header.push_back(each.label);
     for (const ReportedWorkload& workload : report.workloads) {
-      Line line(table.header.size());
-      for (const Standing& each : workload.standings) {
+      TableRow line(table.header.size());
+      for (const DeviceRanking& each : workload.rankings) {
         if (each.device < first || each.device >= first + abreast) continue;
         line.front() = workload.label;
         line[1 + each.device - first] = each.summary;
@@ -35,10 +35,10 @@ void add_summary(Document& document, const Report& report) {
 void add_lines(Table& table, const ReportedTrial& trial, const std::string& device,
                Measure measure) {
   std::vector<std::string> names;
-  std::map<std::string, Line> lines;
+  std::map<std::string, TableRow> lines;
   const auto put = [&](const std::string& name, const Row& row, const std::string& text) {
     add_once(names, name);
-    Line& line = lines.try_emplace(name, Line{name, device}).first->second;
+    TableRow& line = lines.try_emplace(name, TableRow{name, device}).first->second;
     line.resize(table.header.size());
     line.begin()[std::find(table.header.begin() + 2, table.header.end(), api_title(row.api)) -
                  table.header.begin()] = text;
@@ -77,7 +77,7 @@ void add_workload(Document& document, const Report& report, const ReportedWorklo
                                   trial.point.empty() ? "" : trial.point + ", ", verdict.text));
     }
   }
-  for (const Standing& each : workload.standings) {
+  for (const DeviceRanking& each : workload.rankings) {
     if (!each.against_fastest.empty())
       document.item(fmt::format("{}, at its best: {}.", report.devices[each.device].label,
                                 each.against_fastest));

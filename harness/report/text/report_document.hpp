@@ -1,3 +1,4 @@
+// The report for the terminal and for Markdown.
 #pragma once
 
 #include "harness/report/model/report.hpp"

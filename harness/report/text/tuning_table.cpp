@@ -20,7 +20,7 @@ void add_tuning(Document& document, const Row& row, const std::string& device) {
               .alignment = std::string(best.values.size() + 2, 'r')};
   table.header.insert(table.header.end(), {"time", "of the best", "", "rejected"});
   for (const Candidate& candidate : ranked) {
-    Line& line = table.lines.emplace_back();
+    TableRow& line = table.lines.emplace_back();
     for (const auto& [name, value] : candidate.values) line.push_back(format_number(value));
     line.resize(best.values.size());
     const auto ratio = ratio_to_best(candidate, ranked);
@@ -38,8 +38,8 @@ void add_tuning(Document& document, const Row& row, const std::string& device) {
   std::vector<std::string> keys;
   for (const auto& [name, value] : best.values) {
     options.push_back(fmt::format("--set {}={}", name, format_number(value)));
-    const bool is_real = std::ranges::count(row.real_tunables, name) != 0;
-    keys.push_back(fmt::format("{} = {}", name, format_number(value, is_real)));
+    const bool is_float = std::ranges::count(row.real_tunables, name) != 0;
+    keys.push_back(fmt::format("{} = {}", name, format_number(value, is_float)));
   }
   document.text(fmt::format("{}, for the command line or the workload file:",
                             row.ok() ? "The winner" : "The best so far"));

@@ -1,3 +1,4 @@
+// The table of candidates that `compare tune` prints.
 #pragma once
 
 #include "harness/report/text/document.hpp"
