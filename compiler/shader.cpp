@@ -112,8 +112,9 @@ Compiled from_glsl(const ShaderRequest& request, Source& source) {
   if (variable)
     compiled.leniencies.push_back(
         {.where = source.name,
-         .text = "Only OpenGL has variable group sizes, so the size is fixed when it is compiled: "
-                 "at the pass's local_size, or else 64."});
+         .text =
+             "Only OpenGL has variable workgroup sizes, so the size is fixed when it is compiled: "
+             "at the pass's local_size, or else 64."});
   return compiled;
 }
 
@@ -155,7 +156,7 @@ Shader build(const ShaderRequest& request) {
   const bool hlsl = is_hlsl(shader.source);
   if (request.fold && (hlsl || is_spirv_file(first)))
     throw Unsupported(
-        "a dispatch over the device's group limit can be split only from GLSL source");
+        "a dispatch over the device's workgroup limit can be split only from GLSL source");
   if (is_spirv_file(first)) {
     compiled = {.flavour = Flavour::vulkan, .spirv = read_spirv(first)};
   } else {

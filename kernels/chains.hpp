@@ -11,7 +11,8 @@ namespace cc {
 /// The sum of a pair's bits after all rounds, given the keys that its two values start from.
 using PairModel = std::function<std::uint32_t(std::uint32_t, std::uint32_t)>;
 
-/// Holds every thread's sum to one and the same model: the one that explains the most of them.
+/// Compares every invocation's sum with one and the same model: the one that explains the most of
+/// them.
 void check_chains(Audit& audit, const std::vector<PairModel>& models);
 
 /// For fma.glsl. The APIs let a device fuse or not, and round to nearest or towards zero.

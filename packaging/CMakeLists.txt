@@ -22,7 +22,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The compute-compare project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Times one GLSL compute shader on Vulkan, OpenGL and OpenCL")
-set(CPACK_PACKAGE_DESCRIPTION "It verifies the outputs and holds each rate against the device's peak.")
+set(CPACK_PACKAGE_DESCRIPTION "It verifies the outputs and compares each rate with the device's peak.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Each loader is opened at run time, and its absence removes one API.

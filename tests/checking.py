@@ -35,7 +35,7 @@ def workload(folder, body, declarations="", threads=128, **top):
 
 
 def check(*arguments):
-    """The report, whose exit status has been held to its findings."""
+    """The report, whose exit status has been compared with its findings."""
     run = compare("check", *arguments, "--json")
     assert run.status in (0, 1), run
     report = json.loads(run.out)

@@ -122,7 +122,7 @@ void CompiledProgram::build_native(const Queue& queue, const NativeKernel& nativ
   interface.bindings = reflect_arguments(kernel.get(), interface);
   interface.local_size = native.local_size.value_or(interface.local_size);
   if (required[0] != 0 && !std::ranges::equal(required, interface.local_size)) {
-    throw Error("{} requires groups of {}x{}x{}; say so with opencl = {{ file, local_size }}",
+    throw Error("{} requires workgroups of {}x{}x{}; say so with opencl = {{ file, local_size }}",
                 native.file.string(), required[0], required[1], required[2]);
   }
   info_.route = Route::source;

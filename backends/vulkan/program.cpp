@@ -139,7 +139,7 @@ void require_subgroup_size(const Gpu& gpu, std::uint32_t size, const Size3& loca
   const std::size_t subgroups =
       divide_up(std::size_t{local_size[0]} * local_size[1] * local_size[2], size);
   if (subgroups > offer.maxComputeWorkgroupSubgroups)
-    throw Unsupported("{} subgroups in a group pass the device's limit of {}", subgroups,
+    throw Unsupported("{} subgroups in a workgroup pass the device's limit of {}", subgroups,
                       offer.maxComputeWorkgroupSubgroups);
 }
 

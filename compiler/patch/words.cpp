@@ -147,7 +147,7 @@ void patch_leniencies(std::vector<PatchedFile>& files, const PatchSubject& subje
   const Source written = load_source(subject.request.files, subject.request.include_dirs);
   const Source fixed = compile_glsl(shader.source).fixed;
   if (!fixed.withheld_formats.empty())
-    throw InputError("{}: no patch can mend this. {}", shader.leniencies.back().where,
+    throw InputError("{}: no patch can fix this. {}", shader.leniencies.back().where,
                      shader.leniencies.back().text);
   std::map<std::string, std::string> changed;  // By "file:line".
   for (std::size_t unit = 0; unit < written.units.size(); ++unit) {

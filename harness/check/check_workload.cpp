@@ -118,7 +118,7 @@ private:
     bool is_whole = false;
     try {
       is_whole = check_job(job_at(point), format_params(changed), false);
-      if (is_whole) note("With {}, every group was run.", size);
+      if (is_whole) note("With {}, every workgroup was run.", size);
     } catch (const InputError&) {
       note("It could not be shrunk to {}, since its data or its shaders fix the size.", size);
     }
@@ -171,7 +171,8 @@ private:
     const std::string with = setting.empty() ? "" : fmt::format("With {}, ", setting);
     if (outcome.given_up) {
       note(
-          "A group took too long and was stopped at {}:{}, so the rest of the job was not checked; "
+          "A workgroup took too long and was stopped at {}:{}, so the rest of the job was not "
+          "checked; "
           "{}.",
           outcome.given_up->file, outcome.given_up->line,
           options_.full ? "give it less work with --set" : "--full allows 32 times as long");
@@ -181,14 +182,15 @@ private:
       note("The rest of the job was not checked.");
     } else if (!is_whole && sampled_jobs_++ < most_sampling_notes) {
       note(
-          "{}{} of {} groups were run, to save time: each dispatch's first and last, and others "
+          "{}{} of {} workgroups were run, to save time: each dispatch's first and last, and "
+          "others "
           "spread between. What comes of the rest was not judged; --full runs them all.",
           with, with_commas(static_cast<double>(schedule.groups_run())),
           with_commas(static_cast<double>(schedule.groups_asked())));
     }
     if (is_whole && outcome.muted_groups != 0)
       note(
-          "{} groups branch on what a fault or a skipped pass left, and were not judged from "
+          "{} workgroups branch on what a fault or a skipped pass left, and were not judged from "
           "there.",
           with_commas(static_cast<double>(outcome.muted_groups)));
     for (const std::string& reason : outcome.skipped) note("{}", reason);
@@ -281,8 +283,7 @@ std::string WorkloadFinding::message() const {
   }
   text += " " + finding.fix;
   if (rests_on_guesses)
-    text +=
-        " This rests on guessed sizes and inputs: 'compare init' prints them as a file to edit.";
+    text += " The sizes and inputs were guessed, and 'compare init' prints them as a file to edit.";
   return text;
 }
 

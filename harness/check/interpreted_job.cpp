@@ -87,7 +87,7 @@ void InterpretedJob::run_dispatch(std::size_t position) {
   if (dispatch.indirect != nullptr) {
     outlook.groups = read_group_counts(dispatch);
     if (memory_of(*dispatch.indirect).is_any_unknown({dispatch.indirect_offset, sizeof(Size3)}))
-      why_skipped = "its group counts come of work that was skipped or at fault";
+      why_skipped = "its workgroup counts depend on work that was skipped or has a finding";
   }
   if (program && why_skipped.empty()) {
     interpreter_->begin_dispatch(position, *program, bound, outlook.groups);

@@ -29,8 +29,9 @@ void require_within(const Limits& limits, const Interface& interface) {
   const auto [x, y, z] = interface.local_size;
   const auto [most_x, most_y, most_z] = limits.local_size;
   if (x > most_x || y > most_y || z > most_z || std::size_t{x} * y * z > limits.invocations) {
-    throw Unsupported("a group of {}x{}x{} is over the device's limit of {}x{}x{} and {} in all", x,
-                      y, z, most_x, most_y, most_z, limits.invocations);
+    throw Unsupported(
+        "a workgroup of {}x{}x{} is over the device's limit of {}x{}x{} and {} in all", x, y, z,
+        most_x, most_y, most_z, limits.invocations);
   }
   require_bytes("shared memory", interface.shared_bytes, limits.shared_bytes);
   for (const Binding& binding : interface.bindings) {

@@ -95,7 +95,7 @@ Dispatch LoadedJob::dispatch_for(const Launch& launch, const Program& program, c
   const std::optional<Selection>& indirect = job_.kernels[launch.kernel].pass->indirect;
   if (indirect && session_->traits().indirect_through_host)
     add_once(warnings_,
-             "This API has no indirect dispatch: the group counts go through the host, inside "
+             "This API has no indirect dispatch: the workgroup counts go through the host, inside "
              "the timed span.");
   return {.call = call->second,
           .groups = groups,
@@ -168,7 +168,7 @@ LoadedJob::Launchable LoadedJob::program_for(const Launch& launch) {
   const Size3& limit = session_->traits().limits.groups;
   if (!std::ranges::equal(groups, limit, std::less_equal{})) {
     const std::string excess =
-        fmt::format("{} has {} groups, over the device's limit of {}", kernel.pass->label,
+        fmt::format("{} has {} workgroups, over the device's limit of {}", kernel.pass->label,
                     fmt::join(groups, "x"), fmt::join(limit, "x"));
     if (code.native) throw Unsupported("{}, and only GLSL can be split", excess);
     request.fold = fold_groups(groups, limit);

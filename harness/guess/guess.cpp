@@ -82,7 +82,7 @@ public:
   void add_pass(const Path& spelling, const ShaderOptions& options) {
     add_parameter();
     assumptions_.push_back(grid_.threads.empty()
-                               ? "one group, since the shader does not tell groups apart"
+                               ? "one workgroup, since the shader does not tell workgroups apart"
                                : fmt::format("{} threads", fmt::join(grid_.threads, " x ")));
     std::ranges::for_each(interface_.size_constants, std::bind_front(&Guesser::size_group, this));
     // Of several views of one buffer, the one that it is named after decides its contents.
@@ -132,8 +132,9 @@ private:
     }
     if (side == interface_.local_size.at(constant.axis)) return;
     pass_.constants[std::to_string(constant.id)] = literal(std::to_string(side));
-    assumptions_.push_back(fmt::format("constant {} = {}, the group's size along {}", constant.id,
-                                       side, std::string_view("xyz").at(constant.axis)));
+    assumptions_.push_back(fmt::format("constant {} = {}, the workgroup's size along {}",
+                                       constant.id, side,
+                                       std::string_view("xyz").at(constant.axis)));
   }
 
   void add_sampler(const Binding& binding) {

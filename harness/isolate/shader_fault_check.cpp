@@ -95,7 +95,7 @@ void ShaderFaultCheck::judge_variant(const Trial& trial, const std::vector<Row*>
     if (row.variant != accused.front()->variant) continue;
     if (row.ok())
       row.warnings.emplace_back(
-          "Its outputs rest on undefined behaviour, and may differ elsewhere.");
+          "Its outputs depend on undefined behaviour, and may differ elsewhere.");
     if (findings.size() > 1 && row.status != Status::unsupported)
       row.warnings.push_back(fmt::format("'compare check' has {} more finding{}.",
                                          findings.size() - 1, findings.size() == 2 ? "" : "s"));

@@ -130,7 +130,7 @@ void size_buffer(Resource& resource, const Views& views, const Params& params) {
 void size_image(Resource& resource, const Views& views, const Params& params) {
   const ImageSpec spec = image_spec_for(resource.declared, views, params);
   if (views.indirect && spec.shape.kind != Shape::Kind::buffer)
-    throw InputError("{}: '{}' is an image, which cannot hold group counts",
+    throw InputError("{}: '{}' is an image, which cannot hold workgroup counts",
                      resource.declared.where, resource.name);
   resource.image = spec;
   resource.layout = resource.final_layout = texel_layout(*spec.format);

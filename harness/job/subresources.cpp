@@ -307,7 +307,7 @@ void require_valid_subresources(const Job& job) {
     const std::string key = "indirect";
     const PartFinder finder(job.resource(counts->name), pass, key, launch.indirect);
     if (finder.find(nullptr).bytes.count < sizeof(Size3))
-      finder.refuse("the three group counts would be past the end of it");
+      finder.refuse("the three workgroup counts would be past the end of it");
   }
   require_used_samplers(job, samplers);
   for (const Transfer& transfer : job.all<Transfer>()) require_valid_transfer(job, transfer);

@@ -222,11 +222,12 @@ void CaseRun::observe_activity() {
   if (!empty.empty() && std::ranges::all_of(job.kernels, [&](const Kernel& kernel) {
         return empty.contains(kernel.pass->label);
       }))
-    throw Error("no group ran: the indirect group counts are zero");
+    throw Error("no workgroup ran: the indirect workgroup counts are zero");
   for (const std::string& label : empty)
-    row_.warnings.push_back(fmt::format(
-        "No group of {} ran, because its indirect group counts are zero; so there is no rate.",
-        label));
+    row_.warnings.push_back(
+        fmt::format("No workgroup of {} ran, because its indirect workgroup counts are zero; so "
+                    "there is no rate.",
+                    label));
 
   const std::set<std::string> names = find_unwritten(loaded_, verdict_);
   const auto outputs = std::ranges::count_if(job.resources, &Resource::written);

@@ -164,12 +164,13 @@ std::vector<Finding> push_constants(DeviceSession& session) {
 std::vector<Finding> loops(DeviceSession& session) {
   constexpr double asked = tested_iterations;
   const double made = loop_cap(session).value_or(asked);
-  return {{.test = "loops",
-           .status = made == asked ? Finding::Status::ok : Finding::Status::beware,
-           .verdict = made == asked
-                          ? "A loop of 200000 turns ran to its end."
-                          : fmt::format("A loop of 200000 turns silently stopped at {}.", made),
-           .figures = {{"turns", made}}}};
+  return {
+      {.test = "loops",
+       .status = made == asked ? Finding::Status::ok : Finding::Status::beware,
+       .verdict = made == asked
+                      ? "A loop of 200000 iterations ran to its end."
+                      : fmt::format("A loop of 200000 iterations silently stopped at {}.", made),
+       .figures = {{"turns", made}}}};
 }
 
 /// One thread's record in arithmetic.comp.

@@ -58,8 +58,8 @@ std::string error_beside_bounds(const Difference& difference, const Latitude& la
     if (latitude.inexact.contains(kind)) bounds.push_back(fmt::format("{}, {}", kind, bound));
   }
   return fmt::format(
-      "The largest errors in reals are {:.3g} absolute and {:.3g} ULP. What {} permits, by what it "
-      "promises of one operation: {}.",
+      "The largest floating-point errors are {:.3g} absolute and {:.3g} ULP. For one operation, "
+      "{} allows: {}.",
       difference.largest_float_error, difference.largest_ulps, api.title, fmt::join(bounds, "; "));
 }
 
@@ -116,10 +116,10 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
         "that "
         "GLSL leaves open. Give it real ones, from 'compare init', before you blame a driver.");
   if (const auto name = unrepeatable_output(loaded, verdict))
-    hints.push_back(
-        fmt::format("Two runs on this API gave different contents of '{}': threads race, or read "
-                    "memory that was never set.",
-                    *name));
+    hints.push_back(fmt::format(
+        "Two runs on this API gave different contents of '{}': invocations race, or read "
+        "memory that was never set.",
+        *name));
   if (const std::optional<double> cap = loop_cap(loaded.session())) {
     if (const auto iterations = static_cast<double>(count_loop_iterations());
         *cap > 0 && iterations >= *cap)

@@ -2,7 +2,8 @@
 
 namespace cc::scan {
 
-// Each output is held to the one before it, which by induction checks them all, on every core.
+// Each output is compared with the one before it, which by induction checks them all, on every
+// core.
 void check(Audit& audit) {
   const auto x = audit.initial<std::uint32_t>("x");
   const auto y = audit.result<std::uint32_t>("y");

@@ -181,7 +181,7 @@ def main():
         for (name, api), fault in faults.items():
             if fault:
                 print(f"{name} on {api}: {fault}")
-                lost += not faults[name, "opengl"]
+                lost += 1
         runners = [*APIS, CHECKER]
         counts = (f"{api} {sum(not faults[path.stem, api] for path in paths)}" for api in runners)
         print(f"{title}: of {len(paths)}, passed on {', '.join(counts)}", flush=True)

@@ -75,7 +75,10 @@ def test_noise_is_not_called_level_and_earns_more_samples(tmp_path):
 
 
 def test_an_interval_has_its_true_coverage(tmp_path):
-    assert "93.75% intervals, from 5 samples" in fake(workload(tmp_path), "--quick").text
+    assert (
+        "5 samples. The spread is half of a 93.75% confidence"
+        in fake(workload(tmp_path), "--quick").text
+    )
 
 
 def test_rows_are_named_for_what_differs(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from checking import check, workload
 from tool import compare, write
 
-# By name: the kind, words of its message, declarations, and a body. In those, <<faulty|mended>>
+# By name: the kind, words of its message, declarations, and a body. In those, <<faulty|fixed>>
 # gives the two twins, and @ marks the line of the finding.
 FAULTS = {
     "local on one path": ("uninitialised", "'x' is used", "",
@@ -50,7 +50,7 @@ FAULTS = {
     "write after read": ("race", "writes it on line 16", "shared uint tile[64];",
         "tile[t] = k; barrier();\nuint x = tile[t ^ 1u]; <<|barrier();>> @\n"
         "tile[t] = x; u[k] = x;"),
-    "two arrays and one barrier": ("race", "So it is with 'b'", "shared uint a[64], b[64];",
+    "two arrays and one barrier": ("race", "The same race affects 'b'", "shared uint a[64], b[64];",
         "a[t] = k; b[t] = t; <<|barrier();>>\nu[k] = a[t ^ 1u]; @\nf[k] = float(b[t ^ 1u]);"),
     "two writers": ("race", "'last' is written", "shared uint last;",
         "<<|if (t == 0u) >>last = t; @\nbarrier(); u[k] = last;"),
@@ -58,14 +58,14 @@ FAULTS = {
     "atomics and then a read": ("race", "updates it", "shared uint count;",
         "if (t == 0u) count = 0u; barrier(); uint slot = atomicAdd(count, 1u); <<|barrier();>>\n"
         "u[k] = count + slot; @"),
-    "between groups": ("race", "another group", "",
+    "between groups": ("race", "another workgroup", "",
         "uint x = u[(k + 64u) % 128u]; @\nbarrier(); <<u[k] = x|f[k] = float(x)>>;"),
     "barrier without a memory barrier": ("race", "memoryBarrierBuffer", "",
         "u[k] = t; <<|memoryBarrierBuffer();>> barrier();\nf[k] = float(u[k ^ 1u]); @"),
     "filter in place": ("race", "Texel (1, 0) of 'picture'", "",
         "vec4 c = imageLoad(picture, ivec2(k<< ^ 1u|>>, 0)); @\n"
         "imageStore(picture, ivec2(k, 0), c);"),
-    "barrier in a branch": ("barrier", "Only 32 of a group's 64", "",
+    "barrier in a branch": ("barrier", "Only 32 of a workgroup's 64", "",
         "if (<<t|gl_WorkGroupID.x>> < 32u) barrier(); @\nu[k] = 1u;"),
     "barrier in an uneven loop": ("barrier", "Only 36", "",
         "for (uint i = <<t|0u>>; i < 100u; i += 64u)\nbarrier(); @\nu[k] = 1u;"),
@@ -158,7 +158,7 @@ def test_one_fault_is_one_finding_on_its_line(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_the_mended_twin_is_clean(name, tmp_path):
+def test_the_fixed_twin_is_clean(name, tmp_path):
     _, _, declarations, body = FAULTS[name]
     report = check(workload(tmp_path, twin(body, 2), twin(declarations, 2)))
     assert (report["findings"], report["complete"]) == ([], True)

@@ -73,7 +73,9 @@ def test_only_the_recorder_keeps_static_variables_and_nothing_uses_google_benchm
 
 
 def test_operating_system_calls_stay_in_one_folder():
-    users = matching(r"^#include <(sys/\w+|unistd|fcntl|dlfcn|poll|spawn|sched|signal)\.h>|<csignal>")
+    users = matching(
+        r"^#include <(sys/\w+|unistd|fcntl|dlfcn|poll|spawn|sched|signal)\.h>|<csignal>"
+    )
     # The recorder is loaded into other programs, and links nothing of ours.
     assert {path.rsplit("/", 1)[0] for path in users} == {"support/os/posix", "recorder/opengl"}
 

@@ -152,7 +152,7 @@ def test_line_ends_stay(tmp_path):
     assert text.count(b"\n") == text.count(b"\r\n") and b"binding = 1) uniform Uniforms" in text
 
 
-def test_what_only_some_drivers_accept_is_mended(tmp_path):
+def test_what_only_some_drivers_accept_is_fixed(tmp_path):
     source = f"{HEAD}{OUT}uniform float a;\nconst /* why */ float b = a * 2.0;\n"
     source += "float cosh(float v) { return v; }\nvoid main() { x[k] = cosh(b); }\n"
     assert "/* why */" in patched(own(tmp_path, source, {"a": 2})).split("+++")[1]

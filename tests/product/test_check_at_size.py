@@ -1,4 +1,4 @@
-"""`compare check` on work too large for it to finish, and as the referee of a run."""
+"""`compare check` on work too large for it to finish, and after a run that went wrong."""
 
 import json
 
@@ -74,8 +74,8 @@ def test_large_work_is_sampled_with_its_last_group_and_says_so(tmp_path):
     [finding] = report["findings"]
     assert (finding["kind"], finding["line"], finding["count"]) == ("out-of-bounds", 6, 255)
     assert not report["complete"]
-    assert "of 32,770 groups were run" in report["notes"][0]
-    assert report["notes"][1] == "With n=512, every group was run."
+    assert "of 32,770 workgroups were run" in report["notes"][0]
+    assert report["notes"][1] == "With n=512, every workgroup was run."
 
 
 def test_where_apis_disagree_the_line_is_blamed_and_no_api(all_apis, tmp_path):

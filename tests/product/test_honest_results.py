@@ -50,7 +50,7 @@ class TestTimedAsVerified:
             tmp_path, source, resources, files, {"cost": {"bytes": 256}}, indirect="counts"
         )
         run = compare(file, "--quick")
-        assert run.status == 1 and "no group ran" in run.text
+        assert run.status == 1 and "no workgroup ran" in run.text
         assert "GB/s" not in run.out.split("API")[1] and "Verdict" not in run.out
 
     def test_writing_nothing_fails_but_writing_zeros_does_not(self, tmp_path):

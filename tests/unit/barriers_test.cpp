@@ -1,4 +1,4 @@
-// CPU drivers hide a missing barrier, so the plan itself is held to account.
+// CPU drivers hide a missing barrier, so the plan itself is checked.
 
 #include <gmock/gmock.h>
 

@@ -87,13 +87,13 @@ bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipp
        .key = fmt::format("{}:{} endless", place.file, place.line),
        .place = place,
        .description = fmt::format(
-           "This loop had not ended after {} turns, and was stopped; --full allows more.",
+           "This loop had not ended after {} iterations, and was stopped; --full allows more.",
            with_commas(static_cast<double>(stop->iterations))),
-       .fix =
-           program.may_wait
-               ? "If it waits for another invocation, no API promises that one will run "
-                 "meanwhile: bound the wait."
-               : "See that its condition can become false; an unsigned counter is never below 0.",
+       .fix = program.may_wait
+                  ? "If it waits for another invocation, no API promises that one will run "
+                    "meanwhile: bound the wait."
+                  : "Make sure that its condition can become false; an unsigned counter is never "
+                    "below 0.",
        .invocation = tracker.invocation(group, stop->lane),
        .dispatch = dispatch_,
        .invocations = 1});

@@ -66,9 +66,9 @@ using RacyReads = std::unordered_map<std::uint64_t, ConflictingAccess>;
 /// Its clock ticks at each barrier and fence, and at the start of each workgroup.
 class HappensBefore {
 public:
-  /// With `known`, reads are compared with `racy_reads`. Otherwise it is filled in.
-  HappensBefore(RacyReads& racy_reads, bool known)
-      : racy_reads_(&racy_reads), is_second_run_(known) {}
+  /// The first run fills in `racy_reads`. The second treats each read that is in it as a race.
+  HappensBefore(RacyReads& racy_reads, bool is_second_run)
+      : racy_reads_(&racy_reads), is_second_run_(is_second_run) {}
 
   /// A clock goes on from where the last left off, so that no history has to be cleared.
   void begin_dispatch(std::size_t number, std::uint32_t& clock, const Program& program);
@@ -105,10 +105,14 @@ private:
 
   std::uint32_t tick() { return ++*clock_; }
   const GroupRecord& group_of(const Access& access) const;
+  /// Whether `earlier` happens before an access that `lane` makes now. `needs_fence` is for reading
+  /// a plain write: outside shared memory, barrier() alone does not make that visible.
   bool is_ordered(const Cell& cell, const Access& earlier, Lane lane, bool needs_fence) const;
+  /// Adds the access to the two that the cell keeps of its kind.
   void remember(const Cell& cell, std::array<Access, 2>& list, const Access& access) const;
   ConflictingAccess conflict(const Access& access) const;
   std::uint64_t racy_read_key(const Cell& cell, std::uint32_t tick) const;
+  /// Records the earlier reads that this write races with, for the second run.
   void note_racy_reads(const Cell& cell, const Access& write);
 
   RacyReads* racy_reads_;

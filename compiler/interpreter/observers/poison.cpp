@@ -25,7 +25,8 @@ std::string consequence(const ValueUse& use, const std::string& where) {
 
 std::string gap_text(const ConflictingAccess& conflict, bool is_shared) {
   switch (conflict.gap) {
-    case ConflictingAccess::Gap::other_group: return "in another group, and nothing orders groups";
+    case ConflictingAccess::Gap::other_group:
+      return "in another workgroup, and nothing orders workgroups";
     case ConflictingAccess::Gap::no_memory_barrier:
       return "with only a barrier() between them, which orders shared memory alone";
     default: return is_shared ? "with no barrier between them" : "with nothing to order them";
@@ -41,7 +42,8 @@ std::string race_fix(const ConflictingAccess& conflict, bool is_shared, bool sam
            "resource. To hand data over, call memoryBarrierBuffer() before the atomic that "
            "signals.";
   if (same_line && is_shared)
-    return "Put a barrier() between the turns of its loop, and between a read and the write that "
+    return "Put a barrier() between the iterations of its loop, and between a read and the write "
+           "that "
            "replaces it; or use an atomic operation.";
   if (same_line)
     return "Give each invocation its own element, use an atomic operation, or read, call barrier() "
@@ -152,7 +154,7 @@ std::size_t PoisonTracker::finding_for(const Event& event, Lane lane, const Valu
   } else if (Finding& first = findings_->list[index];
              event.conflict &&
              first.description.find("'" + finding.variable) == std::string::npos) {
-    first.description += fmt::format(" So it is with '{}'.", finding.variable);
+    first.description += fmt::format(" The same race affects '{}'.", finding.variable);
   }
   for (const std::string& key : keys) findings_->by_key.try_emplace(key, index);
   return finding_of_site_[sites] = index;

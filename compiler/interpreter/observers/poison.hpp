@@ -11,11 +11,11 @@
 
 namespace cc::interpreter {
 
-using Poison = std::uint32_t;  ///< 0 for a sound value.
+using Poison = std::uint32_t;  ///< 0 for a value that is well defined.
 
-/// It comes of work that was skipped, so nothing can be said of it.
+/// The value depends on a workgroup that sampling skipped. It is never reported.
 inline constexpr Poison unknown_poison = 1;
-/// It comes of a fault that has been reported.
+/// The value depends on a fault that has been reported already.
 inline constexpr Poison reported_poison = 2;
 
 /// For a scalar of a variable, by its number, and for mere copies of it.

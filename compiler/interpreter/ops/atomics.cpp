@@ -164,16 +164,17 @@ void atomic(Builder& out, const Instruction& instruction) {
 
 void group_barrier(Builder& out) {
   const std::size_t all = out.program().lanes();
-  const std::uint32_t site = out.add_site(
-      {.kind = Kind::barrier,
-       .describe =
-           [all](const Event& event) {
-             return fmt::format(
-                 "Only {} of a group's {} invocations reach this barrier together: the rest have "
-                 "returned, taken another branch or left a loop sooner",
-                 event.values[0], all);
-           },
-       .fix = "Let every invocation reach it, and guard only the work around it."});
+  const std::uint32_t site =
+      out.add_site({.kind = Kind::barrier,
+                    .describe =
+                        [all](const Event& event) {
+                          return fmt::format(
+                              "Only {} of a workgroup's {} invocations reach this barrier "
+                              "together: the rest have "
+                              "returned, taken another branch or left a loop sooner",
+                              event.values[0], all);
+                        },
+                    .fix = "Let every invocation reach it, and guard only the work around it."});
   const auto run = [site, all, line = out.line()](Workgroup& group, const Operation&) {
     const std::vector<Lane>& present = group.lanes().list;
     PoisonTracker& tracker = group.tracker;

@@ -263,7 +263,7 @@ std::uint32_t Builder::add_variable(const std::string& name, const std::string& 
       return fmt::format("The result of {} is used, but it returned none", name);
     return fmt::format("{}'{}{}' is used before {}", is_shared ? "Shared " : "", name,
                        scalar_path(*module, type, event.values[0]),
-                       is_shared ? "any invocation of the group has set it" : "it is set");
+                       is_shared ? "any invocation of the workgroup has set it" : "it is set");
   };
   program_->variables.push_back(
       {.first = variable_scalars_,

@@ -125,9 +125,10 @@ Slot checked_offset(Builder& out, const Indexing& indexing) {
       {.kind = Kind::out_of_bounds,
        .variable = indexing.name,
        .describe = describe,
-       .fix = indexing.is_resource
-                  ? "Test the index first, or clamp it; a dispatch is rounded up to whole groups."
-                  : "Test the index first, or clamp it.",
+       .fix =
+           indexing.is_resource
+               ? "Test the index first, or clamp it; a dispatch is rounded up to whole workgroups."
+               : "Test the index first, or clamp it.",
        .is_resource = indexing.is_resource});
   // A negative index of fewer than 32 bits might otherwise pass for a valid one.
   const Word sign = indexing.index.type.kind == Scalar::Kind::sint

@@ -7,7 +7,8 @@
 
 namespace cc::interpreter {
 
-/// Tells the workgroup's ordering of each access, and turns a race into poison or a finding.
+/// Detects data races on shared memory, buffers and images. A racy read poisons its result, and a
+/// racy write is reported at once.
 class RaceDetector {
 public:
   /// What goes into an event, for `name_part` to name a scalar or a texel by.

@@ -21,7 +21,7 @@ using SourceLineId = std::uint32_t;  ///< An index into a program's places.
 class Workgroup;
 struct Event;
 
-/// When a poisoned value stops being so.
+/// Which operations make a poisoned value well defined again.
 enum class PoisonExpiry : std::uint8_t {
   never,
   when_tested,   ///< It is a NaN on every GPU, so isnan is a fair guard.

@@ -133,11 +133,10 @@ private:
     const Interface& interface = shader_->interface;
     const auto [x, y, z] = interface.local_size;
     if (std::size_t{x} * y * z > guaranteed.invocations || z > guaranteed.local_size[2])
-      report(
-          Hazard::Rule::limit, first("local_size_"),
-          fmt::format(
-              "A group of {}x{}x{} is over the 128 invocations, 64 deep, that Vulkan guarantees.",
-              x, y, z));
+      report(Hazard::Rule::limit, first("local_size_"),
+             fmt::format("A workgroup of {}x{}x{} is over the 128 invocations, 64 deep, that "
+                         "Vulkan guarantees.",
+                         x, y, z));
     if (interface.shared_bytes > guaranteed.shared_bytes)
       report(Hazard::Rule::limit, first(R"(^\s*shared\b)"),
              fmt::format("{} bytes of shared memory are over the {} that Vulkan guarantees.",
@@ -232,9 +231,10 @@ void add_sizes(const Job& job, std::vector<Hazard>& hazards) {
     const Kernel& kernel = job.kernels[launch.kernel];
     if (std::ranges::max(groups_of(
             launch, *kernel.pass, kernel.main.shader->interface.local_size)) > guaranteed.groups[0])
-      report(kernel.pass->where,
-             "The dispatch is over the 65535 groups along an axis that both APIs guarantee, where "
-             "Intel and Adreno stop.");
+      report(
+          kernel.pass->where,
+          "The dispatch is over the 65535 workgroups along an axis that both APIs guarantee, where "
+          "Intel and Adreno stop.");
   }
   for (const Launch& launch : job.all<Launch>()) {
     for (const auto& [name, slice] : launch.slices) {

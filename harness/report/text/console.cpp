@@ -123,8 +123,9 @@ void add_trial(Document& document, const Rows& rows, const std::string& about) {
       !verdict.empty() && rows.front().variant.empty())
     document.text("Verdict: " + verdict + ".");
   if (const auto timed = std::ranges::find_if(rows, &Row::ok); timed != rows.end())
-    document.item(fmt::format("Spreads are of {} intervals, from {} samples.",
-                              format_coverage(*timed), timed->samples.size()));
+    document.item(fmt::format(
+        "Times are medians of {} samples. The spread is half of a {} confidence interval.",
+        timed->samples.size(), format_coverage(*timed)));
   add_energy(document, rows, "");
   for (const std::string& note : notes) document.item(note);
   add_caveats(document, rows);

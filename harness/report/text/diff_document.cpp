@@ -34,7 +34,7 @@ std::string verdict_word(const CaseDiff& pair) {
     case only_old: return "only in the old";
     case only_new: return "only in the new";
     case broken: return "BROKEN";
-    case fixed: return "mended";
+    case fixed: return "fixed";
     case lost_check: return "NO LONGER CHECKED";
     case faster: return "faster";
     case slower: return "slower";
