@@ -35,7 +35,7 @@ target_link_libraries(compare_options INTERFACE compare_flags fmt::fmt Threads::
 # Gives a target the C++ files that match the patterns. In a unity build they are the unit `unit`.
 function(compare_sources target unit)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  list(FILTER sources EXCLUDE REGEX "/backends/[^/]+/api\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/backends/[^/]+/(api|plan)\\.cpp$")
   target_sources(${target} PRIVATE ${sources})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})

@@ -13,6 +13,10 @@ foreach(name IN LISTS COMPARE_APIS)
   string(APPEND API_CALLS "&${name}_api(), ")
 endforeach()
 
+# `port` and `emit` print this plan, so it is in every build too.
+target_sources(compare_device PRIVATE vulkan/plan.cpp)
+set_source_files_properties(vulkan/plan.cpp PROPERTIES UNITY_GROUP device)
+
 # The rest of the folder NAME builds the target compare_NAME, which defines NAME_backend().
 foreach(name IN LISTS COMPARE_BACKENDS)
   add_subdirectory(${name})

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backends/axis.hpp"
+#include "backends/memory_use.hpp"
 #include "backends/storage.hpp"
 #include "compiler/interface/interface.hpp"
 
@@ -32,27 +33,14 @@ struct Call {
   auto operator<=>(const Call&) const = default;
 };
 
-/// The ways to reach memory that the APIs' barriers tell apart.
-enum class MemoryUse : std::uint8_t {
-  storage,
-  atomic_counter,
-  uniform,
-  image,
-  sampled,
-  indirect,
-  copy,
-  image_copy,
-  mipmaps
-};
-
 MemoryUse use_of(Binding::Kind kind);
 
 /// That of a copy or a clear.
 MemoryUse copy_use(const Subresource& part);
 
 struct Barrier {
-  std::set<MemoryUse> visible;  ///< Earlier writes become visible to these uses.
-  std::set<MemoryUse> ordered;  ///< These uses only wait for earlier commands.
+  MemoryUses visible;  ///< Earlier writes become visible to these uses.
+  MemoryUses ordered;  ///< These uses only wait for earlier commands.
   bool everything = false;
   bool after_indirect = false;  ///< The next command overwrites workgroup counts that others read.
   bool after_copy = false;      ///< Not all of the commands that it waits for are dispatches.
@@ -108,7 +96,7 @@ struct Plan {
   Settings settings;
 };
 
-/// Sets each command's barrier, the first one's for coming round from the last.
+/// Sets each command's barrier. The first one's orders it after the previous iteration.
 /// An in-order OpenCL queue never overlaps kernels, so `minimal` too orders every command.
 void plan_barriers(Plan& plan, Barriers mode);
 

@@ -7,7 +7,7 @@ find_package(spirv_cross_core REQUIRED)
 find_package(spirv_cross_glsl REQUIRED)
 
 add_library(compare_compiler STATIC)
-compare_sources(compare_compiler shader *.cpp interface/*.cpp spirv/*.cpp front/*.cpp analysis/*.cpp)
+compare_sources(compare_compiler shader *.cpp interface/*.cpp spirv/*.cpp glsl/*.cpp front/*.cpp analysis/*.cpp)
 compare_sources(compare_compiler translate translate/*.cpp patch/*.cpp)
 compare_sources(compare_compiler interpreter interpreter/*/*.cpp)
 # The checker's arithmetic must round alike on every machine.

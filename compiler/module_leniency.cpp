@@ -20,9 +20,9 @@ void replace_amd_bounds(Compiled& compiled, const Source& source) {
            module.def(instruction[0]).text(0).starts_with("SPV_AMD_");
   });
   if (use != module.instructions().end())
-    compiled.leniencies.push_back(
-        {.where = source.locate(use->line),
-         .text = "Only AMD's drivers have min3, mid3 and max3. Write them with min and max."});
+    compiled.leniencies.push_back(leniency(source.locate(use->line),
+                                           "Only AMD's drivers have min3, mid3 and max3.",
+                                           "Write them with min and max."));
   compiled.spirv = without_amd_extensions(compiled.spirv);
 }
 
@@ -42,11 +42,12 @@ void allow_reads(Compiled& compiled, const Source& source) {
     const Id block = type.is_array_type() ? type[0] : type.result;
     if (!usage.reads || !is_write_only(module, block)) continue;
     read.insert({variable, block});
-    compiled.leniencies.push_back(
-        {.where = source.locate(usage.first_read_line),
-         .text = fmt::format("'{}' is read though it is writeonly, which GLSL forbids and only "
-                             "some drivers accept. Drop the writeonly.",
-                             module.name(block))});
+    compiled.leniencies.push_back(leniency(
+        source.locate(usage.first_read_line),
+        fmt::format(
+            "'{}' is read though it is writeonly, which GLSL forbids and only some drivers accept.",
+            module.name(block)),
+        "Drop the writeonly."));
   }
   std::vector<Instruction> code = module.instructions();
   const auto forbids_reading = [&](const Instruction& i) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <regex>
 
 #include "compiler/analysis/aliases.hpp"
 #include "compiler/analysis/reflect.hpp"
@@ -111,10 +110,9 @@ Compiled from_glsl(const ShaderRequest& request, Source& source) {
       restore_formats(repair(compiled.spirv), compiled.fixed.withheld_formats));
   if (variable)
     compiled.leniencies.push_back(
-        {.where = source.name,
-         .text =
-             "Only OpenGL has variable workgroup sizes, so the size is fixed when it is compiled: "
-             "at the pass's local_size, or else 64."});
+        leniency({.file = source.name},
+                 "Only OpenGL has variable workgroup sizes, so the size is fixed when it is "
+                 "compiled: at the pass's local_size, or else 64."));
   return compiled;
 }
 
@@ -131,12 +129,10 @@ Compiled from_hlsl(const ShaderRequest& request, const Source& source) {
 void refuse_unsized_hlsl_array(const Binding& binding, const Source& source) {
   if (binding.array_size == 0 || !binding.dynamically_indexed) return;
   const std::string name = binding.unindexed_name();
-  const Unit& unit = source.units.front();
-  if (std::smatch found;
-      std::regex_search(unit.body, found, std::regex("\\b" + name + R"(\s*\[\s*\])")))
-    throw InputError(
-        "{}: there is no support for unsized arrays in HLSL; give '{}' a length",
-        source.locate(unit.first_line + std::count(unit.body.begin(), found[0].first, '\n')), name);
+  const std::vector<glsl::Token> tokens = source.tokens();
+  if (const std::size_t at = glsl::find(tokens, {name, "[", "]"}); at != tokens.size())
+    throw InputError("{}: there is no support for unsized arrays in HLSL; give '{}' a length",
+                     source.locate(tokens[at].line), name);
 }
 
 bool is_from_hlsl(const Module& module) {
@@ -156,7 +152,8 @@ Shader build(const ShaderRequest& request) {
   const bool hlsl = is_hlsl(shader.source);
   if (request.fold && (hlsl || is_spirv_file(first)))
     throw Unsupported(
-        "a dispatch over the device's workgroup limit can be split only from GLSL source");
+        "a dispatch over the device's workgroup limit can be split only from GLSL source; give the "
+        "GLSL, or dispatch fewer workgroups");
   if (is_spirv_file(first)) {
     compiled = {.flavour = Flavour::vulkan, .spirv = read_spirv(first)};
   } else {
@@ -186,7 +183,8 @@ Shader build(const ShaderRequest& request) {
       recover_initialisers(Module(compiled.with_initialisers), binding);
     }
   }
-  if (std::ranges::count(shader.interface.local_size, 0U) != 0) throw Error("its local size is 0");
+  if (std::ranges::count(shader.interface.local_size, 0U) != 0)
+    throw Error("its local size is 0; give each side at least 1");
   return shader;
 }
 

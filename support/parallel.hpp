@@ -13,7 +13,7 @@
 namespace cc {
 
 /// Calls `body(begin, end)` over [0, count) on every core, with at least `grain` items a thread.
-/// No thread outlives the call, so the caller may fork afterwards.
+/// No thread outlives the call.
 template <typename Body>
 void parallel_for(std::size_t count, std::size_t grain, const Body& body) {
   const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());

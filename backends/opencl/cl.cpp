@@ -14,7 +14,9 @@ void check(cl_int status, std::string_view doing) {
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_OUT_OF_HOST_MEMORY: throw Unsupported("the device ran out of memory while {}", doing);
     case CL_INVALID_WORK_GROUP_SIZE:
-      throw Unsupported("the device cannot run this kernel with workgroups of this size");
+      throw Unsupported(
+          "the device cannot run this kernel with workgroups of this size; use a smaller "
+          "local_size");
     // Drivers answer with these once a kernel has faulted, and the context is dead.
     case CL_DEVICE_NOT_AVAILABLE:
     case CL_OUT_OF_RESOURCES:

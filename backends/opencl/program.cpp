@@ -51,7 +51,7 @@ void require_subgroup_size(const Queue& queue, const Target& target, const Progr
   const auto listed =
       device_value<std::array<std::size_t, 32>>(queue.device, sub_group_sizes_intel);
   if (std::ranges::count(listed, size) == 0)
-    throw Unsupported("the device's subgroups are of {}",
+    throw Unsupported("the device's subgroup size must be {}",
                       fmt::join(listed.begin(), std::ranges::find(listed, 0), ", "));
 }
 

@@ -85,8 +85,10 @@ private:
     const cl_uint alignment =
         device_value<cl_uint>(queue_->device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     if (region.origin % alignment != 0)
-      throw Unsupported("your kernel's pointers must start at multiples of {} bytes, not at {}",
-                        alignment, region.origin);
+      throw Unsupported(
+          "your kernel's pointers must start at multiples of {} bytes, not at {}; change the "
+          "`offset` in `bind`",
+          alignment, region.origin);
     return sub_buffers_
         .emplace_back(create("making a sub-buffer", CL(clCreateSubBuffer),
                              memory_of(argument).handle(), 0, CL_BUFFER_CREATE_TYPE_REGION,

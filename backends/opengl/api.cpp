@@ -9,7 +9,7 @@ namespace opengl {
 
 const Axis& axis_of(ShaderForm) {
   static const Axis axis{.name = "gl-shader",
-                         .help = "What the OpenGL driver is handed",
+                         .help = "Whether the OpenGL driver is given GLSL or SPIR-V",
                          .scope = Axis::Scope::code,
                          .values = names_of<ShaderForm>()};
   return axis;
@@ -42,47 +42,40 @@ const Axis& axis_of(ContextSource) {
   return axis;
 }
 
-BarrierBits bits_for(MemoryUse use) {
-  using enum BarrierBit;
-  switch (use) {
-    case MemoryUse::storage: return {shader_storage};
-    case MemoryUse::atomic_counter: return {atomic_counter};
-    case MemoryUse::uniform: return {uniform};
-    case MemoryUse::image: return {shader_image_access};
-    case MemoryUse::sampled: return {texture_fetch};
-    case MemoryUse::copy: return {buffer_update};
-    case MemoryUse::image_copy: return {texture_update};
-    // The specification names no bit for it, and drivers draw the levels.
-    case MemoryUse::mipmaps: return {texture_update, texture_fetch, framebuffer};
-    default: return {command};
-  }
+MemoryUses bits_for(MemoryUse use) {
+  using enum MemoryUse;
+  // The specification names no bit for mipmaps, and drivers draw the levels.
+  return use == mipmaps ? MemoryUses{image_copy, sampled, attachment} : MemoryUses{use};
 }
 
-std::uint32_t mask_of(const BarrierBits& bits) {
-  std::uint32_t mask = 0;
-  // The fifth bit is an extension's.
-  for (const BarrierBit bit : bits)
-    mask |= (bit < BarrierBit::shader_image_access ? 1U : 2U) << static_cast<unsigned>(bit);
-  return bits.contains(BarrierBit::all) ? UINT32_MAX : mask;
+const std::vector<std::string>& bit_names() {
+  static const std::vector<std::string> names = {"vertex_attrib_array",
+                                                 "element_array",
+                                                 "uniform",
+                                                 "texture_fetch",
+                                                 "shader_image_access",
+                                                 "command",
+                                                 "pixel_buffer",
+                                                 "texture_update",
+                                                 "buffer_update",
+                                                 "framebuffer",
+                                                 "transform_feedback",
+                                                 "atomic_counter",
+                                                 "shader_storage",
+                                                 "client_mapped_buffer",
+                                                 "query_buffer",
+                                                 "all"};
+  return names;
 }
 
-BarrierBits bits_in(std::uint32_t mask) {
-  if (mask == UINT32_MAX) return {BarrierBit::all};
-  BarrierBits bits;
-  for (int i = 0; i < static_cast<int>(BarrierBit::all); ++i) {
-    if ((mask & mask_of({static_cast<BarrierBit>(i)})) != 0)
-      bits.insert(static_cast<BarrierBit>(i));
-  }
-  return bits;
-}
-
-std::string constant_names(const BarrierBits& bits) {
-  if (bits.contains(BarrierBit::all)) return "GL_ALL_BARRIER_BITS";
+std::string constant_names(const MemoryUses& uses) {
+  if (uses.contains(MemoryUse::all)) return "GL_ALL_BARRIER_BITS";
   std::vector<std::string> names;
-  names.reserve(bits.size());
-  for (const BarrierBit bit : bits)
-    names.push_back("GL_" + upper_case(name_of(bit)) + "_BARRIER_BIT");
-  return bits.empty() ? "none" : fmt::format("{}", fmt::join(names, " | "));
+  names.reserve(uses.size());
+  for (const MemoryUse use : uses)
+    names.push_back("GL_" + upper_case(bit_names().at(static_cast<std::size_t>(use))) +
+                    "_BARRIER_BIT");
+  return uses.empty() ? "none" : fmt::format("{}", fmt::join(names, " | "));
 }
 
 }  // namespace opengl

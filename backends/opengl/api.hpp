@@ -28,54 +28,33 @@ enum class ContextSource : std::uint8_t { egl, glfw };
 constexpr auto spellings(ContextSource) { return std::array{"egl", "glfw"}; }
 const Axis& axis_of(ContextSource);
 
-/// What glMemoryBarrier takes, in the order of the bits.
-enum class BarrierBit : std::uint8_t {
-  vertex_attrib_array,
-  element_array,
-  uniform,
-  texture_fetch,
-  shader_image_access,
-  command,
-  pixel_buffer,
-  texture_update,
-  buffer_update,
-  framebuffer,
-  transform_feedback,
-  atomic_counter,
-  shader_storage,
-  client_mapped_buffer,
-  query_buffer,
-  all
-};
-constexpr auto spellings(BarrierBit) {
-  return std::array{"vertex_attrib_array",
-                    "element_array",
-                    "uniform",
-                    "texture_fetch",
-                    "shader_image_access",
-                    "command",
-                    "pixel_buffer",
-                    "texture_update",
-                    "buffer_update",
-                    "framebuffer",
-                    "transform_feedback",
-                    "atomic_counter",
-                    "shader_storage",
-                    "client_mapped_buffer",
-                    "query_buffer",
-                    "all"};
+/// The uses whose bits each serve for this one. A bit names how the data is used next, and not how
+/// it was written.
+MemoryUses bits_for(MemoryUse use);
+
+/// The argument of glMemoryBarrier. MemoryUse lists the uses in the order of the bits.
+inline std::uint32_t mask_of(const MemoryUses& uses) {
+  std::uint32_t mask = 0;
+  // The fifth bit belongs to an extension.
+  for (const MemoryUse use : uses)
+    mask |= (use < MemoryUse::image ? 1U : 2U) << static_cast<unsigned>(use);
+  return uses.contains(MemoryUse::all) ? UINT32_MAX : mask;
 }
 
-using BarrierBits = std::set<BarrierBit>;
+inline MemoryUses uses_in(std::uint32_t mask) {
+  if (mask == UINT32_MAX) return {MemoryUse::all};
+  MemoryUses uses;
+  for (int i = 0; i < static_cast<int>(MemoryUse::all); ++i) {
+    if ((mask & mask_of({static_cast<MemoryUse>(i)})) != 0) uses.insert(static_cast<MemoryUse>(i));
+  }
+  return uses;
+}
 
-/// The bit names how the data is used next, not how it was written.
-BarrierBits bits_for(MemoryUse use);
-
-std::uint32_t mask_of(const BarrierBits& bits);
-BarrierBits bits_in(std::uint32_t mask);
+/// The middle of each bit's name, such as "shader_storage", by MemoryUse.
+const std::vector<std::string>& bit_names();
 
 /// As C spells them: "GL_UNIFORM_BARRIER_BIT | GL_COMMAND_BARRIER_BIT", or "none".
-std::string constant_names(const BarrierBits& bits);
+std::string constant_names(const MemoryUses& uses);
 
 }  // namespace opengl
 }  // namespace cc

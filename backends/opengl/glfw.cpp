@@ -24,7 +24,8 @@ const SharedLibrary& glfw_library() {
 class GlfwWindow final : public Window {
 public:
   explicit GlfwWindow(const DeviceOptions& options) {
-    if (GLFW(glfwInit)() == GLFW_FALSE) give_up("a window needs a display, such as xvfb-run gives");
+    if (GLFW(glfwInit)() == GLFW_FALSE)
+      give_up("a window needs a display; set DISPLAY, or run under xvfb-run");
     const auto hint = GLFW(glfwWindowHint);
     hint(GLFW_VISIBLE, GLFW_FALSE);
     hint(GLFW_CONTEXT_VERSION_MAJOR, 4);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "compiler/front/compiler_log.hpp"
 #include "compiler/front/dialect.hpp"
 #include "compiler/spirv/decompile.hpp"
 #include "compiler/spirv/rewrite.hpp"
@@ -116,7 +117,10 @@ void require_features(const Shader& shader) {
       {"GroupNonUniform", {"GL_KHR_shader_subgroup"}}};
   // SPIRV-Cross would drop it.
   if (const auto& where = shader.interface.zeroed_shared_at)
-    throw Unsupported("{}: OpenGL has no initialiser of a shared variable", *where);
+    throw Unsupported(
+        "{}: OpenGL has no initialiser of a shared variable; set it in the shader, and then call "
+        "barrier()",
+        *where);
   for (const Requirement& needed : shader.interface.requirements) {
     for (const auto& [prefix, any_of] : extensions) {
       if (needed.name.starts_with(prefix) && std::ranges::none_of(any_of, has_extension)) {

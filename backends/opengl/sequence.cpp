@@ -11,9 +11,9 @@ namespace cc::opengl {
 namespace {
 
 /// OpenGL has no barrier that only orders.
-BarrierBits needed_bits(const Barrier& barrier) {
-  if (barrier.everything) return {BarrierBit::all};
-  BarrierBits bits;
+MemoryUses needed_bits(const Barrier& barrier) {
+  if (barrier.everything) return {MemoryUse::all};
+  MemoryUses bits;
   for (const auto* uses : {&barrier.visible, &barrier.ordered}) {
     for (const MemoryUse use : *uses) bits.merge(bits_for(use));
   }
@@ -101,8 +101,9 @@ private:
         point.kind == BindingPoint::Kind::storage ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER;
     const auto* buffer = dynamic_cast<const Buffer*>(argument.storage);
     if (buffer != nullptr && point.spread)
-      throw Unsupported("'{}' is packed as no block of OpenGL can be; set its members as uniforms",
-                        binding.name());
+      throw Unsupported(
+          "'{}' has a packing that no OpenGL block can have; set its members as uniforms",
+          binding.name());
     const auto size = static_cast<GLsizeiptr>(binding.layout.is_unsized()
                                                   ? argument.part.bytes.count
                                                   : round_up(binding.layout.fixed_bytes(), 16));

@@ -1,8 +1,27 @@
 #include "backends/vulkan/descriptors.hpp"
 
-#include "backends/vulkan/image.hpp"
+#include "backends/vulkan/image_layouts.hpp"
 
 namespace cc::vulkan {
+namespace {
+
+/// Blocks that share a descriptor all see as much as the largest of them needs.
+std::size_t bound_bytes(const Call& call, std::size_t index) {
+  const auto& pipeline = dynamic_cast<const Pipeline&>(*call.program);
+  const std::vector<Binding>& bindings = pipeline.info().interface.bindings;
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < bindings.size(); ++i) {
+    const Binding& other = bindings[i];
+    if (i != index && !(other.used && other.is_alias && other.element == bindings[index].element &&
+                        pipeline.place_of(other) == pipeline.place_of(bindings[index])))
+      continue;
+    bytes = std::max(bytes, other.layout.is_unsized() ? call.arguments[i].part.bytes.count
+                                                      : round_up(other.layout.fixed_bytes(), 16));
+  }
+  return bytes;
+}
+
+}  // namespace
 
 DescriptorSets::DescriptorSets(Gpu& gpu, const std::vector<Call>& calls) : gpu_(&gpu) {
   ConstantPool pool;
@@ -19,22 +38,30 @@ DescriptorSets::DescriptorSets(Gpu& gpu, const std::vector<Call>& calls) : gpu_(
   create_pool(calls);
   for (auto offset = offsets.begin(); const Call& call : calls) {
     const auto& pipeline = dynamic_cast<const Pipeline&>(*call.program);
-    const vk::DescriptorSetLayout layout = pipeline.set_layout();
-    auto sets = gpu.device().allocateDescriptorSets(
-        {.descriptorPool = *pool_, .descriptorSetCount = 1, .pSetLayouts = &layout});
-    sets_.push_back(std::move(sets.front()));
+    allocate(pipeline);
     for (std::size_t i = 0; i < call.arguments.size(); ++i, ++offset) {
       const Binding& binding = pipeline.info().interface.bindings[i];
-      if (binding.used && pipeline.pushed() != i) write(binding, call.arguments[i], *offset);
+      if (binding.used && pipeline.pushed() != i) write(call, i, *offset);
     }
+  }
+}
+
+void DescriptorSets::allocate(const Pipeline& pipeline) {
+  std::vector<vk::DescriptorSet>& sets = sets_.emplace_back();
+  for (const vk::DescriptorSetLayout& layout : pipeline.set_layouts()) {
+    auto made = gpu_->device().allocateDescriptorSets(
+        {.descriptorPool = *pool_, .descriptorSetCount = 1, .pSetLayouts = &layout});
+    sets.push_back(*owned_.emplace_back(std::move(made.front())));
   }
 }
 
 void DescriptorSets::create_pool(const std::vector<Call>& calls) {
   std::map<vk::DescriptorType, std::uint32_t> counts = {{vk::DescriptorType::eStorageBuffer, 1}};
+  std::size_t sets = 1;
   for (const Call& call : calls) {
+    sets += dynamic_cast<const Pipeline&>(*call.program).set_layouts().size();
     for (const Binding& binding : call.program->info().interface.bindings)
-      ++counts[descriptor_type(binding)];
+      ++counts[type_of(descriptor_type(binding))];
   }
   std::vector<vk::DescriptorPoolSize> sizes;
   sizes.reserve(counts.size());
@@ -42,7 +69,7 @@ void DescriptorSets::create_pool(const std::vector<Call>& calls) {
     sizes.push_back({.type = type, .descriptorCount = count});
   pool_ = gpu_->device().createDescriptorPool(
       {.flags = vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet,
-       .maxSets = static_cast<std::uint32_t>(calls.size() + 1),
+       .maxSets = static_cast<std::uint32_t>(sets),
        .poolSizeCount = static_cast<std::uint32_t>(sizes.size()),
        .pPoolSizes = sizes.data()});
 }
@@ -52,11 +79,13 @@ vk::Sampler DescriptorSets::sampler_for(const ImageView& view) {
   return *samplers_.at(view);
 }
 
-void DescriptorSets::write(const Binding& binding, const Argument& argument,
-                           std::size_t constants_offset) {
+void DescriptorSets::write(const Call& call, std::size_t index, std::size_t constants_offset) {
+  const auto& pipeline = dynamic_cast<const Pipeline&>(*call.program);
+  const Binding& binding = pipeline.info().interface.bindings[index];
+  const Argument& argument = call.arguments[index];
   const bool stored = binding.kind == Binding::Kind::storage_image;
   const auto* storage = dynamic_cast<const Buffer*>(argument.storage);
-  vk::DescriptorImageInfo image{.imageLayout = vk::ImageLayout::eGeneral};
+  vk::DescriptorImageInfo image;
   vk::DescriptorBufferInfo buffer{.range = round_up(binding.layout.fixed_bytes(), 16)};
   vk::BufferView texels;
   if (binding.is_image() && storage != nullptr) {
@@ -64,22 +93,26 @@ void DescriptorSets::write(const Binding& binding, const Argument& argument,
         storage->create_view(argument.part.bytes, *argument.view.format, stored));
   } else if (binding.is_image() || binding.has_sampler()) {
     if (binding.has_sampler()) image.sampler = sampler_for(argument.view);
-    if (const auto* whole = dynamic_cast<const Image*>(argument.storage))
+    if (auto* whole = dynamic_cast<Image*>(argument.storage)) {
       image.imageView =
           *image_views_.emplace_back(whole->create_view(argument.part, argument.view, stored));
+      image.imageLayout =
+          layout_of(layouts_for(call).at(whole).by_level().at(argument.part.levels.first));
+    }
   } else if (storage != nullptr) {
     buffer.buffer = storage->handle();
     buffer.offset = argument.part.bytes.first;
-    if (binding.layout.is_unsized()) buffer.range = argument.part.bytes.count;
+    buffer.range = bound_bytes(call, index);
   } else {
     buffer.buffer = constants_->handle();
     buffer.offset = constants_offset;
   }
-  const vk::WriteDescriptorSet write{.dstSet = *sets_.back(),
-                                     .dstBinding = binding.slot,
+  const Descriptor place = pipeline.place_of(binding);
+  const vk::WriteDescriptorSet write{.dstSet = sets_.back().at(place.set),
+                                     .dstBinding = place.binding,
                                      .dstArrayElement = binding.element,
                                      .descriptorCount = 1,
-                                     .descriptorType = descriptor_type(binding),
+                                     .descriptorType = type_of(descriptor_type(binding)),
                                      .pImageInfo = &image,
                                      .pBufferInfo = &buffer,
                                      .pTexelBufferView = &texels};

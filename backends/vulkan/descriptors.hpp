@@ -7,16 +7,18 @@
 
 namespace cc::vulkan {
 
-/// A descriptor set for each call of a plan, with the views, samplers and uniforms that they name.
+/// The descriptor sets for each call of a plan, with the views, samplers and uniforms that they
+/// name.
 class DescriptorSets {
 public:
   DescriptorSets(Gpu& gpu, const std::vector<Call>& calls);
 
-  vk::DescriptorSet operator[](std::size_t call) const { return *sets_[call]; }
+  const std::vector<vk::DescriptorSet>& operator[](std::size_t call) const { return sets_[call]; }
 
 private:
   void create_pool(const std::vector<Call>& calls);
-  void write(const Binding& binding, const Argument& argument, std::size_t constants_offset);
+  void allocate(const Pipeline& pipeline);
+  void write(const Call& call, std::size_t index, std::size_t constants_offset);
   vk::Sampler sampler_for(const ImageView& view);
 
   Gpu* gpu_;
@@ -25,7 +27,8 @@ private:
   std::vector<vk::raii::ImageView> image_views_;
   std::vector<vk::raii::BufferView> buffer_views_;
   vk::raii::DescriptorPool pool_ = nullptr;
-  std::vector<vk::raii::DescriptorSet> sets_;
+  std::vector<vk::raii::DescriptorSet> owned_;
+  std::vector<std::vector<vk::DescriptorSet>> sets_;  ///< By call.
 };
 
 }  // namespace cc::vulkan

@@ -11,8 +11,6 @@ namespace {
 
 using Feature = vk::FormatFeatureFlagBits;
 
-constexpr vk::ImageLayout general = vk::ImageLayout::eGeneral;
-
 vk::ImageViewType view_type(Shape shape) {
   using enum vk::ImageViewType;
   if (shape.kind == Shape::Kind::cube) return shape.layered ? eCubeArray : eCube;
@@ -66,7 +64,8 @@ void copy_texels(ByteView from, std::size_t from_bytes, ByteSpan to, std::size_t
 
 }  // namespace
 
-Image::Image(Gpu& gpu, const ImageSpec& spec) : gpu_(&gpu), spec_(spec), held_(spec) {
+Image::Image(Gpu& gpu, const ImageSpec& spec)
+    : gpu_(&gpu), spec_(spec), held_(spec), layouts_(spec.levels) {
   using enum vk::ImageCreateFlagBits;
   constexpr std::array types = {vk::ImageType::e1D, vk::ImageType::e2D, vk::ImageType::e3D};
   held_.format = with_alpha(spec.format);
@@ -86,17 +85,21 @@ Image::Image(Gpu& gpu, const ImageSpec& spec) : gpu_(&gpu), spec_(spec), held_(s
         gpu.allocate(image_.getMemoryRequirements(), vk::MemoryPropertyFlagBits::eDeviceLocal);
     image_.bindMemory(*memory_, 0);
   });
-  const vk::ImageMemoryBarrier transition{
-      .newLayout = general,
-      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-      .image = *image_,
-      .subresourceRange =
-          range_of({.levels = {.count = spec.levels}, .layers = {.count = spec.layers()}})};
-  gpu.execute([&](const auto& commands) {
-    commands.pipelineBarrier(vk::PipelineStageFlagBits::eAllCommands,
-                             vk::PipelineStageFlagBits::eAllCommands, {}, {}, {}, transition);
-  });
+}
+
+void Image::add_transitions(PipelineBarrier& barrier,
+                            const std::vector<Transition>& transitions) const {
+  for (const Transition& transition : transitions)
+    barrier.add(transition, *image_,
+                range_of({.levels = transition.levels, .layers = {.count = spec_.layers()}}));
+}
+
+void Image::begin_transfer(const vk::raii::CommandBuffer& commands, bool writes) {
+  WantedLayouts wanted;
+  wanted.add(MemoryUse::image_copy, writes, {.count = spec_.levels});
+  PipelineBarrier barrier;
+  add_transitions(barrier, layouts_.step(wanted));
+  barrier.record(commands);
 }
 
 vk::ImageSubresourceLayers Image::layers_of(std::size_t level, const Range& layers) const {
@@ -146,14 +149,16 @@ void Image::write(ByteView contents) {
     staging.write(wide);
   }
   gpu_->execute([&](const auto& commands) {
-    commands.copyBufferToImage(staging.handle(), *image_, general, transfers());
+    begin_transfer(commands, true);
+    commands.copyBufferToImage(staging.handle(), *image_, layout(0), transfers());
   });
 }
 
 void Image::read(ByteSpan contents) {
   Buffer staging(*gpu_, held_.size_bytes(), Placement::pinned_host);
   gpu_->execute([&](const auto& commands) {
-    commands.copyImageToBuffer(*image_, general, staging.handle(), transfers());
+    begin_transfer(commands, false);
+    commands.copyImageToBuffer(*image_, layout(0), staging.handle(), transfers());
   });
   if (held_.format == spec_.format) {
     staging.read(contents);
@@ -188,26 +193,27 @@ vk::raii::ImageView Image::create_view(const Subresource& part, const ImageView&
 
 void Image::record_copy(const vk::raii::CommandBuffer& commands, const Copy& copy) const {
   const auto& target = dynamic_cast<const Image&>(*copy.to);
-  std::vector<vk::ImageCopy> regions;
+  // Levels may be in different layouts, so each is a command of its own.
   for (std::size_t i = 0; i < copy.from_part.levels.count; ++i) {
-    const std::size_t level = copy.from_part.levels.first + i;
-    regions.push_back(
-        {.srcSubresource = layers_of(level, copy.from_part.layers),
-         .dstSubresource = target.layers_of(copy.to_part.levels.first + i, copy.to_part.layers),
-         .extent = extent_of(level)});
+    const std::size_t from = copy.from_part.levels.first + i;
+    const std::size_t to = copy.to_part.levels.first + i;
+    commands.copyImage(*image_, layout(from), *target.image_, target.layout(to),
+                       vk::ImageCopy{.srcSubresource = layers_of(from, copy.from_part.layers),
+                                     .dstSubresource = target.layers_of(to, copy.to_part.layers),
+                                     .extent = extent_of(from)});
   }
-  commands.copyImage(*image_, general, *target.image_, general, regions);
 }
 
 void Image::record_clear(const vk::raii::CommandBuffer& commands, const Clear& clear) const {
   const auto words = clear_colour(*spec_.format, clear.pattern.data());
   if (spec_.format->is_depth()) {
-    commands.clearDepthStencilImage(*image_, general, {.depth = std::bit_cast<float>(words[0])},
+    commands.clearDepthStencilImage(*image_, layout(clear.part.levels.first),
+                                    {.depth = std::bit_cast<float>(words[0])},
                                     range_of(clear.part));
     return;
   }
-  commands.clearColorImage(*image_, general, vk::ClearColorValue{.uint32 = words},
-                           range_of(clear.part));
+  commands.clearColorImage(*image_, layout(clear.part.levels.first),
+                           vk::ClearColorValue{.uint32 = words}, range_of(clear.part));
 }
 
 void Image::record_mipmaps(const vk::raii::CommandBuffer& commands) const {
@@ -223,13 +229,14 @@ void Image::record_mipmaps(const vk::raii::CommandBuffer& commands) const {
   const Range all{.count = spec_.layers()};
   for (std::size_t level = 1; level < spec_.levels; ++level) {
     if (level > 1) {
-      commands.pipelineBarrier(
-          vk::PipelineStageFlagBits::eTransfer, vk::PipelineStageFlagBits::eTransfer, {},
-          vk::MemoryBarrier{.srcAccessMask = vk::AccessFlagBits::eTransferWrite,
-                            .dstAccessMask = vk::AccessFlagBits::eTransferRead},
-          {}, {});
+      PipelineBarrier barrier;
+      add_transitions(barrier, {{.levels = {.first = level - 1, .count = 1},
+                                 .from = ImageLayout::transfer_dst_optimal,
+                                 .to = ImageLayout::transfer_src_optimal}});
+      barrier.record(commands);
     }
-    commands.blitImage(*image_, general, *image_, general,
+    commands.blitImage(*image_, vk::ImageLayout::eTransferSrcOptimal, *image_,
+                       vk::ImageLayout::eTransferDstOptimal,
                        vk::ImageBlit{.srcSubresource = layers_of(level - 1, all),
                                      .srcOffsets = corners(level - 1),
                                      .dstSubresource = layers_of(level, all),

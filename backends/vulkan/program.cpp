@@ -101,8 +101,7 @@ vk::PipelineShaderStageCreateFlags subgroup_flags(const Gpu& gpu, const Interfac
 void require_features(const Gpu& gpu, const Shader& shader) {
   require_atomics(gpu, shader);
   if (const auto names = amd_extensions(Module(shader.spirv)); !names.empty())
-    throw Unsupported("{}: this program does not ask a device for {}", shader.source.name,
-                      names.front());
+    throw Unsupported("{}: compute-compare cannot enable {}", shader.source.name, names.front());
   if (const auto& where = shader.interface.zeroed_shared_at;
       where && !gpu.features().zeroed_shared_memory)
     throw Unsupported(
@@ -110,8 +109,8 @@ void require_features(const Gpu& gpu, const Shader& shader) {
         *where);
   for (const Requirement& needed : shader.interface.requirements) {
     if (!gpu.features().capabilities.contains(needed.capability))
-      throw Unsupported("{}: this program does not ask a device for the capability {}",
-                        needed.where, needed.name);
+      throw Unsupported("{}: compute-compare cannot enable the capability {}", needed.where,
+                        needed.name);
     if (!gpu.features().has(needed.capability)) {
       const bool has_other_form =
           needed.capability == SpvCapabilityCooperativeMatrixNV &&
@@ -132,21 +131,23 @@ void require_subgroup_size(const Gpu& gpu, std::uint32_t size, const Size3& loca
   if (!(offer.requiredSubgroupSizeStages & vk::ShaderStageFlagBits::eCompute))
     throw Unsupported("the device does not let a compute shader choose its subgroup size");
   if (size < offer.minSubgroupSize || size > offer.maxSubgroupSize)
-    throw Unsupported("the device's subgroups are of {}{}", offer.minSubgroupSize,
+    throw Unsupported("the device's subgroup size must be {}{}", offer.minSubgroupSize,
                       offer.maxSubgroupSize == offer.minSubgroupSize
                           ? " alone"
                           : fmt::format(" to {}", offer.maxSubgroupSize));
   const std::size_t subgroups =
       divide_up(std::size_t{local_size[0]} * local_size[1] * local_size[2], size);
   if (subgroups > offer.maxComputeWorkgroupSubgroups)
-    throw Unsupported("{} subgroups in a workgroup pass the device's limit of {}", subgroups,
-                      offer.maxComputeWorkgroupSubgroups);
+    throw Unsupported(
+        "{} subgroups in a workgroup exceed the device's limit of {}; use a smaller local_size or "
+        "larger subgroups",
+        subgroups, offer.maxComputeWorkgroupSubgroups);
 }
 
-void require_descriptors(const Gpu& gpu,
-                         const std::vector<vk::DescriptorSetLayoutBinding>& bindings) {
+void require_descriptors(const Gpu& gpu, const PipelineLayout& layout) {
   std::map<vk::DescriptorType, std::uint32_t> counts;
-  for (const auto& binding : bindings) counts[binding.descriptorType] += binding.descriptorCount;
+  for (const LayoutBinding& binding : layout.bindings)
+    counts[type_of(binding.type)] += binding.count;
   const vk::PhysicalDeviceLimits& limits = gpu.limits();
   using enum vk::DescriptorType;
   for (const auto& [type, limit] :
@@ -157,9 +158,21 @@ void require_descriptors(const Gpu& gpu,
         {eStorageImage, limits.maxPerStageDescriptorStorageImages},
         {eCombinedImageSampler, limits.maxPerStageDescriptorSamplers}}) {
     if (counts[type] > limit)
-      throw Unsupported("{} {} descriptors pass the device's limit of {}", counts[type],
-                        vk::to_string(type), limit);
+      throw Unsupported("{} {} descriptors exceed the device's limit of {}; merge some resources",
+                        counts[type], vk::to_string(type), limit);
   }
+}
+
+/// The places that `port` advises. A device with too few sets for those gets one binding for each
+/// slot.
+std::map<std::uint32_t, Descriptor> places_on(const Gpu& gpu, const Interface& interface) {
+  std::map<std::uint32_t, Descriptor> places = ported_descriptors(interface);
+  if (std::ranges::any_of(places, [&](const auto& place) {
+        return place.second.set >= gpu.limits().maxBoundDescriptorSets;
+      })) {
+    for (auto& [slot, place] : places) place = {.binding = slot};
+  }
+  return places;
 }
 
 std::map<std::string, double> statistics_of(const Gpu& gpu, vk::Pipeline pipeline) {
@@ -210,20 +223,6 @@ vk::PipelineCreateFlags capture_flags(const Features& features) {
 
 }  // namespace
 
-vk::DescriptorType descriptor_type(const Binding& binding) {
-  using enum vk::DescriptorType;
-  if (binding.is_buffer()) return eStorageBuffer;
-  if (binding.is_image() && binding.shape.kind == Shape::Kind::buffer)
-    return binding.is_sampled() ? eUniformTexelBuffer : eStorageTexelBuffer;
-  switch (binding.kind) {
-    case Kind::storage_image: return eStorageImage;
-    case Kind::sampler: return eCombinedImageSampler;
-    case Kind::texture: return eSampledImage;
-    case Kind::separate_sampler: return eSampler;
-    default: return eUniformBuffer;
-  }
-}
-
 Pipeline::Pipeline(Gpu& gpu, const ProgramSpec& spec) {
   const Shader& shader = *spec.shader;
   require_features(gpu, shader);
@@ -236,6 +235,7 @@ Pipeline::Pipeline(Gpu& gpu, const ProgramSpec& spec) {
   for (const auto& [index, image] : spec.bound.images) {
     if (image.view.sampler.blends()) filtered.insert(shader.interface.bindings[index].slot);
   }
+  places_ = places_on(gpu, shader.interface);
   const Spirv placed = without_rectangles(place_uniforms(gpu, shader), filtered);
   const Stopwatch optimising;
   const Spirv optimised = optimise(placed, spec.settings.get<SpirvOpt>());
@@ -269,10 +269,12 @@ Spirv Pipeline::place_uniforms(const Gpu& gpu, const Shader& shader) {
     if (binding.used && binding.kind == Kind::loose_uniforms)
       info_.settings.set(&binding == block ? Uniforms::push : Uniforms::ubo);
   }
-  if (block == nullptr) return shader.spirv;
+  Spirv rebound = rebind(shader.spirv, [&](std::uint32_t slot) { return places_[slot]; });
+  if (block == nullptr) return rebound;
   if (block->layout.fixed_bytes() > gpu.limits().maxPushConstantsSize) {
-    throw Unsupported("{} bytes of push constants pass the device's limit of {}",
-                      block->layout.fixed_bytes(), gpu.limits().maxPushConstantsSize);
+    throw Unsupported(
+        "{} bytes of push constants exceed the device's limit of {}; use a uniform buffer",
+        block->layout.fixed_bytes(), gpu.limits().maxPushConstantsSize);
   }
   if (block->dynamically_indexed)
     info_.warnings.emplace_back(
@@ -280,31 +282,35 @@ Spirv Pipeline::place_uniforms(const Gpu& gpu, const Shader& shader) {
         "invocations.");
   pushed_ = block - bindings.data();
   return block->kind == Kind::loose_uniforms
-             ? move_block(shader.spirv, block->slot, SpvStorageClassPushConstant)
-             : shader.spirv;
+             ? move_block(rebound, block->slot, SpvStorageClassPushConstant)
+             : rebound;
+}
+
+std::vector<vk::DescriptorSetLayout> Pipeline::set_layouts() const {
+  std::vector<vk::DescriptorSetLayout> handles;
+  handles.reserve(set_layouts_.size());
+  for (const auto& layout : set_layouts_) handles.push_back(*layout);
+  return handles;
 }
 
 void Pipeline::create_layout(const Gpu& gpu) {
   const auto stage = vk::ShaderStageFlagBits::eCompute;
-  std::vector<vk::DescriptorSetLayoutBinding> descriptors;
-  vk::PushConstantRange range{.stageFlags = stage};
-  for (std::size_t i = 0; i < info_.interface.bindings.size(); ++i) {
-    const Binding& binding = info_.interface.bindings[i];
-    if (pushed_ == i) {
-      range.size = static_cast<std::uint32_t>(round_up(binding.layout.fixed_bytes(), 4));
-    } else if (binding.used && binding.element == 0) {
-      descriptors.push_back({.binding = binding.slot,
-                             .descriptorType = descriptor_type(binding),
-                             .descriptorCount = std::max(1U, binding.array_size),
-                             .stageFlags = stage});
-    }
-  }
-  require_descriptors(gpu, descriptors);
-  set_layout_ = gpu.device().createDescriptorSetLayout(
-      {.bindingCount = static_cast<std::uint32_t>(descriptors.size()),
-       .pBindings = descriptors.data()});
-  layout_ = gpu.device().createPipelineLayout({.setLayoutCount = 1,
-                                               .pSetLayouts = &*set_layout_,
+  const PipelineLayout planned = pipeline_layout(info_.interface, info_.settings, places_);
+  require_descriptors(gpu, planned);
+  std::vector<std::vector<vk::DescriptorSetLayoutBinding>> sets(planned.set_count());
+  for (const LayoutBinding& binding : planned.bindings)
+    sets[binding.place.set].push_back({.binding = binding.place.binding,
+                                       .descriptorType = type_of(binding.type),
+                                       .descriptorCount = binding.count,
+                                       .stageFlags = stage});
+  for (const auto& set : sets)
+    set_layouts_.push_back(gpu.device().createDescriptorSetLayout(
+        {.bindingCount = static_cast<std::uint32_t>(set.size()), .pBindings = set.data()}));
+  const std::vector<vk::DescriptorSetLayout> handles = set_layouts();
+  const vk::PushConstantRange range{
+      .stageFlags = stage, .size = static_cast<std::uint32_t>(planned.push_constant_bytes)};
+  layout_ = gpu.device().createPipelineLayout({.setLayoutCount = planned.set_count(),
+                                               .pSetLayouts = handles.data(),
                                                .pushConstantRangeCount = pushed_ ? 1U : 0U,
                                                .pPushConstantRanges = &range});
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/vulkan/gpu.hpp"
+#include "backends/vulkan/plan.hpp"
 
 namespace cc::vulkan {
 
@@ -12,7 +13,8 @@ public:
 
   vk::Pipeline handle() const { return *pipeline_; }
   vk::PipelineLayout layout() const { return *layout_; }
-  vk::DescriptorSetLayout set_layout() const { return *set_layout_; }
+  std::vector<vk::DescriptorSetLayout> set_layouts() const;
+  Descriptor place_of(const Binding& binding) const { return places_.at(binding.slot); }
 
   /// The index of the binding that goes in push constants.
   std::optional<std::size_t> pushed() const { return pushed_; }
@@ -22,11 +24,14 @@ private:
   void create_layout(const Gpu& gpu);
 
   std::optional<std::size_t> pushed_;
-  vk::raii::DescriptorSetLayout set_layout_ = nullptr;
+  std::map<std::uint32_t, Descriptor> places_;  ///< By slot.
+  std::vector<vk::raii::DescriptorSetLayout> set_layouts_;
   vk::raii::PipelineLayout layout_ = nullptr;
   vk::raii::Pipeline pipeline_ = nullptr;
 };
 
-vk::DescriptorType descriptor_type(const Binding& binding);
+inline vk::DescriptorType type_of(DescriptorType type) {
+  return static_cast<vk::DescriptorType>(type);
+}
 
 }  // namespace cc::vulkan

@@ -1,60 +1,16 @@
 #include "backends/vulkan/sequence.hpp"
 
 #include "backends/vulkan/descriptors.hpp"
-#include "backends/vulkan/image.hpp"
+#include "backends/vulkan/image_layouts.hpp"
 
 namespace cc::vulkan {
 namespace {
 
-using Access = vk::AccessFlagBits;
-using Stage = vk::PipelineStageFlagBits;
-
-struct Dependency {
-  vk::PipelineStageFlags from = Stage::eComputeShader;
-  vk::PipelineStageFlags to;
-  vk::MemoryBarrier memory;
-};
-
-Stage stage_of(MemoryUse use) {
-  if (use == MemoryUse::copy || use == MemoryUse::image_copy || use == MemoryUse::mipmaps)
-    return Stage::eTransfer;
-  return use == MemoryUse::indirect ? Stage::eDrawIndirect : Stage::eComputeShader;
-}
-
-Dependency dependency_of(const Barrier& barrier) {
-  if (barrier.everything) {
-    return {.from = Stage::eAllCommands,
-            .to = Stage::eAllCommands,
-            .memory = {.srcAccessMask = Access::eMemoryWrite,
-                       .dstAccessMask = Access::eMemoryRead | Access::eMemoryWrite}};
-  }
-  Dependency dependency;
-  if (barrier.after_copy) dependency.from |= Stage::eTransfer;
-  for (const MemoryUse use : barrier.ordered) dependency.to |= stage_of(use);
-  for (const MemoryUse use : barrier.visible) {
-    dependency.to |= stage_of(use);
-    dependency.memory.srcAccessMask =
-        barrier.after_copy ? Access::eShaderWrite | Access::eTransferWrite : Access::eShaderWrite;
-    vk::AccessFlags& access = dependency.memory.dstAccessMask;
-    switch (use) {
-      case MemoryUse::indirect: access |= Access::eIndirectCommandRead; break;
-      case MemoryUse::uniform: access |= Access::eUniformRead; break;
-      case MemoryUse::sampled: access |= Access::eShaderRead; break;
-      case MemoryUse::image_copy:
-      case MemoryUse::mipmaps:
-      case MemoryUse::copy: access |= Access::eTransferRead | Access::eTransferWrite; break;
-      default: access |= Access::eShaderRead | Access::eShaderWrite;
-    }
-  }
-  // An earlier dispatch may still be reading its workgroup counts from what the next one
-  // overwrites.
-  if (barrier.after_indirect) dependency.from |= Stage::eDrawIndirect;
-  return dependency;
-}
+using StageBit = vk::PipelineStageFlagBits;
 
 struct Stamps {
-  Stage start;
-  Stage end;
+  StageBit start;
+  StageBit end;
   bool barrier;  ///< Between the last dispatch and the closing timestamp.
 };
 
@@ -62,8 +18,9 @@ struct Stamps {
 std::vector<Stamps> all_stamps() {
   std::vector<Stamps> all;
   for (const bool barrier : {true, false}) {
-    for (const Stage start : {Stage::eBottomOfPipe, Stage::eTopOfPipe}) {
-      for (const Stage end : {Stage::eBottomOfPipe, Stage::eComputeShader, Stage::eTopOfPipe})
+    for (const StageBit start : {StageBit::eBottomOfPipe, StageBit::eTopOfPipe}) {
+      for (const StageBit end :
+           {StageBit::eBottomOfPipe, StageBit::eComputeShader, StageBit::eTopOfPipe})
         all.push_back({.start = start, .end = end, .barrier = barrier});
     }
   }
@@ -77,8 +34,10 @@ public:
         gpu.device().createQueryPool({.queryType = vk::QueryType::eTimestamp, .queryCount = 2});
     for (const Call& call : plan_.calls)
       pipelines_.push_back(&dynamic_cast<const Pipeline&>(*call.program));
-    for (const Command& command : plan_.commands)
-      dependencies_.push_back(dependency_of(command.before));
+    for (const Command& command : plan_.commands) {
+      barriers_.emplace_back(dependency_of(command.before));
+      layouts_.push_back(layouts_for(plan_, command));
+    }
     gpu.check();
   }
 
@@ -88,11 +47,12 @@ private:
     const bool timed = gpu_->timestamp_bits() != 0;
     Timing timing = gpu_->execute([&](const vk::raii::CommandBuffer& commands) {
       commands.resetQueryPool(*queries_, 0, 2);
+      settle_layouts(commands, batch);
       if (timed) commands.writeTimestamp(stamps.start, *queries_, 0);
       record_batch(commands, batch);
       if (stamps.barrier)
-        commands.pipelineBarrier(dependencies_[batch.first].from & ~Stage::eDrawIndirect,
-                                 Stage::eAllCommands, {}, {}, {}, {});
+        commands.pipelineBarrier(barriers_[batch.first].from & ~StageBit::eDrawIndirect,
+                                 StageBit::eAllCommands, {}, {}, {}, {});
       if (timed) commands.writeTimestamp(stamps.end, *queries_, 1);
     });
     if (!timed) return timing;
@@ -113,8 +73,9 @@ private:
     const Pipeline& pipeline = *pipelines_[call];
     if (!previous || pipelines_[*previous] != &pipeline)
       commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline.handle());
-    commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, pipeline.layout(), 0, sets_[call],
-                                {});
+    if (!sets_[call].empty())
+      commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, pipeline.layout(), 0,
+                                  sets_[call], {});
     if (const auto pushed = pipeline.pushed()) {
       commands.pushConstants<std::byte>(pipeline.layout(), vk::ShaderStageFlagBits::eCompute, 0,
                                         plan_.calls[call].arguments[*pushed].constants);
@@ -157,15 +118,31 @@ private:
     }
   }
 
+  /// Puts each level in the first layout that the batch needs, so that the transitions from an
+  /// upload or from another batch are not timed.
+  void settle_layouts(const vk::raii::CommandBuffer& commands, const Batch& batch) {
+    std::map<Image*, std::map<std::size_t, ImageLayout>> first;
+    for (const ImageLayouts& layouts : std::span(layouts_).subspan(batch.first, batch.count)) {
+      for (const auto& [image, wanted] : layouts)
+        first[image].insert(wanted.by_level().begin(), wanted.by_level().end());
+    }
+    PipelineBarrier barrier;
+    for (const auto& [image, levels] : first)
+      image->add_transitions(barrier, image->layouts().move_to(levels));
+    barrier.record(commands);
+  }
+
   void record_batch(const vk::raii::CommandBuffer& commands, const Batch& batch) {
     bound_.reset();
     for (std::size_t position = 0; position < batch.size(); ++position) {
       const std::size_t index = batch.at(position);
-      const Dependency& dependency = dependencies_[index];
-      if (position != 0 && dependency.to) {
-        const std::uint32_t barriers = dependency.memory.srcAccessMask ? 1 : 0;
-        commands.pipelineBarrier(dependency.from, dependency.to, {}, {barriers, &dependency.memory},
-                                 {}, {});
+      if (layouts_[index].empty()) {
+        if (position != 0) barriers_[index].record(commands);
+      } else {
+        PipelineBarrier barrier = position == 0 ? PipelineBarrier() : barriers_[index];
+        for (const auto& [image, wanted] : layouts_[index])
+          image->add_transitions(barrier, image->layouts().step(wanted));
+        barrier.record(commands);
       }
       std::visit([&](const auto& work) { issue(commands, work); }, plan_.commands[index].work);
     }
@@ -175,7 +152,8 @@ private:
   std::optional<std::size_t> bound_;  ///< The call whose state the command buffer has.
   std::vector<Stamps> stamps_ = all_stamps();
   std::vector<const Pipeline*> pipelines_;  ///< Parallel to the calls, as `sets_` is.
-  std::vector<Dependency> dependencies_;    ///< Parallel to the commands.
+  std::vector<PipelineBarrier> barriers_;   ///< Parallel to the commands, as `layouts_` is.
+  std::vector<ImageLayouts> layouts_;
   vk::raii::QueryPool queries_ = nullptr;
   DescriptorSets sets_;
 };
@@ -194,7 +172,7 @@ std::unique_ptr<Sequence> record(Gpu& gpu, const Plan& plan) {
 
 std::string describe(const Barrier& barrier) {
   if (barrier.empty()) return "none";
-  const auto [from, to, memory] = dependency_of(barrier);
+  const auto [from, to, memory, images] = PipelineBarrier(dependency_of(barrier));
   if (!memory.srcAccessMask)
     return fmt::format("{} -> {}, execution only", names_of(from), names_of(to));
   return fmt::format("{} ({}) -> {} ({})", names_of(from), names_of(memory.srcAccessMask),

@@ -3,98 +3,96 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
-#include "support/text.hpp"
+#include "compiler/glsl/text_edits.hpp"
 
 namespace cc {
 namespace {
 
-/// The first line after every `#extension` that is outside any `#if`: a declaration may go there.
-std::size_t first_declaration_line(const std::vector<std::string>& lines) {
-  static const std::regex directive(R"(^\s*#\s*(if|endif|extension))");
-  std::size_t position = 0;
-  int depth = 0;
-  bool pending = false;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    std::smatch parts;
-    if (!std::regex_search(lines[i], parts, directive, std::regex_constants::match_continuous))
-      continue;
-    if (parts[1] == "if") ++depth;
-    if (parts[1] == "endif") --depth;
-    pending = pending || parts[1] == "extension";
-    if (pending && depth == 0) {
-      position = i + 1;
-      pending = false;
+using glsl::TextEdits;
+using glsl::Token;
+using glsl::Tokens;
+
+/// The offset of the first line at which a declaration may go: after the last `#extension`, and
+/// outside any `#if`.
+std::size_t first_declaration_offset(std::string_view text, Tokens tokens) {
+  std::size_t offset = 0;
+  bool is_pending = false;
+  for (const Token& token : tokens) {
+    is_pending = is_pending || token.directive == "extension";
+    if (!is_pending || token.branch != 0) continue;
+    offset = glsl::next_line(text, token.at);
+    is_pending = false;
+  }
+  return offset;
+}
+
+void use_standard_layouts(TextEdits& edits, Tokens tokens, const Unit& unit, BufferLayout buffers) {
+  for (const Tokens qualifier : glsl::layout_qualifiers(tokens)) {
+    if (qualifier.front() == "shared" || qualifier.front() == "packed")
+      edits.replace(qualifier.front(), "std140");
+  }
+  const std::size_t offset = first_declaration_offset(unit.body, tokens);
+  const auto lines_before = std::ranges::count(edits.text().substr(0, offset), '\n');
+  edits.insert(offset, fmt::format("layout(std140) uniform; layout({}) buffer;\n#line {}\n",
+                                   name_of(buffers), unit.first_line + lines_before));
+}
+
+/// If `uniform TYPE NAME[` starts at that token, returns the index of its bracket.
+std::optional<std::size_t> uniform_array_at(Tokens tokens, std::size_t at) {
+  if (tokens[at] != "uniform") return std::nullopt;
+  const std::size_t bracket = glsl::skip_words(tokens, at);
+  return glsl::match_at(tokens, bracket, {"["}) ? std::optional(bracket) : std::nullopt;
+}
+
+bool is_declared_again(Tokens later, std::string_view name) {
+  for (std::size_t at = 0; at < later.size(); ++at) {
+    if (const auto bracket = uniform_array_at(later, at); bracket && later[*bracket - 1] == name)
+      return true;
+  }
+  return false;
+}
+
+/// Counts the items of an initialiser such as `float[](1, 2)`, which starts at that token.
+std::optional<std::size_t> initialiser_length(Tokens tokens, std::size_t at) {
+  while (at < tokens.size() && (tokens[at].is_word() || tokens[at] == "[" || tokens[at] == "]"))
+    ++at;
+  if (at == tokens.size() || (tokens[at] != "(" && tokens[at] != "{")) return std::nullopt;
+  return glsl::split_at_commas(glsl::inside_brackets(tokens, at)).size();
+}
+
+/// Drops the first of `uniform float w[]; uniform float w[3];`, and writes out the length that an
+/// initialiser gives.
+void size_uniform_arrays(TextEdits& edits, Tokens tokens) {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const auto bracket = uniform_array_at(tokens, at);
+    if (!bracket || !glsl::match_at(tokens, *bracket, {"[", "]"})) continue;
+    const std::size_t next = glsl::skip_words(tokens, *bracket + 2);
+    if (glsl::match_at(tokens, *bracket + 2, {";"})) {
+      if (is_declared_again(tokens.subspan(next), tokens[*bracket - 1].text))
+        edits.blank(tokens.subspan(at, next + 1 - at));
+    } else if (glsl::match_at(tokens, next, {"="})) {
+      if (const auto length = initialiser_length(tokens, next + 1))
+        edits.insert(tokens[*bracket].end(), std::to_string(*length));
     }
   }
-  return position;
 }
 
-std::string with_standard_layouts(const std::string& body, std::size_t first_line,
-                                  BufferLayout buffers) {
-  static const std::regex driver_chosen(R"((\blayout\s*\([^()]*)\b(shared|packed)\b)");
-  auto lines = split(std::regex_replace(body, driver_chosen, "$1std140"), '\n');
-  const std::size_t position = first_declaration_line(lines);
-  lines.insert(lines.begin() + static_cast<std::ptrdiff_t>(position),
-               fmt::format("layout(std140) uniform; layout({}) buffer;\n#line {}", name_of(buffers),
-                           first_line + position));
-  return fmt::format("{}", fmt::join(lines, "\n"));
-}
-
-/// The items in the list whose opening bracket is just before `text`.
-std::size_t count_items(std::string_view text) {
-  std::size_t count = 0;
-  int depth = 0;
-  bool in_item = false;
-  for (const char letter : text) {
-    depth += static_cast<int>(letter == '(' || letter == '{') -
-             static_cast<int>(letter == ')' || letter == '}');
-    if (depth < 0) break;
-    if (letter == ',' && depth == 0) {
-      in_item = false;
-    } else if (!in_item && std::isspace(static_cast<unsigned char>(letter)) == 0) {
-      in_item = true;
-      ++count;
-    }
+std::string adapted_body(const Unit& unit, const Dialect& dialect, BufferLayout buffers) {
+  const std::vector<Token> tokens = unit.tokens();
+  TextEdits edits(unit.body);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (glsl::match_at(tokens, at, {"#", "extension", glsl::any_word}))
+      edits.replace(tokens[at + 2], dialect.extension(std::string(tokens[at + 2].text)));
   }
-  return count;
-}
-
-/// Drops the first of `uniform float w[]; uniform float w[3];`.
-std::string without_early_declarations(const std::string& body) {
-  static const std::regex early(R"(\buniform[ \t][\w \t]{1,200}[ \t](\w+) *\[ *\] *;)");
-  return replace_matches(body, early, [](const std::smatch& parts) {
-    const std::regex again(R"(\buniform\s[\w\s]{1,200}\s)" + parts.str(1) + R"(\s*\[)");
-    return std::regex_search(parts.suffix().first, parts.suffix().second, again) ? "" : parts.str();
-  });
-}
-
-std::string with_sized_uniforms(const std::string& body) {
-  static const std::regex unsized(
-      R"((\buniform\s[\w\s]{1,200}\[) *(\][\w\s]{0,200}=[\w\s\[\]]{0,200}[({]))");
-  return replace_matches(body, unsized, [](const std::smatch& parts) {
-    return fmt::format("{}{}{}", parts.str(1),
-                       count_items({parts[0].second, parts.suffix().second}), parts.str(2));
-  });
+  if (dialect.sized_uniforms) size_uniform_arrays(edits, tokens);
+  if (dialect.standard_layouts) use_standard_layouts(edits, tokens, unit, buffers);
+  return edits.applied();
 }
 
 }  // namespace
 
-std::string replace_matches(const std::string& text, const std::regex& pattern,
-                            const std::function<std::string(const std::smatch&)>& replace) {
-  std::string result;
-  auto rest = text.begin();
-  for (auto match = std::sregex_iterator(text.begin(), text.end(), pattern);
-       match != std::sregex_iterator(); ++match) {
-    result.append(rest, (*match)[0].first).append(replace(*match));
-    rest = (*match)[0].second;
-  }
-  return result.append(rest, text.end());
-}
-
 std::vector<std::string> render(const Source& source, const Dialect& dialect) {
-  static const std::regex extension(R"((#[ \t]*extension[ \t]+)(\w+))");
   std::vector<std::string> texts;
   for (const Unit& unit : source.units) {
     std::string text =
@@ -107,37 +105,10 @@ std::vector<std::string> render(const Source& source, const Dialect& dialect) {
     text += dialect.preamble;
     for (const auto& [name, value] : source.defines)
       text += fmt::format("#define {} {}\n", name, value);
-    std::string body = replace_matches(unit.body, extension, [&](const std::smatch& parts) {
-      return parts[1].str() + dialect.extension(parts[2]);
-    });
-    if (dialect.sized_uniforms) body = with_sized_uniforms(without_early_declarations(body));
-    if (dialect.standard_layouts)
-      body = with_standard_layouts(body, unit.first_line, source.buffer_layout);
-    texts.push_back(fmt::format("{}#line {}\n{}", text, unit.first_line, body));
+    texts.push_back(fmt::format("{}#line {}\n{}", text, unit.first_line,
+                                adapted_body(unit, dialect, source.buffer_layout)));
   }
   return texts;
-}
-
-std::string locate_messages(const Source& source, const std::string& log) {
-  // glslang and AMD write "ERROR: 0:12:", Mesa "0:12(3):" and NVIDIA "0(12) :".
-  static const std::regex place(R"(^(?:ERROR: )?\d+(?::(\d{1,9})(?:\(\d+\))?|\((\d{1,9})\) ?): ?)");
-  static const std::regex noise(
-      R"(^WARNING|: warning|compilation errors|compilation terminated|'#extension' : extra tokens|^\s*$)");
-  constexpr std::size_t max_messages = 5;
-  std::vector<std::string> messages;
-  for (const std::string& line : split(log, '\n')) {
-    if (messages.size() == max_messages || std::regex_search(line, noise)) continue;
-    // glslang stops at an error, and then misses the end of the branch that it was in.
-    if (!messages.empty() && line.find("missing #endif") != std::string::npos) continue;
-    std::smatch parts;
-    if (std::regex_search(line, parts, place)) {
-      messages.push_back(source.locate(std::stoul(parts[parts[1].matched ? 1 : 2])) + ": " +
-                         parts.suffix().str());
-    } else if (messages.empty()) {
-      messages.push_back(source.name + ": " + line);
-    }
-  }
-  return fmt::format("{}", fmt::join(messages, "\n"));
 }
 
 }  // namespace cc

@@ -1,10 +1,8 @@
 // Adapts a Source to one GLSL compiler, such as glslang or an OpenGL driver. They differ in the
-// versions and extensions that they accept. It also maps the line numbers in a compiler's log back
-// to the user's files.
+// versions and extensions that they accept.
 #pragma once
 
 #include <functional>
-#include <regex>
 #include <string>
 #include <vector>
 
@@ -29,14 +27,7 @@ struct Dialect {
   bool sized_uniforms = false;
 };
 
-/// The text with `replace(match)` in place of each match.
-std::string replace_matches(const std::string& text, const std::regex& pattern,
-                            const std::function<std::string(const std::smatch&)>& replace);
-
 /// The text of each unit, with line numbers that Source::locate understands.
 std::vector<std::string> render(const Source& source, const Dialect& dialect);
-
-/// A compiler's log with each line number replaced by the original file and line.
-std::string locate_messages(const Source& source, const std::string& log);
 
 }  // namespace cc

@@ -8,7 +8,10 @@ Fold fold_groups(const Size3& wanted, const Size3& limit) {
   const double total = 1.0 * wanted[0] * wanted[1] * wanted[2];
   const double most = std::min(1.0 * limit[0] * limit[1], 0x1p31);
   if (total > most)
-    throw Unsupported("{:.0f} workgroups pass the limit of {:.0f} in one dispatch", total, most);
+    throw Unsupported(
+        "{:.0f} workgroups exceed the limit of {:.0f} in one dispatch; split the work with "
+        "`repeat`",
+        total, most);
   const auto groups = static_cast<std::size_t>(total);
   const std::size_t rows = divide_up(groups, limit[0]);
   return {.wanted = wanted,

@@ -9,8 +9,10 @@
 #include <limits>
 #include <regex>
 
+#include "compiler/front/compiler_log.hpp"
 #include "compiler/front/dialect.hpp"
 #include "compiler/front/undeclared_uniform.hpp"
+#include "compiler/glsl/declarations.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -44,10 +46,10 @@ const TBuiltInResource& limits() {
 Dialect dialect_for(const Source& source, Flavour flavour) {
   Dialect dialect{.min_version = 430, .extension = extension_in_glslang, .standard_layouts = true};
   // glslang declares these extensions' functions only from 4.50.
-  for (const Unit& unit : source.units) {
-    for (const char* extension : {"_shader_atomic_float", "GL_NV_gpu_shader5"}) {
-      if (unit.body.find(extension) != std::string::npos) dialect.min_version = 450;
-    }
+  for (const glsl::Token& token : source.tokens()) {
+    if (token == "GL_NV_gpu_shader5" ||
+        token.text.find("_shader_atomic_float") != std::string::npos)
+      dialect.min_version = 450;
   }
   dialect.sized_uniforms = true;
   if (flavour == Flavour::vulkan) return dialect;
@@ -111,12 +113,32 @@ std::string active_text(const Source& source, const Dialect& dialect) {
   return whole;
 }
 
+bool is_qualifier_of_vulkan_alone(glsl::Tokens qualifier) {
+  const std::string_view name = qualifier.front().text;
+  return glsl::match_at(qualifier, 0, {"set", "="}) || name == "push_constant" ||
+         name == "constant_id" || (name.starts_with("local_size_") && name.ends_with("_id"));
+}
+
+/// OpenGL has no texture without a sampler, and no sampler without a texture.
+bool is_type_of_vulkan_alone(std::string_view word) {
+  // OpenGL's dialect has renamed these words.
+  if (word.ends_with("_compare")) word = word.substr(0, word.rfind('_'));
+  return word == "sampler" || word == "samplerShadow" ||
+         (glsl::is_opaque_type(word) && word.find("texture") <= 1 && !word.ends_with("texture"));
+}
+
 Flavour detect_flavour(const Source& source) {
-  static const std::regex vulkan_only(
-      R"(\blayout\s*\([^()]*\b(set\s*=|push_constant\b|constant_id\b|local_size_[xyz]_id\b))"
-      R"(|\buniform\s[\w\s]{0,40}\b(sampler|samplerShadow|[iu]?texture[123CB][A-Za-z]+)(_compare)?\s+\w)");
   const std::string active = active_text(source, dialect_for(source, Flavour::opengl));
-  return std::regex_search(active, vulkan_only) ? Flavour::vulkan : Flavour::opengl;
+  const std::vector<glsl::Token> tokens = glsl::tokenize(active);
+  if (std::ranges::any_of(glsl::layout_qualifiers(tokens), is_qualifier_of_vulkan_alone))
+    return Flavour::vulkan;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at] != "uniform") continue;
+    // The last word is the uniform's name, and the one before it is the type.
+    const std::size_t end = glsl::skip_words(tokens, at);
+    if (end - at > 2 && is_type_of_vulkan_alone(tokens[end - 2].text)) return Flavour::vulkan;
+  }
+  return Flavour::opengl;
 }
 
 /// Under its relaxed rules glslang 12 crashes on a uniform whose name is taken, even by a built-in,
@@ -135,63 +157,6 @@ void refuse_redefinitions(const Source& source, Flavour flavour) {
       if (std::regex_search(line, taken)) throw InputError("{}", locate_messages(source, line));
     }
   }
-}
-
-/// Gives the reason, if what glslang rejects is valid in OpenGL and has no form on the other APIs.
-void refuse_what_only_opengl_has(const Source& source, const std::string& log) {
-  static const std::regex counter(R"([(,]\s*(const\s+|in\s+|highp\s+)*atomic_uint\s+\w+\s*[,)\[])");
-  static const std::regex first_error(R"(ERROR: \d+:(\d{1,9}): '(\w+)')");
-  std::smatch parts;
-  if (!std::regex_search(log, parts, first_error)) return;
-  const std::string token = parts[2];
-  const char* reason = nullptr;
-  if (token == "subroutine")
-    reason = "subroutines, which SPIR-V lacks; switch on a uniform instead";
-  if (token.ends_with("_bindless_texture"))
-    reason = "bindless handles, which only a running program has; use an array of samplers";
-  if (token.starts_with("atomic") && std::ranges::any_of(source.units, [](const Unit& unit) {
-        return std::regex_search(unit.body, counter);
-      }))
-    reason = "atomic_uint parameters, since Vulkan has no counters to pass; use a macro";
-  if (reason != nullptr)
-    throw InputError("{}: there is no support for {}", source.locate(std::stoul(parts[1])), reason);
-}
-
-/// Applications put such macros in front of the text that they keep.
-void refuse_missing_macro(const Source& source, const std::string& log) {
-  static const std::regex unknown(
-      R"(^ERROR: \d+:\d+: '([A-Z][A-Z0-9_]*)' : (undeclared identifier|unknown variable))");
-  const std::string first_error = log.substr(std::min(log.find("ERROR: "), log.size()));
-  if (std::smatch parts; std::regex_search(first_error, parts, unknown))
-    throw InputError("{}; if the application defines it, give -D {}=...",
-                     locate_messages(source, parts.str(0)), parts.str(1));
-}
-
-/// That is no fault of the user's, and the other workloads must still run.
-void refuse_built_in_that_is_too_new(const Source& source, const std::string& log) {
-  static const std::regex missing(R"(ERROR: \d+:(\d{1,9}): .*extension not supported: (\w+))");
-  std::smatch parts;
-  if (is_built_in(source.name) && std::regex_search(log, parts, missing))
-    throw Unsupported("{}: this build's glslang lacks {}; docs/installing.md tells how to get one",
-                      source.locate(std::stoul(parts[1])), parts.str(2));
-}
-
-[[noreturn]] void refuse_link(const Source& source, const std::string& log) {
-  static const std::regex missing(R"(No function definition \(body\) found:\s*(\w+))");
-  std::smatch parts;
-  if (!std::regex_search(log, parts, missing)) throw InputError("{}", locate_messages(source, log));
-  const std::regex mention("\\b" + parts.str(1) + "\\s*\\(");
-  std::vector<std::string> files;
-  std::size_t line = 0;
-  for (const Unit& unit : source.units) {
-    files.push_back(unit.file);
-    if (std::smatch first; line == 0 && std::regex_search(unit.body, first, mention))
-      line = unit.first_line + std::count(unit.body.begin(), first[0].first, '\n');
-  }
-  throw InputError(
-      "{}: '{}' is called, but none of the shaders ({}) defines it; to link another file, list "
-      "them all as shader = [...] in a workload file",
-      source.locate(line), parts.str(1), fmt::join(files, ", "));
 }
 
 /// Parses and links the source, and returns what `use` makes of the program.
@@ -244,11 +209,15 @@ std::optional<Spirv> build_hlsl(const Source& source, const std::string& entry) 
 
 /// The functions that have a workgroup size, each compiled.
 std::map<std::string, Spirv> hlsl_kernels(const Source& source) {
-  static const std::regex entry(R"(\[\s*numthreads\s*\([^{]*?\bvoid\s+(\w+))", std::regex::icase);
-  const std::string& text = source.units.front().body;
+  const std::vector<glsl::Token> tokens = source.units.front().tokens();
   std::map<std::string, Spirv> kernels;
-  for (std::sregex_iterator match(text.begin(), text.end(), entry), end; match != end; ++match) {
-    if (const auto spirv = build_hlsl(source, match->str(1))) kernels[match->str(1)] = *spirv;
+  bool has_size = false;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    has_size = (has_size && tokens[at] != "{") || is_numthreads(tokens, at);
+    if (!has_size || !glsl::match_at(tokens, at, {"void", glsl::any_word})) continue;
+    const std::string name(tokens[at + 1].text);
+    if (const auto spirv = build_hlsl(source, name)) kernels[name] = *spirv;
+    has_size = false;
   }
   return kernels;
 }
@@ -259,7 +228,7 @@ Spirv without_invented_uniforms(Spirv spirv, const Source& source, const Dialect
   const Module module(spirv);
   const auto line = undeclared_uniform(module, [&] { return active_text(source, dialect); });
   if (!line) return spirv;
-  const std::string where = source.locate(*line);
+  const SourceLocation where = source.locate(*line);
   const auto marks_a_lifted_member = [](const Instruction& name) {
     return name.op == SpvOpMemberName && name.text(2).starts_with("/*");
   };
@@ -322,11 +291,11 @@ Compiled compile_glsl(const Source& source) {
   return compiled;
 }
 
-std::set<std::string> blocks_without_binding(const Compiled& glsl) {
+std::set<std::string> blocks_without_binding(const Compiled& compiled) {
   std::string warnings;
   return with_program(
-      glsl.fixed, dialect_for(glsl.fixed, glsl.flavour), Rules::relaxed_vulkan, warnings, "",
-      [](glslang::TProgram& program) {
+      compiled.fixed, dialect_for(compiled.fixed, compiled.flavour), Rules::relaxed_vulkan,
+      warnings, "", [](glslang::TProgram& program) {
         program.buildReflection(EShReflectionSeparateBuffers | EShReflectionSharedStd140SSBO);
         std::set<std::string> names;
         for (int i = 0; i < program.getNumBufferBlocks(); ++i) {

@@ -14,7 +14,7 @@ struct Compiled {
   Spirv spirv;  ///< For Vulkan 1.1, with line numbers; bindings may still collide.
   /// Compiled under OpenGL's rules, which keep uniform initialisers; empty if there are none.
   Spirv with_initialisers;
-  std::vector<Leniency> leniencies;
+  std::vector<Diagnostic> leniencies;
   Source fixed;  ///< With those put right.
 };
 
@@ -33,7 +33,7 @@ Spirv compile_strict_vulkan(const Source& source);
 Compiled compile_glsl(const Source& source);
 
 /// The names of the buffer blocks that declare no binding. SPIR-V gives them all binding 0.
-std::set<std::string> blocks_without_binding(const Compiled& glsl);
+std::set<std::string> blocks_without_binding(const Compiled& compiled);
 
 /// As compile_glsl, from the function that is `wanted`: if none is, `main`, or else the only one
 /// with a workgroup size. The module has yet to be legalised.

@@ -7,15 +7,16 @@
 
 namespace cc {
 
-/// Something that drivers accept, and that the specification or glslang does not.
-struct Leniency {
-  std::string where;
-  std::string text;
-  bool operator==(const Leniency&) const = default;
-};
+/// Describes something that drivers accept, and that the specification or glslang does not.
+inline Diagnostic leniency(SourceLocation location, std::string message, std::string fix = "") {
+  return {.kind = "leniency",
+          .location = std::move(location),
+          .message = std::move(message),
+          .fix = std::move(fix)};
+}
 
 /// Rewrites what the first error in glslang's `log` is about, if that is a leniency, and notes it.
 /// Lines keep their numbers. Returns whether it changed anything.
-bool fix_leniency(Source& source, const std::string& log, std::vector<Leniency>& found);
+bool fix_leniency(Source& source, const std::string& log, std::vector<Diagnostic>& found);
 
 }  // namespace cc

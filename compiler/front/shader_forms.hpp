@@ -16,7 +16,7 @@ struct Shader {
   Spirv spirv;  ///< Specialised, each resource at its slot in set 0; Vulkan's, but for rectangles.
   Interface interface;
   std::string entry_point;
-  std::vector<Leniency> leniencies;
+  std::vector<Diagnostic> leniencies;
   Seconds compile_time{};
 };
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <optional>
-#include <regex>
 
+#include "compiler/glsl/text_edits.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -13,13 +13,6 @@ namespace {
 constexpr std::size_t max_lines = 1'000'000;
 constexpr std::size_t max_depth = 64;
 constexpr std::size_t max_includes = 10'000;
-constexpr std::size_t max_directive_bytes = 4096;
-
-std::size_t line_comment_end(const std::string& text, std::size_t start) {
-  std::size_t end = text.find('\n', start);
-  while (end != std::string::npos && text[end - 1] == '\\') end = text.find('\n', end + 1);
-  return std::min(end, text.size());
-}
 
 /// GLSL ends a line with CR, LF or both.
 std::string with_line_feeds(std::string text) {
@@ -32,56 +25,80 @@ std::string with_line_feeds(std::string text) {
 
 /// Drivers differ on what a comment may hold, and directives inside comments must not count.
 std::string without_comments(const std::string& text, const Path& file) {
-  std::string code;
-  std::size_t line_start = 0;
-  for (std::size_t i = 0; i < text.size();) {
-    std::size_t end = i;
-    if (text.compare(i, 2, "//") == 0) end = line_comment_end(text, i);
-    if (text.compare(i, 2, "/*") == 0) {
-      end = text.find("*/", i + 2);
-      if (end == std::string::npos) {
-        throw InputError("{}:{}: this comment never ends", file.string(),
-                         std::ranges::count(code, '\n') + 1);
-      }
-      end += 2;
+  glsl::TextEdits edits(text);
+  for (const glsl::Comment& comment : glsl::comments_of(text)) {
+    if (comment.is_unclosed())
+      throw InputError("{}:{}: this comment never ends; close it with */", file.string(),
+                       comment.line);
+    std::string blank = " ";
+    for (const char letter : comment.text) {
+      if (letter == '\n') blank += comment.is_in_directive ? "\\\n" : "\n";
     }
-    if (end == i) {
-      code += text[i];
-      if (text[i++] == '\n' && !code.ends_with("\\\n")) line_start = code.size();
-      continue;
-    }
-    const std::size_t first = code.find_first_not_of(" \t", line_start);
-    const bool in_directive = first != std::string::npos && code[first] == '#';
-    code += ' ';
-    for (; i < end; ++i) {
-      if (text[i] == '\n') code += in_directive ? "\\\n" : "\n";
-    }
+    edits.replace(comment.at, comment.at + comment.text.size(), blank);
   }
-  return code;
+  return edits.applied();
 }
 
-bool is_directive(const std::string& line) {
+/// The line's tokens after its `#`. A line that is not a directive gives none.
+std::vector<glsl::Token> directive_of(const std::string& line) {
   const std::size_t first = line.find_first_not_of(" \t");
-  return first != std::string::npos && line[first] == '#' && line.size() <= max_directive_bytes;
+  if (first == std::string::npos || line[first] != '#') return {};
+  std::vector<glsl::Token> tokens = glsl::tokenize(line);
+  tokens.erase(tokens.begin());
+  return tokens;
 }
 
-bool is_pragma_once(const std::string& line) {
-  static const std::regex once(R"(\s*#\s*pragma\s+once\s*)");
-  return is_directive(line) && std::regex_match(line, once);
+/// Whether the tokens are exactly the pattern.
+bool are(glsl::Tokens tokens, std::initializer_list<std::string_view> pattern) {
+  return tokens.size() == pattern.size() && glsl::match_at(tokens, 0, pattern);
+}
+
+bool is_pragma_once(const std::string& line) { return are(directive_of(line), {"pragma", "once"}); }
+
+/// The stage that a marker such as `#[compute]` or `#type compute` starts. `#endshader` gives "".
+std::optional<std::string_view> stage_marked(glsl::Tokens words) {
+  using glsl::any_word;
+  if (are(words, {"[", any_word, "]"})) return words[1].text;
+  if (are(words, {"endshader"}) || are(words, {"end_shader"})) return "";
+  const bool names_stage =
+      are(words, {any_word, any_word}) &&
+      (words[0] == "type" || words[0] == "stage" || words[0].text.ends_with("shader"));
+  if (names_stage || are(words, {"pragma", "stage", any_word}) ||
+      are(words, {"pragma", "stage", ":", any_word}))
+    return words.back().text;
+  return std::nullopt;
 }
 
 /// Some hosts keep several stages in a file, each under a marker of their own. This blanks the
 /// markers and the other stages.
 void keep_compute_section(std::vector<std::string>& lines) {
-  static const std::regex marker(
-      R"(\s*#\s*(?:\[\s*(\w+)\s*\]|(?:type|stage|\w*shader|pragma\s+stage\s*:?)\s+(\w+)|end_?shader)\s*)");
   bool wanted = true;
   for (std::string& line : lines) {
-    std::smatch parts;
-    const bool marks = is_directive(line) && std::regex_match(line, parts, marker);
-    if (marks) wanted = lower_case(parts.str(1) + parts.str(2)).starts_with("comp");
-    if (marks || !wanted) line.clear();
+    const std::optional<std::string_view> stage = stage_marked(directive_of(line));
+    if (stage) wanted = lower_case(std::string(*stage)).starts_with("comp");
+    if (stage || !wanted) line.clear();
   }
+}
+
+bool is_version(glsl::Tokens words) {
+  const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
+  return glsl::match_at(words, 0, {"version", glsl::any_word}) && words[1].text.size() == 3 &&
+         std::ranges::all_of(words[1].text, is_digit) &&
+         (words.size() == 2 ||
+          (words.size() == 3 &&
+           (words[2] == "core" || words[2] == "compatibility" || words[2] == "es")));
+}
+
+bool is_include(glsl::Tokens words) {
+  return words.size() > 3 && words[0] == "include" && (words[1] == "\"" || words[1] == "<") &&
+         (words.back() == "\"" || words.back() == ">");
+}
+
+/// We expand includes and number lines ourselves, so no compiler needs to see these.
+bool is_redundant(glsl::Tokens words) {
+  if (glsl::match_at(words, 0, {"extension", glsl::any_word}))
+    return words[1].text.starts_with("GL_GOOGLE_") || words[1] == "GL_ARB_shading_language_include";
+  return !words.empty() && (words[0] == "line" || words[0] == "VERSION_DEFINES");
 }
 
 class Expander {
@@ -112,12 +129,10 @@ private:
     keep_compute_section(lines);
     // The pragma only defines the guard, since it may stand in a branch that is not taken.
     const bool guarded = std::ranges::any_of(lines, is_pragma_once);
-    if (guarded) emit("#ifndef " + once_guard(), file.string());
-    for (std::size_t number = 0; const std::string& line : lines) {
-      const std::string where = fmt::format("{}:{}", file.string(), ++number);
-      is_directive(line) ? directive(line, where) : emit(line, where);
-    }
-    if (guarded) emit("#endif", file.string());
+    if (guarded) emit("#ifndef " + once_guard(), {.file = file.string()});
+    for (std::size_t number = 0; const std::string& line : lines)
+      expand_line(line, {.file = file.string(), .line = ++number});
+    if (guarded) emit("#endif", {.file = file.string()});
     open_files_.pop_back();
   }
 
@@ -125,28 +140,24 @@ private:
     return once_guard_prefix + stable_hash(open_files_.back().string());
   }
 
-  void directive(const std::string& line, const std::string& where) {
-    static const std::regex version(R"(\s*#\s*version\s+(\d{3})\s*(core|compatibility|es)?\s*)");
-    static const std::regex include(R"(\s*#\s*include\s*["<]([^">]+)[">]\s*)");
-    static const std::regex ours(
-        R"(\s*#\s*(line\s|VERSION_DEFINES\b|extension\s+GL_(GOOGLE_|ARB_shading_language_include)).*)");
-    std::smatch parts;
-    if (std::regex_match(line, parts, version)) {
+  void expand_line(const std::string& line, const SourceLocation& where) {
+    const std::vector<glsl::Token> words = directive_of(line);
+    if (is_version(words)) {
       if (open_files_.size() == 1) {
-        unit_.version = std::stoi(parts[1]);
-        unit_.es = parts[2] == "es";
+        unit_.version = std::stoi(std::string(words[1].text));
+        unit_.es = words.back() == "es";
       }
       emit("", where);
-    } else if (std::regex_match(line, parts, include)) {
-      include_file(parts[1], where);
+    } else if (is_include(words)) {
+      include_file(line.substr(words[1].end(), words.back().at - words[1].end()), where);
     } else if (is_pragma_once(line)) {
       emit("#define " + once_guard(), where);
     } else {
-      emit(std::regex_match(line, ours) ? "" : line, where);
+      emit(is_redundant(words) ? "" : line, where);
     }
   }
 
-  void include_file(const std::string& name, const std::string& where) {
+  void include_file(const std::string& name, const SourceLocation& where) {
     const auto file = find_include(name);
     if (!file) {
       emit(fmt::format("#error cannot find the included file \"{}\"", name), where);
@@ -154,9 +165,13 @@ private:
       // A guarded cycle is harmless: its second expansion is inactive, and so is this line.
       emit(fmt::format("#error include cycle through \"{}\"", name), where);
     } else if (open_files_.size() >= max_depth) {
-      throw InputError("{}: includes nest deeper than the limit of {}", where, max_depth);
+      throw InputError(
+          "{}: includes nest deeper than the limit of {}; look for a cycle that has no include "
+          "guard",
+          where, max_depth);
     } else if (++includes_ > max_includes) {
-      throw InputError("{}: the shader passes the limit of {} includes", where, max_includes);
+      throw InputError("{}: the shader exceeds the limit of {} includes; add include guards", where,
+                       max_includes);
     } else {
       expand(*file);
     }
@@ -174,9 +189,9 @@ private:
     return found == candidates.end() ? std::nullopt : std::optional(found->lexically_normal());
   }
 
-  void emit(const std::string& line, const std::string& where) {
+  void emit(const std::string& line, const SourceLocation& where) {
     if (source_.origins.size() >= max_lines) {
-      throw InputError("{}: the shader and its includes pass the limit of {} lines", where,
+      throw InputError("{}: the shader and its includes exceed the limit of {} lines", where,
                        max_lines);
     }
     unit_.body += line + '\n';
@@ -194,16 +209,31 @@ private:
 
 }  // namespace
 
-std::string Source::locate(std::size_t line) const {
-  return line >= 1 && line <= origins.size() ? origins[line - 1] : name;
+SourceLocation Source::locate(std::size_t line) const {
+  return line >= 1 && line <= origins.size() ? origins[line - 1] : SourceLocation{.file = name};
+}
+
+std::vector<glsl::Token> Source::tokens() const {
+  std::vector<glsl::Token> all;
+  for (const Unit& unit : units) std::ranges::copy(unit.tokens(), std::back_inserter(all));
+  return all;
+}
+
+bool is_numthreads(glsl::Tokens tokens, std::size_t at) {
+  return glsl::match_at(tokens, at, {"[", glsl::any_word, "("}) &&
+         lower_case(std::string(tokens[at + 1].text)) == "numthreads";
 }
 
 bool is_hlsl(const Source& source) {
   if (source.units.empty()) return false;
-  const std::string& text = source.units.front().body;
-  return lower_case(Path(source.name).extension().string()) == ".hlsl" ||
-         (text.find("local_size_") == std::string::npos &&
-          std::regex_search(text, std::regex(R"(\[\s*numthreads\s*\()", std::regex::icase)));
+  if (lower_case(Path(source.name).extension().string()) == ".hlsl") return true;
+  const std::vector<glsl::Token> tokens = source.units.front().tokens();
+  bool has_numthreads = false;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].text.starts_with("local_size_")) return false;
+    has_numthreads = has_numthreads || is_numthreads(tokens, at);
+  }
+  return has_numthreads;
 }
 
 Source load_source(const std::vector<Path>& files, const std::vector<Path>& include_dirs,

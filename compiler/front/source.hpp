@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/glsl/tokens.hpp"
+#include "support/diagnostic.hpp"
 #include "support/os/files.hpp"
 #include "support/spelling.hpp"
 
@@ -30,6 +32,9 @@ struct Unit {
   bool es = false;
   std::size_t first_line = 1;  ///< Lines are numbered through all units of a Source.
   std::string body;
+
+  /// They point into `body`, and have the line numbers that Source::locate takes.
+  std::vector<glsl::Token> tokens() const { return glsl::tokenize(body, first_line); }
 };
 
 /// The files that link into one shader.
@@ -41,19 +46,24 @@ struct Source {
   std::set<std::string> extensions;  ///< Enabled besides those that the units name.
   /// By image: the format qualifiers that were taken out of the text, to be put back in SPIR-V.
   std::map<std::string, std::string> withheld_formats;
-  std::vector<std::string> origins;  ///< "file:line" of each line, from line 1.
+  std::vector<SourceLocation> origins;  ///< Where each line came from, starting with line 1.
 
-  /// The original "file:line" of a line number that a compiler gave, or `name`.
-  std::string locate(std::size_t line) const;
+  /// The user's file and line for a line number that a compiler gave. An unknown one gives `name`.
+  SourceLocation locate(std::size_t line) const;
+  /// The tokens of all units, in order.
+  std::vector<glsl::Token> tokens() const;
 };
 
 /// Throws InputError. A missing or cyclic include becomes an `#error`, since it may be inactive.
-/// `texts` stand in for files, and `seeking` hears of each place before an include is sought there.
+/// `texts` stand in for files. `seeking` is called with each path at which an include is sought.
 Source load_source(const std::vector<Path>& files, const std::vector<Path>& include_dirs,
                    const std::map<Path, std::string>& texts = {},
                    const std::function<void(const Path&)>& seeking = {});
 
-/// Applications keep HLSL under other extensions too, and then its workgroup's size tells.
+/// Applications keep HLSL under other extensions too. Then `[numthreads(...)]` gives it away.
 bool is_hlsl(const Source& source);
+
+/// Whether an HLSL `[numthreads(` starts at that token. HLSL ignores the case of attributes.
+bool is_numthreads(glsl::Tokens tokens, std::size_t at);
 
 }  // namespace cc

@@ -1,20 +1,21 @@
 #include "compiler/front/undeclared_uniform.hpp"
 
 #include <algorithm>
-#include <regex>
 #include <set>
 
-#include "support/text.hpp"
+#include "compiler/glsl/tokens.hpp"
 
 namespace cc {
 namespace {
 
-std::set<std::string> words_of_uniform_declarations(const std::string& glsl) {
-  static const std::regex word(R"(\w+)");
+std::set<std::string> words_of_uniform_declarations(const std::string& text) {
   std::set<std::string> words;
-  for (const std::string& statement : split(glsl, ';')) {
-    if (statement.find("uniform") != std::string::npos)
-      words.insert(std::sregex_token_iterator(statement.begin(), statement.end(), word), {});
+  std::set<std::string> statement;
+  for (const glsl::Token& token : glsl::tokenize(text)) {
+    statement.emplace(token.text);
+    if (token != ";") continue;
+    if (statement.contains("uniform")) words.merge(statement);
+    statement.clear();
   }
   return words;
 }
@@ -22,13 +23,13 @@ std::set<std::string> words_of_uniform_declarations(const std::string& glsl) {
 }  // namespace
 
 std::optional<std::uint32_t> undeclared_uniform(const Module& module,
-                                                const std::function<std::string()>& glsl) {
+                                                const std::function<std::string()>& preprocess) {
   const auto is_opaque = [](const Instruction& variable) {
     return variable.op == SpvOpVariable && variable[0] == SpvStorageClassUniformConstant;
   };
   const std::vector<Instruction>& all = module.instructions();
   if (std::ranges::none_of(all, is_opaque)) return std::nullopt;
-  const std::set<std::string> declared = words_of_uniform_declarations(glsl());
+  const std::set<std::string> declared = words_of_uniform_declarations(preprocess());
   for (const Instruction& variable : all) {
     if (!is_opaque(variable) || declared.contains(module.name(variable.result))) continue;
     const auto use = std::ranges::find_if(all, [&](const Instruction& user) {

@@ -11,8 +11,8 @@
 namespace cc {
 
 /// The line that uses a sampler or image which the module has and its preprocessed GLSL does not
-/// declare. `glsl` is called only if it has any.
+/// declare. `preprocess` gives that GLSL, and is called only if the module has a sampler or image.
 std::optional<std::uint32_t> undeclared_uniform(const Module& module,
-                                                const std::function<std::string()>& glsl);
+                                                const std::function<std::string()>& preprocess);
 
 }  // namespace cc

@@ -10,6 +10,7 @@
 #include "compiler/interface/image.hpp"
 #include "compiler/interface/layout.hpp"
 #include "support/bytes.hpp"
+#include "support/diagnostic.hpp"
 
 namespace cc {
 
@@ -88,7 +89,7 @@ constexpr auto spellings(Binding::Kind) {
 struct Requirement {
   std::uint32_t capability = 0;
   std::string name;
-  std::string where;  ///< "file:line" of its first use, or the file alone.
+  SourceLocation where;  ///< Its first use.
 
   bool is_for_subgroups() const {
     return name.starts_with("GroupNonUniform") || name.starts_with("Subgroup");
@@ -106,8 +107,8 @@ struct Interface {
   Size3 local_size = {1, 1, 1};
   std::vector<SizeConstant> size_constants;
   std::size_t shared_bytes = 0;
-  /// "file:line" of a use of a shared variable that has an initialiser, which is always zero.
-  std::optional<std::string> zeroed_shared_at;
+  /// A use of a shared variable that has an initialiser, which is always zero.
+  std::optional<SourceLocation> zeroed_shared_at;
   std::vector<Binding> bindings;
   std::vector<Requirement> requirements;
 };

@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "compiler/front/glslang.hpp"
+#include "compiler/glsl/text_edits.hpp"
 #include "compiler/patch/patched_file.hpp"
-#include "compiler/patch/tokens.hpp"
 #include "compiler/spirv/module.hpp"
 #include "support/error.hpp"
 #include "support/os/running_program.hpp"
@@ -23,17 +23,17 @@ std::vector<PatchedFile> files_of(const std::vector<PatchSubject>& subjects) {
     const Source source = load_source(subject.request.files, subject.request.include_dirs);
     for (const Unit& unit : source.units) {
       for (std::size_t line = unit.first_line; const std::string& text : split(unit.body, '\n')) {
-        const std::string where = source.locate(line++);
+        const SourceLocation where = source.locate(line++);
         if (text.empty() || text.find(once_guard_prefix) != std::string::npos || text == "#endif")
           continue;
-        const Path path = where.substr(0, where.rfind(':'));
+        const Path path = where.file;
         auto file = std::ranges::find(files, path, &PatchedFile::path);
         if (file == files.end()) {
           const std::string bytes = read_file(path);
           file = files.insert(file, {.path = path, .original = bytes, .text = bytes});
         }
         add_once(file->users, &subject);
-        file->live_lines.insert(std::stoul(where.substr(where.rfind(':') + 1)));
+        file->live_lines.insert(where.line);
       }
     }
   }
@@ -44,19 +44,19 @@ std::vector<PatchedFile> files_of(const std::vector<PatchSubject>& subjects) {
 void patch_extensions(std::vector<PatchedFile>& files, const PatchSubject& subject) {
   for (PatchedFile& file : files) {
     if (std::ranges::count(file.users, &subject) == 0) continue;
-    const std::vector<patch::Token> tokens = patch::tokens_of(file.text);
+    const std::vector<glsl::Token> tokens = glsl::tokenize(file.text);
     const auto has = [&](const std::string& word) {
-      return std::ranges::count(tokens, word, &patch::Token::text) != 0;
+      return std::ranges::count(tokens, word, &glsl::Token::text) != 0;
     };
     const auto version =
-        std::ranges::find(tokens.rbegin(), tokens.rend(), "version", &patch::Token::directive);
+        std::ranges::find(tokens.rbegin(), tokens.rend(), "version", &glsl::Token::directive);
     if (version == tokens.rend()) continue;
     std::set<std::string> wanted;
     if (!subject.shader->leniencies.empty())
       wanted = compile_glsl(subject.shader->source).fixed.extensions;
-    if (std::ranges::count(tokens, "include", &patch::Token::directive) != 0)
+    if (std::ranges::count(tokens, "include", &glsl::Token::directive) != 0)
       wanted.insert("GL_GOOGLE_include_directive");
-    patch::TextEdits edits(file.text);
+    glsl::TextEdits edits(file.text);
     for (const std::string& name : wanted) {
       if (!has(name))
         edits.insert(edits.past_comment(version->end()),
@@ -128,7 +128,10 @@ std::string vulkan_patch(const std::vector<PatchSubject>& subjects) {
   for (const PatchSubject& subject : subjects) {
     const Source& source = subject.shader->source;
     if (source.units.empty() || is_hlsl(source) || is_built_in(source.name))
-      throw InputError("{}: a patch is for your own GLSL source", source.name);
+      throw InputError(
+          "{}: a patch is for your own GLSL source; for HLSL, SPIR-V or a built-in workload, use "
+          "--to=vulkan-glsl",
+          source.name);
   }
   std::vector<PatchedFile> fixed = files_of(subjects);
   for (const PatchSubject& subject : subjects) patch::patch_leniencies(fixed, subject);
@@ -154,8 +157,8 @@ std::string vulkan_patch(const std::vector<PatchSubject>& subjects) {
     }
   }
   throw InputError(
-      "no patch makes it valid for Vulkan, as where a macro declares its resources; "
-      "--to=vulkan-glsl rewrites it whole. With what could be patched:\n{}",
+      "no patch makes it valid for Vulkan, which happens when a macro declares the resources. Use "
+      "--to=vulkan-glsl, which rewrites the whole shader. These errors remain after patching:\n{}",
       complaint);
 }
 

@@ -5,12 +5,18 @@
 #include <charconv>
 #include <deque>
 
-#include "compiler/patch/declarations.hpp"
+#include "compiler/glsl/declarations.hpp"
+#include "compiler/glsl/text_edits.hpp"
 #include "compiler/patch/patched_file.hpp"
 
 namespace cc::patch {
 namespace {
 
+using glsl::Declarator;
+using glsl::ResourceDeclaration;
+using glsl::TextEdits;
+using glsl::Token;
+using glsl::Tokens;
 using Form = ResourceDeclaration::Kind;
 
 std::string written_name(std::string name) {
@@ -62,7 +68,7 @@ using UniformGroup = std::vector<const ResourceDeclaration*>;
 class DeclarationPatch {
 public:
   DeclarationPatch(PatchedFile& file, bool gathers) : file_(file), edits_(file.text) {
-    for (const Token& token : tokens_of(file.text)) {
+    for (const Token& token : glsl::tokenize(file.text)) {
       words_.emplace(token.text);
       if (token.directive == "undef" || token.directive == "include")
         redefinitions_.insert(token.at);
@@ -250,7 +256,7 @@ private:
   }
 
   bool has_directive(std::size_t at, std::size_t end) const {
-    return std::ranges::any_of(tokens_of(edits_.text().substr(at, end - at)),
+    return std::ranges::any_of(glsl::tokenize(edits_.text().substr(at, end - at)),
                                [](const Token& token) { return token.directive != "define"; });
   }
 

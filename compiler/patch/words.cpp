@@ -3,22 +3,23 @@
 #include <fmt/format.h>
 
 #include "compiler/front/glslang.hpp"
+#include "compiler/glsl/text_edits.hpp"
 #include "compiler/patch/patched_file.hpp"
-#include "compiler/patch/tokens.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace cc::patch {
 namespace {
 
-Tokens on_line(Tokens tokens, std::size_t line) {
-  const auto found = std::ranges::equal_range(tokens, line, {}, &Token::line);
-  return {found.begin(), found.end()};
-}
+using glsl::TextEdits;
+using glsl::Token;
+using glsl::Tokens;
+
+Tokens on_line(Tokens tokens, std::size_t line) { return glsl::on_lines(tokens, line, line); }
 
 /// Makes a line's tokens those of `wanted`, and keeps what stands around those that differ.
 void match_line(TextEdits& edits, Tokens own, const std::string& wanted) {
-  const std::vector<Token> all = tokens_of(wanted);
+  const std::vector<Token> all = glsl::tokenize(wanted);
   Tokens others = all;
   if (own.size() == others.size()) {
     for (std::size_t i = 0; i < own.size(); ++i) {
@@ -54,7 +55,7 @@ public:
   WordPatch(const PatchedFile& file, int least_version)
       : file_(file),
         least_version_(least_version),
-        tokens_(tokens_of(file.text)),
+        tokens_(glsl::tokenize(file.text)),
         edits_(file.text) {}
 
   std::string apply() {
@@ -147,9 +148,9 @@ void patch_leniencies(std::vector<PatchedFile>& files, const PatchSubject& subje
   const Source written = load_source(subject.request.files, subject.request.include_dirs);
   const Source fixed = compile_glsl(shader.source).fixed;
   if (!fixed.withheld_formats.empty())
-    throw InputError("{}: no patch can fix this. {}", shader.leniencies.back().where,
-                     shader.leniencies.back().text);
-  std::map<std::string, std::string> changed;  // By "file:line".
+    throw InputError("{}: no patch can fix this. {}", shader.leniencies.back().location,
+                     shader.leniencies.back().sentences());
+  std::map<SourceLocation, std::string> changed;
   for (std::size_t unit = 0; unit < written.units.size(); ++unit) {
     const std::vector<std::string> before = split(written.units[unit].body, '\n');
     const std::vector<std::string> after = split(fixed.units[unit].body, '\n');
@@ -159,10 +160,10 @@ void patch_leniencies(std::vector<PatchedFile>& files, const PatchSubject& subje
     }
   }
   for (PatchedFile& file : files) {
-    const std::vector<Token> tokens = tokens_of(file.text);
+    const std::vector<Token> tokens = glsl::tokenize(file.text);
     TextEdits edits(file.text);
     for (const std::size_t line : file.live_lines) {
-      if (const auto wanted = changed.find(fmt::format("{}:{}", file.path.string(), line));
+      if (const auto wanted = changed.find({.file = file.path.string(), .line = line});
           wanted != changed.end())
         match_line(edits, on_line(tokens, line), wanted->second);
     }

@@ -124,8 +124,9 @@ void Revision::provide(const Path& copy) {
   const Path mirror = copy_of("/");
   if (!is_inside(copy, mirror)) {
     if (is_file(copy))
-      add_once(warnings_, fmt::format("{} is named by its absolute path, so {} has it as it is now",
-                                      copy.string(), name_));
+      add_once(warnings_,
+               fmt::format("{} is named by its absolute path, so {} uses the file as it is now",
+                           copy.string(), name_));
     return;
   }
   if (is_file(copy)) return;
@@ -144,11 +145,12 @@ void Revision::provide(const Path& copy) {
       std::filesystem::weakly_canonical(*file) != *file)
     return;
   create_symlink(*file, copy_of(*file));
-  add_once(warnings_, is_inside(*file, root_)
-                          ? fmt::format("git does not track {}, so {} has it as it is now",
-                                        file->lexically_relative(root_).string(), name_)
-                          : fmt::format("{} is outside the repository, so {} has it as it is now",
-                                        file->string(), name_));
+  add_once(warnings_,
+           is_inside(*file, root_)
+               ? fmt::format("git does not track {}, so {} uses the file as it is now",
+                             file->lexically_relative(root_).string(), name_)
+               : fmt::format("{} is outside the repository, so {} uses the file as it is now",
+                             file->string(), name_));
 }
 
 }  // namespace cc

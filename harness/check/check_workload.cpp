@@ -4,6 +4,7 @@
 
 #include "harness/check/settings.hpp"
 #include "harness/check/subgroup_sizes.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/verify/verify.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -183,22 +184,23 @@ private:
     } else if (!is_whole && sampled_jobs_++ < most_sampling_notes) {
       note(
           "{}{} of {} workgroups were run, to save time: each dispatch's first and last, and "
-          "others "
-          "spread between. What comes of the rest was not judged; --full runs them all.",
+          "others spread between. Whatever depends on the rest was not checked; --full runs them "
+          "all.",
           with, with_commas(static_cast<double>(schedule.groups_run())),
           with_commas(static_cast<double>(schedule.groups_asked())));
     }
     if (is_whole && outcome.muted_groups != 0)
       note(
-          "{} workgroups branch on what a fault or a skipped pass left, and were not judged from "
-          "there.",
+          "{} workgroups branch on data that a fault or a skipped pass left unknown, and were not "
+          "checked after that branch.",
           with_commas(static_cast<double>(outcome.muted_groups)));
     for (const std::string& reason : outcome.skipped) note("{}", reason);
     for (const auto& [place, description] : outcome.cautions) {
       if (cautioned_.insert(place).second)
-        report_.cautions.push_back(fmt::format("{}:{}: {}", place.file, place.line, description));
+        report_.cautions.push_back(
+            {.kind = caution_kind, .location = place, .message = description});
     }
-    for (const interpreter::Place& place : outcome.overreads) {
+    for (const SourceLocation& place : outcome.overreads) {
       if (outcome.findings.empty())
         note(
             "{}:{} reads out of bounds, and the value is discarded. A GPU that makes the read may "
@@ -262,13 +264,13 @@ private:
   bool has_given_up_ = false;  ///< On a workgroup that took too long.
   bool was_sampling_ = false;  ///< When it did.
   std::set<std::string> keys_;
-  std::set<interpreter::Place> cautioned_;
+  std::set<SourceLocation> cautioned_;
   CheckReport report_;
 };
 
 }  // namespace
 
-std::string WorkloadFinding::message() const {
+Diagnostic WorkloadFinding::diagnostic() const {
   std::string text = finding.description;
   if (finding.invocations != 0) {
     const std::string invocation = interpreter::format_invocation(finding.invocation);
@@ -281,15 +283,10 @@ std::string WorkloadFinding::message() const {
     text +=
         (pass.empty() ? "" : " of " + pass) + (setting.empty() ? "." : ", with " + setting + ".");
   }
-  text += " " + finding.fix;
+  std::string fix = finding.fix;
   if (rests_on_guesses)
-    text += " The sizes and inputs were guessed, and 'compare init' prints them as a file to edit.";
-  return text;
-}
-
-std::string WorkloadFinding::line() const {
-  return fmt::format("{}:{}: {}: {}", finding.place.file, finding.place.line, name_of(finding.kind),
-                     message());
+    fix += " The sizes and inputs were guessed, and 'compare init' prints them as a file to edit.";
+  return {.kind = name_of(finding.kind), .location = finding.place, .message = text, .fix = fix};
 }
 
 CheckReport check_workload(const Workload& workload, const CheckOptions& options,

@@ -17,16 +17,16 @@ struct WorkloadFinding {
   bool is_count_partial = false;
   bool rests_on_guesses = false;
 
-  /// All that there is to say, in sentences.
-  std::string message() const;
-  /// "FILE:LINE: KIND: message".
-  std::string line() const;
+  /// The finding as the user sees it, with the invocations and the setting that it happened in.
+  Diagnostic diagnostic() const;
 };
+
+inline constexpr const char* caution_kind = "caution";
 
 struct CheckReport {
   std::vector<WorkloadFinding> findings;
-  /// "FILE:LINE: sentences", of what is no fault, but may give other results on another GPU.
-  std::vector<std::string> cautions;
+  /// Lines that have no fault, but may give other results on another GPU.
+  std::vector<Diagnostic> cautions;
   std::vector<std::string> notes;    ///< What was skipped or shrunk, and what the outputs showed.
   bool is_complete = true;           ///< Every invocation that was asked for was run and judged.
   bool has_run = false;              ///< Some were.

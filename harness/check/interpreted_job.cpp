@@ -53,8 +53,8 @@ const InterpretedJob::Lowered& InterpretedJob::lowered(const Dispatch& dispatch)
   return entry->second;
 }
 
-std::map<std::size_t, std::vector<interpreter::Place>> InterpretedJob::subgroup_uses() {
-  std::map<std::size_t, std::vector<interpreter::Place>> uses;
+std::map<std::size_t, std::vector<SourceLocation>> InterpretedJob::subgroup_uses() {
+  std::map<std::size_t, std::vector<SourceLocation>> uses;
   for (std::size_t position = 0; position < loaded_.command_count(); ++position) {
     const Dispatch* dispatch = loaded_.plan().commands[position].dispatch();
     if (dispatch == nullptr) continue;
@@ -102,7 +102,8 @@ void InterpretedJob::run_dispatch(std::size_t position) {
 }
 
 Interpretation InterpretedJob::run_once(interpreter::RacyReads& early, bool is_second_run) {
-  interpreter::Interpreter interpreter(variation_, early, is_second_run, clock_);
+  interpreter::RaceDetector races(early, is_second_run);
+  interpreter::Interpreter interpreter(variation_, {&races});
   if (trusts_samples_) interpreter.trust_samples();
   interpreter_ = &interpreter;
   outcome_ = {};

@@ -2,6 +2,7 @@
 // behaviour, and harness/witness to get outputs that owe nothing to any driver.
 #pragma once
 
+#include "compiler/interpreter/observers/race_detector.hpp"
 #include "harness/check/group_schedule.hpp"
 #include "harness/check/host_device.hpp"
 #include "harness/execute/loaded_job.hpp"
@@ -11,9 +12,9 @@ namespace cc {
 /// What one iteration of a job showed.
 struct Interpretation {
   std::vector<interpreter::Finding> findings;
-  std::set<interpreter::Place> overreads;
-  std::map<interpreter::Place, std::string> cautions;
-  std::optional<interpreter::Place> given_up;
+  std::set<SourceLocation> overreads;
+  std::map<SourceLocation, std::string> cautions;
+  std::optional<SourceLocation> given_up;
   bool is_stopped = false;  ///< The commands after some dispatch were not run.
   std::size_t muted_groups = 0;
   bool has_read_unknown = false;
@@ -37,7 +38,7 @@ public:
 
   /// Where each dispatch's shader depends on subgroups, by position in the plan: its operations
   /// on them, or else its variables of them.
-  std::map<std::size_t, std::vector<interpreter::Place>> subgroup_uses();
+  std::map<std::size_t, std::vector<SourceLocation>> subgroup_uses();
   bool has_matrices();
 
   /// The first call fixes which workgroups the schedule runs.
@@ -57,7 +58,6 @@ private:
   DeviceSession session_;
   LoadedJob loaded_;
   std::vector<GroupSchedule::Outlook> outlooks_;  ///< By position.
-  std::uint32_t clock_ = 0;
   interpreter::Variation variation_;
   bool trusts_samples_ = false;
   std::map<const Shader*, Lowered> programs_;

@@ -65,9 +65,10 @@ public:
       return explained_.contains(finding.key);
     });
     finding_->description = fmt::format(
-        "The job depends on the size of a subgroup, which this line brings in{}: with {} it {}. {}",
+        "The results depend on the subgroup size, which this line uses{}: with {} the shader {}. "
+        "{}",
         other_uses_.empty() ? "" : fmt::format(" (see also {})", fmt::join(other_uses_, ", ")),
-        fmt::join(sizes_, ", "), explained_.empty() ? "does not do as it does with 32" : "fails",
+        fmt::join(sizes_, ", "), explained_.empty() ? "behaves differently than with 32" : "fails",
         finding_->description);
     usual_.findings.push_back(*finding_);
   }
@@ -91,13 +92,13 @@ private:
     sizes_.insert(size);
     if (finding_) return;
     const auto after = uses_.upper_bound(dispatch);
-    const std::vector<interpreter::Place>& uses =
+    const std::vector<SourceLocation>& uses =
         (after == uses_.begin() ? after : std::prev(after))->second;
-    interpreter::Place place = uses.front();
-    for (const interpreter::Place& use : uses) {
+    SourceLocation place = uses.front();
+    for (const SourceLocation& use : uses) {
       if (use.file == symptom.place.file && use.line <= symptom.place.line) place = use;
     }
-    for (const interpreter::Place& use : uses) {
+    for (const SourceLocation& use : uses) {
       if (use != place && other_uses_.size() < 6)
         other_uses_.push_back(interpreter::name_from(place, use));
     }
@@ -110,7 +111,7 @@ private:
     finding_->other = where.empty() ? std::nullopt : std::optional(symptom.place);
     finding_->description = fmt::format("With {}{}: {}", size, where, symptom.description);
     finding_->fix =
-        "Go by gl_SubgroupSize and gl_NumSubgroups rather than a constant, and size arrays for "
+        "Use gl_SubgroupSize and gl_NumSubgroups rather than a constant, and size arrays for "
         "subgroups of 4.";
   }
 
@@ -144,7 +145,7 @@ private:
 
   InterpretedJob& job_;
   Interpretation& usual_;
-  std::map<std::size_t, std::vector<interpreter::Place>> uses_ = job_.subgroup_uses();
+  std::map<std::size_t, std::vector<SourceLocation>> uses_ = job_.subgroup_uses();
   std::vector<std::string> other_uses_;
   std::vector<const Resource*> results_;
   std::vector<Bytes> outputs_;

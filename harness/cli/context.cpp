@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/job/job.hpp"
+#include "harness/job/resolve.hpp"
 #include "support/error.hpp"
 #include "support/os/platform.hpp"
 #include "support/text.hpp"
@@ -73,13 +74,18 @@ DeviceInventory Context::inventory() {
   for (const Absence& absence : inventory.absent)
     terminal.complain("warning", fmt::format("{} is not available: {}", absence.backend->api.title,
                                              absence.reason));
-  if (inventory.devices.empty()) throw Error("no API offers a device, so nothing can run");
+  if (inventory.devices.empty())
+    throw Error(
+        "no API offers a device, so nothing can run; 'compare devices' says which drivers are "
+        "missing");
   const std::vector<const PhysicalDevice*> chosen =
       select_devices(inventory.devices, options.device);
   for (const std::string& api : options.apis) {
     if (std::ranges::any_of(chosen, [&](const auto* device) { return device->info_for(api); }))
       continue;
-    terminal.complain("error", fmt::format("--api asks for {}, and no chosen device has it", api));
+    terminal.complain("error", fmt::format("--api asks for {}, and no chosen device has it; "
+                                           "'compare devices' lists each device's APIs",
+                                           api));
     lacks_named_api = true;
   }
   for (const PhysicalDevice* device : chosen) {

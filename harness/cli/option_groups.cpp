@@ -33,7 +33,7 @@ std::vector<std::string> values_in(const std::string& text) {
 }  // namespace
 
 double number_in(const std::string& text, const std::string& option) {
-  return evaluate({.text = text, .where = option}, {});
+  return evaluate({.text = text, .where = {option}}, {});
 }
 
 Seconds seconds_in(const std::string& text, const std::string& option) {
@@ -173,7 +173,8 @@ void OptionGroups::add_measuring(CLI::App& app) {
 
 void OptionGroups::add_running(CLI::App& app) {
   add(app, "--filter,--benchmark_filter", "REGEX",
-      "Run the cases whose names, workload/api/device, hold a match", into(options_.filter));
+      "Run the cases whose names (workload/api/device) match this regular expression",
+      into(options_.filter));
   app.add_flag("--list,--benchmark_list_tests", options_.list,
                "Print the case names and run nothing");
   add_measuring(app);
@@ -201,7 +202,7 @@ void OptionGroups::add_benchmark_flags(CLI::App& app) {
   add(app, "--benchmark_repetitions", "N", "Take N samples, and give each a row",
       [this](const std::string& text) {
         options_.run.samples =
-            evaluate_count({.text = text, .where = "--benchmark_repetitions"}, {}, "it", 1, 1000);
+            evaluate_count({.text = text, .where = {"--benchmark_repetitions"}}, {}, "it", 1, 1000);
       });
   add(app, "--benchmark_min_time", "SECONDS|Nx",
       "Time each case, or each repetition, for this long; or put N iterations in each sample",
@@ -209,7 +210,7 @@ void OptionGroups::add_benchmark_flags(CLI::App& app) {
         const std::string option = "--benchmark_min_time";
         if (text.ends_with('x')) {
           options_.run.iterations =
-              evaluate_count({.text = text.substr(0, text.size() - 1), .where = option}, {}, "it",
+              evaluate_count({.text = text.substr(0, text.size() - 1), .where = {option}}, {}, "it",
                              1, 1'000'000'000);
         } else {
           options_.run.sample_time = seconds_in(text, option);

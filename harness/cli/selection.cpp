@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "harness/job/resolve.hpp"
 #include "harness/job/variants.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,7 @@
 #include "harness/execute/device_session.hpp"
 
 #include "harness/execute/limits.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/workload/points.hpp"
 #include "support/os/captured_errors.hpp"
 

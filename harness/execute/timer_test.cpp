@@ -10,9 +10,9 @@ namespace {
 
 std::string judge(const Elapsed& brief, const Elapsed& longer, double longer_dispatches) {
   if (longer.device < 2 * brief.device && longer.host > 2.5 * brief.host) {
-    return fmt::format("it does not grow with the work ({} and then {} for four times as much)",
-                       format_time(brief.device.count() * 1e9),
-                       format_time(longer.device.count() * 1e9));
+    return fmt::format(
+        "its readings do not grow with the work ({} and then {} for four times as much)",
+        format_time(brief.device.count() * 1e9), format_time(longer.device.count() * 1e9));
   }
   if (agrees_with_host(longer, longer_dispatches, 0.85)) return "";
   return fmt::format("it read {} where the host clock read {}",
@@ -42,7 +42,7 @@ TimerTest test_timer(DeviceSession& session) {
   const Bytes counts = loaded.read(loaded.job().resource("counts"));
   if (std::ranges::any_of(loaded.job().resources,
                           [&](const Resource& each) { return counts == contents.initial(each); }))
-    throw Error("the driver takes work and executes nothing, so nothing is timed");
+    throw Error("the driver accepts work but executes nothing, so nothing is timed");
   if (session.traits().timer.valid_bits == 0) return {.fault = "the device has none"};
   // An emulator would spend a case's whole timeout on the dispatches that follow.
   if (is_slow) {

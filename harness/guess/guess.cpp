@@ -82,7 +82,7 @@ public:
   void add_pass(const Path& spelling, const ShaderOptions& options) {
     add_parameter();
     assumptions_.push_back(grid_.threads.empty()
-                               ? "one workgroup, since the shader does not tell workgroups apart"
+                               ? "one workgroup, since the shader does not use its workgroup's ID"
                                : fmt::format("{} threads", fmt::join(grid_.threads, " x ")));
     std::ranges::for_each(interface_.size_constants, std::bind_front(&Guesser::size_group, this));
     // Of several views of one buffer, the one that it is named after decides its contents.

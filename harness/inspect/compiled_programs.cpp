@@ -2,6 +2,7 @@
 
 #include "backends/radeonsi_listing.hpp"
 #include "harness/execute/loaded_job.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/results/code_figures.hpp"
 #include "harness/tune/tuner.hpp"
 #include "support/error.hpp"

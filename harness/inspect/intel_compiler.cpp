@@ -39,7 +39,7 @@ public:
     Target opencl_target = opencl_target_of(target);
     opencl_target.subgroup_size = subgroup_size(spec.settings);
     if (const std::uint32_t size = opencl_target.subgroup_size.value_or(8); size < 8 || size > 32)
-      throw Unsupported("the device's subgroups are of 8 to 32");
+      throw Unsupported("the device's subgroup size must be 8 to 32");
     const Translation translation = translate_to_opencl(
         *spec.shader, optimise(spec.shader->spirv, spec.settings.get<SpirvOpt>()), spec.bound,
         opencl_target);

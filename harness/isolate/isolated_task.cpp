@@ -2,22 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "harness/isolate/worker.hpp"
-#include "support/os/running_program.hpp"
-
 namespace cc {
 
 IsolatedTask::IsolatedTask(const Isolation& isolation, const Request& request)
-    : isolation_(&isolation), child_([&](LineChannel& parent) {
-        if (isolation.launcher.empty()) {
-          serve_request(parent, isolation.backends, isolation.catalog);
-          return;
-        }
-        std::vector<std::string> command = isolation.launcher;
-        command.insert(command.end(), {program_file(), worker_argument});
-        become_program(command, parent.socket());
-      }) {
-  child_.channel().send(serialise(request));
+    : isolation_(&isolation), child_(isolation.launcher) {
+  child_.channel().send(serialise(isolation.setup));
+  child_.channel().send(serialise(request, isolation.catalog));
 }
 
 std::optional<Message> IsolatedTask::poll() {

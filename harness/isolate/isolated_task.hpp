@@ -11,9 +11,10 @@ namespace cc {
 struct Isolation {
   std::span<const Backend> backends;
   Catalog catalog;
+  WorkerSetup setup;
   /// Once it is true, nothing is waited for.
   std::function<bool()> interrupted = [] { return false; };
-  /// If there is one, a worker is this program run afresh by that command, and not a mere fork.
+  /// The command that starts workers on other drivers than the system's. It is usually empty.
   std::vector<std::string> launcher;
 };
 

@@ -5,6 +5,7 @@
 
 namespace cc {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, offline_target, offline_timeout_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseProgress, place, stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CandidateProgress, candidate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, place, row)
@@ -12,7 +13,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, test, status, verdict, figures, colu
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompiledShader, workload, shader, pass, target, api, driver,
                                    params, axes, refusal, is_fault, invocations, statistics,
                                    assembly, warnings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Notice, text, awaits_user, is_caution)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, kind, location, message, fix)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Notice, text, awaits_user)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ended, failure)
 
 namespace {
@@ -26,6 +29,10 @@ Message message_numbered(std::size_t wanted, const Json& body) {
 }
 
 }  // namespace
+
+std::string serialise(const WorkerSetup& setup) { return dump(setup); }
+
+WorkerSetup read_setup(const std::string& line) { return Json::parse(line); }
 
 std::string serialise(const Message& message) {
   return dump({{"kind", message.index()},

@@ -1,5 +1,5 @@
-// The messages between the main process and a worker. The main process sends one Request, and the
-// worker answers with Messages until it sends Ended. Each is one line of JSON.
+// The messages between the main process and a worker. The main process sends a WorkerSetup and one
+// Request, and the worker answers with Messages until it sends Ended. Each is one line of JSON.
 #pragma once
 
 #include <deque>
@@ -11,6 +11,13 @@
 #include "harness/probes/self_tests.hpp"
 
 namespace cc {
+
+/// Chooses the back ends that a worker has.
+struct WorkerSetup {
+  /// If this names an Intel target, its offline compiler takes the place of the real back ends.
+  std::string offline_target;
+  double offline_timeout_seconds = 0;
+};
 
 struct ListDevices {
   const Backend* backend = nullptr;  ///< Null for the monitors.
@@ -35,7 +42,7 @@ struct ShowOutputs {
   std::vector<std::string> titles;  ///< Of its cases.
 };
 
-/// Answered with a Notice for each finding of the checker.
+/// Answered with a Diagnostic for each of the checker's findings and cautions.
 struct CheckTrial {
   Trial trial;
 };
@@ -71,7 +78,6 @@ struct CaseResult {
 struct Notice {
   std::string text;
   bool awaits_user = false;  ///< From now on the worker may take any time.
-  bool is_caution = false;   ///< From the checker, and not a finding.
 };
 
 struct Ended {
@@ -79,11 +85,13 @@ struct Ended {
 };
 
 using Message = std::variant<DeviceInfo, CaseProgress, CandidateProgress, CaseResult, Finding,
-                             CompiledShader, Notice, Ended>;
+                             CompiledShader, Diagnostic, Notice, Ended>;
 
-std::string serialise(const Request& request);
+std::string serialise(const WorkerSetup& setup);
+std::string serialise(const Request& request, Catalog catalog);
 std::string serialise(const Message& message);
 
+WorkerSetup read_setup(const std::string& line);
 Message read_message(const std::string& line);
 
 /// A request, with the workloads and devices that it points to.

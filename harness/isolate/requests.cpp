@@ -61,6 +61,8 @@ DeviceOptions read_options(const Json& json) {
 
 class RequestWriter {
 public:
+  explicit RequestWriter(Catalog catalog) : catalog_(catalog) {}
+
   std::string write(const Request& request) {
     Json json = std::visit([&](const auto& kind) { return body(kind); }, request);
     for (const Workload* workload : workloads_) {
@@ -73,7 +75,7 @@ public:
                                    {"given", shader_options_json(workload->given)},
                                    {"set_as_real", workload->set_as_float}});
       if (workload->registration != nullptr)
-        json["workloads"].back()["registered"] = exact(workload->registration->file);
+        json["workloads"].back()["registered"] = workload->registration - catalog_.data();
       if (workload->growth) json["workloads"].back()["growth"] = *workload->growth;
     }
     for (const PhysicalDevice* device : devices_) {
@@ -165,6 +167,7 @@ private:
     return {{"do", "check"}, {"trial", trial_json(request.trial)}};
   }
 
+  Catalog catalog_;
   std::vector<const Workload*> workloads_;
   std::vector<const PhysicalDevice*> devices_;
 };
@@ -183,8 +186,7 @@ public:
       entry.at("set_as_real").get_to(workload.set_as_float);
       if (entry.contains("growth")) workload.growth = entry.at("growth").get<Growth>();
       if (entry.contains("registered"))
-        workload.registration = &*std::ranges::find(
-            catalog_, Path(exact_text(entry.at("registered"))), &Registration::file);
+        workload.registration = &registration(entry.at("registered"));
       become(workload, {.name = exact_text(entry.at("variant")),
                         .shader = exact_text(entry.at("shader")),
                         .passes = entry.at("passes")});
@@ -198,6 +200,13 @@ public:
   }
 
 private:
+  const Registration& registration(std::size_t index) const {
+    if (index >= catalog_.size())
+      throw Error(
+          "main() runs again in each worker, and must register the same workloads each time");
+    return catalog_[index];
+  }
+
   const Backend* backend(const Json& json) const {
     return find_backend(backends_, json.at("api").get<std::string>());
   }
@@ -266,7 +275,9 @@ private:
 
 }  // namespace
 
-std::string serialise(const Request& request) { return RequestWriter().write(request); }
+std::string serialise(const Request& request, Catalog catalog) {
+  return RequestWriter(catalog).write(request);
+}
 
 ReceivedRequest read_request(const std::string& line, std::span<const Backend> backends,
                              Catalog catalog) {

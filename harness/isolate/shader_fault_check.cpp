@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/verify/cross_check.hpp"
+#include "harness/check/check_workload.hpp"
 
 namespace cc {
 namespace {
@@ -26,20 +26,21 @@ bool runs_own_kernel(const std::vector<Pass>& passes, const std::string& api) {
   });
 }
 
-void clear_of_blame(Row& row, const std::string& finding) {
+void clear_of_blame(Row& row, const Diagnostic& finding) {
   row.disputed = row.status == Status::wrong;
-  row.shader_fault = finding;
-  row.reason = fmt::format("the shader is at fault, at {} In this run, {}", finding,
-                           row.reason.substr(0, row.reason.find(no_majority)));
+  row.shader_fault = finding.compiler_style();
+  if (row.symptom.empty()) row.symptom = row.reason;
+  row.reason =
+      fmt::format("the shader is at fault, at {} In this run, {}", row.shader_fault, row.symptom);
 }
 
-std::string without_finding(const Outcome& outcome, const std::vector<std::string>& cautions) {
+std::string without_finding(const Outcome& outcome, const std::vector<Diagnostic>& cautions) {
   if (!outcome.failure.empty())
     return fmt::format("'compare check' may find the cause; here {}.", outcome.failure);
   if (cautions.empty()) return "'compare check' finds no undefined behaviour to explain it.";
   return fmt::format("'compare check' finds no undefined behaviour, but the cause may be at {}{}",
-                     cautions.front(),
-                     cautions.size() == 1 ? "" : " It lists more lines of that sort.");
+                     cautions.front().text(),
+                     cautions.size() == 1 ? "" : " It lists more such lines.");
 }
 
 }  // namespace
@@ -71,14 +72,14 @@ void ShaderFaultCheck::judge_variant(const Trial& trial, const std::vector<Row*>
   if (isolation_->interrupted()) return;
   Seconds& spent = spent_[trial.workload];
   const Seconds allowed = std::min(patience - spent, std::max(timeout_, patience / 2));
-  std::vector<std::string> findings;
-  std::vector<std::string> cautions;
-  Outcome outcome{.failure = "its time was spent on other points"};
+  std::vector<Diagnostic> findings;
+  std::vector<Diagnostic> cautions;
+  Outcome outcome{.failure = "its time was used up on other sizes"};
   if (const Stopwatch stopwatch; allowed > Seconds{}) {
     outcome = IsolatedTask(*isolation_, CheckTrial{.trial = as_run(trial, *accused.front())})
                   .wait(allowed, [&](const Message& message) {
-                    const auto& notice = std::get<Notice>(message);
-                    (notice.is_caution ? cautions : findings).push_back(notice.text);
+                    const auto& found = std::get<Diagnostic>(message);
+                    (found.kind == caution_kind ? cautions : findings).push_back(found);
                   });
     spent += stopwatch.elapsed();
   }

@@ -7,6 +7,7 @@
 #include "backends/monitors/nvml.hpp"
 #include "backends/radeonsi_listing.hpp"
 #include "harness/check/check_workload.hpp"
+#include "harness/inspect/intel_compiler.hpp"
 #include "harness/isolate/protocol.hpp"
 #include "harness/peak/host_cpu.hpp"
 #include "harness/verify/side_by_side.hpp"
@@ -93,9 +94,8 @@ void serve(const CheckTrial& request, const Send& send) {
                                              .scale = scale_for(*trial.workload, *trial.device),
                                              .tries_candidates = false},
                                             shaders);
-  for (const WorkloadFinding& found : report.findings) send(Notice{.text = found.line()});
-  for (const std::string& caution : report.cautions)
-    send(Notice{.text = caution, .is_caution = true});
+  for (const WorkloadFinding& found : report.findings) send(found.diagnostic());
+  std::ranges::for_each(report.cautions, send);
 }
 
 void serve(const CompileTrials& request, const Send& send) {
@@ -117,16 +117,27 @@ void serve(const CompileTrials& request, const Send& send) {
   }
 }
 
+std::string next_line(LineChannel& parent) {
+  while (!parent.ended()) {
+    if (auto line = parent.receive(std::chrono::seconds(1))) return std::move(*line);
+  }
+  throw Error("the main process has gone");
+}
+
 }  // namespace
 
 void serve_request(LineChannel& parent, std::span<const Backend> backends, Catalog catalog) {
   const Send send = [&](const Message& message) { parent.send(serialise(message)); };
-  std::optional<std::string> line;
-  while (!line && !parent.ended()) line = parent.receive(std::chrono::seconds(1));
-  if (!line) return;
   Ended ended;
   try {
-    const ReceivedRequest received = read_request(*line, backends, catalog);
+    const WorkerSetup setup = read_setup(next_line(parent));
+    std::vector<Backend> offline;
+    if (!setup.offline_target.empty()) {
+      offline.push_back(intel_compiler(find_target(setup.offline_target),
+                                       Seconds(setup.offline_timeout_seconds)));
+      backends = offline;
+    }
+    const ReceivedRequest received = read_request(next_line(parent), backends, catalog);
     std::visit([&](const auto& request) { serve(request, send); }, received.request);
   } catch (const std::exception& error) {
     ended.failure = message_of(error);

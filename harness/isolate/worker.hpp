@@ -11,8 +11,4 @@ namespace cc {
 /// The whole life of a worker: it reads one request, does it, and says that it has ended.
 void serve_request(LineChannel& parent, std::span<const Backend> backends, Catalog catalog);
 
-/// The first argument of this program when a launcher starts it as a worker. Its channel is then
-/// its standard input.
-inline constexpr const char* worker_argument = "--as-worker";
-
 }  // namespace cc

@@ -309,7 +309,7 @@ private:
         a.declared.sampler == b.declared.sampler && a.declared.on_host == b.declared.on_host)
       return;
     throw InputError(
-        "{}: '{}' ({} bytes) and '{}' ({} bytes) must be alike in size, format and wrap",
+        "{}: '{}' ({} bytes) and '{}' ({} bytes) must be equal in size, format and wrap",
         pass.where, a.name, a.size_bytes, b.name, b.size_bytes);
   }
 

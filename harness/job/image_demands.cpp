@@ -1,7 +1,6 @@
 #include "harness/job/image_demands.hpp"
 
 #include <algorithm>
-#include <regex>
 
 #include "harness/job/subresources.hpp"
 
@@ -47,11 +46,13 @@ void add_shader_demands(const Job& job, const Launch& launch, const Interface& i
 /// such.
 void add_native_demands(const Job& job, const Kernel& kernel, const std::string& source,
                         Demands& demands) {
-  static const std::regex parameter(R"(\bimage[123]d\w*_t\s+(\w+))");
+  const std::vector<glsl::Token> tokens = glsl::tokenize(source);
   std::set<const Resource*> native;
-  for (auto match = std::sregex_iterator(source.begin(), source.end(), parameter);
-       match != std::sregex_iterator(); ++match)
-    native.insert(bound_resource(job.resources, *kernel.pass, {.names = {(*match)[1]}}));
+  for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+    if (tokens[at].text.starts_with("image") && tokens[at].text.ends_with("_t"))
+      native.insert(bound_resource(job.resources, *kernel.pass,
+                                   {.names = {std::string(tokens[at + 1].text)}}));
+  }
   for (const auto& [name, selection] : kernel.pass->bind) {
     if (selection.extents.layer) demands[selection.name].insert(ImageDemand::other_layers);
   }

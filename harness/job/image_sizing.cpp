@@ -212,7 +212,7 @@ ImageSpec image_spec_for(const Declaration& declared, const Views& views, const 
 }
 
 void require_sampler(const SamplerSpec& sampler, const ImageSpec& image, const std::string& name,
-                     const std::string& where) {
+                     const SourceLocation& where) {
   const Scalar scalar = image.format->scalar;
   if (scalar.is_integer() && sampler.blends())
     throw InputError("{}: '{}' holds integers, which cannot be filtered", where, name);

@@ -1,5 +1,5 @@
 // A Job is a workload at one set of parameter values, with every expression evaluated, every shader
-// compiled and every resource sized. It belongs to no API. `resolve` makes one, and
+// compiled and every resource sized. It belongs to no API. resolve.hpp makes one, and
 // harness/execute/loaded_job.hpp puts it on a device.
 #pragma once
 
@@ -118,9 +118,6 @@ struct Job {
   /// Whether it has anything that such an axis bears on.
   bool has(Axis::Scope scope) const;
 };
-
-/// Allocates nothing large. Throws InputError with the file, line and cause.
-Job resolve(const Workload& workload, const Params& params, ShaderCache& shaders);
 
 Size3 groups_of(const Launch& launch, const Pass& pass, const Size3& local_size);
 

@@ -33,7 +33,7 @@ ImageSpec image_spec_for(const Declaration& declared, const Views& views, const 
 
 /// Throws InputError, which starts with `where`, unless the sampler suits the image.
 void require_sampler(const SamplerSpec& sampler, const ImageSpec& image, const std::string& name,
-                     const std::string& where);
+                     const SourceLocation& where);
 
 /// Throws InputError if the host could not hold that much twice over.
 void require_bytes(const Declaration& declared, double bytes);

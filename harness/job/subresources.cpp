@@ -156,7 +156,7 @@ void require_valid_copy(const Job& job, const Transfer& copy) {
   };
   const Pass& pass = *copy.pass;
   if (describe(from, source) != describe(to, target))
-    throw InputError("{}: '{}' ({}) and '{}' ({}) must be alike in size and format for {} to copy",
+    throw InputError("{}: '{}' ({}) and '{}' ({}) must be equal in size and format for {} to copy",
                      pass.where, from.name, describe(from, source), to.name, describe(to, target),
                      pass.label);
   if (&from == &to && (is_of_image(source) ? source.levels.overlaps(target.levels) &&

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <regex>
 #include <set>
 
+#include "compiler/glsl/tokens.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -36,7 +36,7 @@ std::string misfit(const Field& field, const std::vector<double>& values) {
       return fmt::format("has type {}, which cannot hold {}", type_name(field),
                          format_number(value));
     if (scalar.is_integer() && std::abs(value) >= 0x1p53)
-      return "passes 2^53, the limit for exact whole numbers in a workload file";
+      return "exceeds 2^53, the limit for exact whole numbers in a workload file";
   }
   return "";
 }
@@ -58,13 +58,19 @@ void copy_initialisers(const Binding& from, const Binding& block, Bytes& bytes) 
   }
 }
 
+/// Whether a user's OpenCL kernel may have a parameter of that name.
+bool has_parameter(std::string_view source, const std::string& name) {
+  const std::vector<glsl::Token> tokens = glsl::tokenize(source);
+  return std::min(glsl::find(tokens, {name, ","}), glsl::find(tokens, {name, ")"})) < tokens.size();
+}
+
 }  // namespace
 
 void require_valid_uniforms(const Pass& pass, const Uniforms& uniforms,
                             const std::vector<const Binding*>& blocks,
                             const std::string& native_source, bool allows_spare) {
   for (const auto& [name, exprs] : pass.uniforms) {
-    const std::string& where = exprs.front().where;
+    const SourceLocation& where = exprs.front().where;
     bool declared = false;
     for (const Binding* block : blocks) {
       const auto field = find_member(*block, name);
@@ -73,10 +79,7 @@ void require_valid_uniforms(const Pass& pass, const Uniforms& uniforms,
       if (const std::string problem = misfit(*field, uniforms.at(name)); !problem.empty())
         throw InputError("{}: uniform '{}' of {} {}", where, name, pass.label, problem);
     }
-    if (declared || allows_spare ||
-        (is_identifier(name) &&
-         std::regex_search(native_source, std::regex("\\b" + name + "\\s*[,)]"))))
-      continue;
+    if (declared || allows_spare || has_parameter(native_source, name)) continue;
     std::vector<std::string> names;
     for (const Binding* block : blocks)
       std::ranges::transform(block->layout.fields, std::back_inserter(names), plain_name);

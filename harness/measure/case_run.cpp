@@ -5,6 +5,7 @@
 #include "backends/monitors/nvml.hpp"
 #include "harness/execute/gpu_clock.hpp"
 #include "harness/execute/timer_test.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/job/variants.hpp"
 #include "harness/measure/energy.hpp"
 #include "harness/measure/roofline.hpp"
@@ -58,19 +59,19 @@ Row blank_row(const Trial& trial, const Case& which) {
   for (const Tunable& tunable : free_tunables(trial, which)) {
     if (tunable.is_float) floats.push_back(tunable.name);
   }
-  return {.name = case_name(trial, which),
-          .workload = trial.workload->name,
-          .workload_hash = trial.workload_of(which).hash,
-          .api = which.backend->name(),
-          .device = trial.device->id,
-          .params = trial.point.requested,
-          .axes = which.axes,
-          .requested = {.params = trial.point.requested,
-                        .axes = which.axes,
-                        .quick = trial.point.quick},
-          .variant = trial.workload_of(which).variant.name,
-          .first_variant = which.variant != nullptr ? trial.workload->variant.name : "",
-          .real_tunables = floats};
+  return {{.name = case_name(trial, which),
+           .workload = trial.workload->name,
+           .workload_hash = trial.workload_of(which).hash,
+           .api = which.backend->name(),
+           .device = trial.device->id,
+           .params = trial.point.requested,
+           .axes = which.axes,
+           .requested = {.params = trial.point.requested,
+                         .axes = which.axes,
+                         .quick = trial.point.quick},
+           .variant = trial.workload_of(which).variant.name,
+           .first_variant = which.variant != nullptr ? trial.workload->variant.name : "",
+           .real_tunables = floats}};
 }
 
 CaseRun::CaseRun(const Trial& trial, const Case& which, DeviceSession& session, Contents& contents)
@@ -112,12 +113,11 @@ void CaseRun::tune(const Sizing& sizing, const RunOptions& options, const Candid
   const std::vector<Tunable> tunables = free_tunables(*trial_, *case_);
   if (tunables.empty() || tuning == Tuning::none) return;
   const DeviceInfo& info = loaded_.session().info();
-  // The number goes up when the tuner becomes stricter about what it keeps.
-  // A variant's hash stands for its name, so that equal ones are tuned alike.
-  const std::string key = fmt::format("2 {}{} {} on {}, {} units, {} {}",
-                                      row_.name.substr(0, row_.name.find("/variant:")),
-                                      trial_->point.quick ? " quick" : "", row_.workload_hash,
-                                      info.name, sizing.scale.units, info.driver, info.version);
+  const TuningKey key{.workload_hash = row_.workload_hash,
+                      .requested = row_.requested,
+                      .api = row_.api,
+                      .device = info,
+                      .units = sizing.scale.units};
   if (const auto cached = tuning == Tuning::cached ? load_tuning(key, tunables) : std::nullopt) {
     row_.tuned = *cached;
     return;
@@ -194,8 +194,9 @@ void CaseRun::build(const Sizing& sizing) {
     loaded_.load(job_at(sizing, row_.tuned));
   } else if (row_.tuned = load_untuned(sizing); !row_.tuned.empty()) {
     note_params();
-    row_.warnings.push_back(fmt::format("The device cannot run the default values, so it has {}.",
-                                        format_params(row_.tuned)));
+    row_.warnings.push_back(
+        fmt::format("The device cannot run the default values, so this row uses {}.",
+                    format_params(row_.tuned)));
   }
   describe_programs();
 }

@@ -160,6 +160,7 @@ private:
       std::tie(row.params, row.axes, row.tuned, row.route, row.warnings, row.checked_against,
                row.disputed) = std::tie(known.params, known.axes, known.tuned, known.route,
                                         known.warnings, known.checked_against, known.disputed);
+      row.symptom = known.symptom;
     }
     row.status = status;
     row.reason = reason;
@@ -180,7 +181,8 @@ private:
     } catch (const std::exception& error) {
       retire(index, Status::failed, message_of(error));
     } catch (...) {
-      retire(index, Status::failed, "the workload's code threw what is not a std::exception");
+      retire(index, Status::failed,
+             "the workload's code threw an object that is not a std::exception");
     }
   }
 
@@ -221,11 +223,14 @@ private:
       };
       std::ranges::copy(mismatch_hints(run.loaded(), verdict, count_loops),
                         std::back_inserter(row.warnings));
-      retire(index, Status::wrong, verdict.complaint);
+      if (!verdict.undecided.empty()) row.symptom = verdict.complaint;
+      retire(index, Status::wrong, verdict.complaint + verdict.undecided);
     } else if (verdict.wrote_nothing && !verdict.unchanged.empty() &&
                verdict.against != CheckedAgainst::expect) {
       row.checked_against = CheckedAgainst::nothing;
-      throw Error("no output changed, so there is nothing to check or to time");
+      throw Error(
+          "no output changed, so there is nothing to check or to time; check the uniforms, the "
+          "inputs and the size of the dispatch");
     } else if (!verdict.poison_left.empty()) {
       throw Error("{}", verdict.poison_left);
     } else {

@@ -134,11 +134,11 @@ public:
     add_memory();
     if (!count)
       device_.assumptions.push_back(
-          fmt::format("{} units, by which the built-in workloads are sized", assumed_units));
+          fmt::format("{} units, which sets the size of the built-in workloads", assumed_units));
     if (!device_.figure("cache"))
       device_.assumptions.push_back(
-          fmt::format("a cache of {} MiB, so a larger working set that fits in the real one is "
-                      "taken for memory",
+          fmt::format("a cache of {} MiB, so a larger working set counts as memory traffic, even "
+                      "if it fits in the real cache",
                       assumed_cache_mib));
   }
 

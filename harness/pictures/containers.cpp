@@ -39,8 +39,8 @@ struct Container {
   StoredFormat required(const std::optional<StoredFormat>& format, const char* kind,
                         std::uint32_t number) const {
     if (format) return *format;
-    throw InputError("{}: its {} is {}, which is none of the formats that images can have", *name,
-                     kind, number);
+    throw InputError("{}: its {} is {}, which is not a supported image format", *name, kind,
+                     number);
   }
 };
 
@@ -84,7 +84,7 @@ StoredFormat format_by_letters(const Container& dds) {
       {36, 11}, {110, 13}, {111, 54}, {112, 34}, {113, 10}, {114, 41}, {115, 16}, {116, 2}};
   const std::string_view letters = dds.piece(84, 4);
   if (!by_letters.contains(letters) && !by_number.contains(dds.word(84)))
-    throw InputError("{}: its format '{}' is none that images can have", *dds.name,
+    throw InputError("{}: its format '{}' is not a supported image format", *dds.name,
                      printable(letters));
   const std::uint32_t dxgi =
       by_letters.contains(letters) ? by_letters.at(letters) : by_number.at(dds.word(84));
@@ -106,7 +106,7 @@ StoredFormat format_by_masks(const Container& dds) {
   }
   const auto format = format_with_masks(bits, masks, (flags & is_signed) != 0);
   if (format) return *format;
-  throw InputError("{}: its {}-bit texels are in no format that images can have", *dds.name, bits);
+  throw InputError("{}: its {}-bit texels are not in a supported image format", *dds.name, bits);
 }
 
 StoredFormat dds_format(const Container& dds, bool is_extended) {

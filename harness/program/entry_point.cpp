@@ -28,13 +28,13 @@ Shader compile_or_refuse(const ShaderRequest& request) {
 
 int run_cli(std::span<const std::string> arguments, std::span<const Backend> backends,
             Catalog catalog) {
-  if (!arguments.empty() && arguments.front() == worker_argument) {
-    LineChannel parent = LineChannel::on_standard_input();
-    serve_request(parent, backends, catalog);
-    // As a forked worker does, it leaves drivers no chance to crash as they unload.
+  survive_file_size_limit();
+  if (const auto parent = parent_channel()) {
+    serve_request(*parent, backends, catalog);
+    std::fflush(stdout);
+    // Drivers may crash as they unload, so no exit handlers run.
     std::_Exit(0);
   }
-  survive_file_size_limit();
   Terminal terminal;
   int status = 0;
   try {

@@ -29,6 +29,7 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(unchecked);
   MEMBER(disputed);
   MEMBER(shader_fault);
+  MEMBER(symptom);
   MEMBER(idle);
   MEMBER(restored);
   MEMBER(route);

@@ -62,7 +62,7 @@ void anonymise(Json& file) {
   }
   for (const char* list : {"benchmarks", "unmeasured"}) {
     for (Json& row : file[list]) {
-      for (const char* key : {"reason", "shader_fault"}) {
+      for (const char* key : {"reason", "shader_fault", "symptom"}) {
         if (row.contains(key)) row[key] = without_folders(row[key]);
       }
       for (Json& warning : row["warnings"]) warning = without_folders(warning);

@@ -6,7 +6,7 @@
 
 namespace cc {
 
-double Row::time() const { return median(samples); }
+double RowTiming::time() const { return median(samples); }
 
 std::optional<double> ratio_to_best(const Candidate& candidate, const std::vector<Candidate>& all) {
   if (!candidate.time) return std::nullopt;

@@ -84,8 +84,8 @@ struct Candidate {
   bool operator==(const Candidate&) const = default;
 };
 
-/// Times are in nanoseconds, and per iteration unless they are of compiling.
-struct Row {
+/// Which case a row is of: what ran, where, and with which settings.
+struct RowIdentity {
   std::string name;
   std::string workload;
   std::string workload_hash;
@@ -95,26 +95,44 @@ struct Row {
   AxisValues axes;
   Requested requested;
   std::string variant;
-  std::string first_variant;   ///< In the rows of the others, which are compared with it.
-  bool other_outputs = false;  ///< Its values make the reference expect others than the first's.
-  bool unconfirmed =
-      false;  ///< Its difference in speed from the first did not repeat when rebuilt.
+  std::string
+      first_variant;  ///< Set in the rows of the other variants, which are compared with it.
   Params tuned;
-  std::vector<std::string> real_tunables;  ///< Their defines have a decimal point.
-  std::vector<Candidate> tuning;  ///< From `compare tune`, in the order that they were tried.
+  std::vector<std::string> real_tunables;  ///< The tunables whose defines have a decimal point.
+};
 
+/// Whether the case ran and gave the right outputs.
+struct RowVerdict {
   Status status = Status::ok;
   std::string reason;
+  /// The part of the reason that says what was seen, if the rest says who is to blame.
+  std::string symptom;
+  std::string shader_fault;  ///< The checker's finding, if that explains the status.
   CheckedAgainst checked_against = CheckedAgainst::nothing;
-  std::vector<std::string> unchecked;  ///< Written resources.
-  bool disputed = false;               ///< It is `wrong` only in that the cases differ.
-  std::string shader_fault;            ///< The checker's finding, where that explains the status.
-  bool idle = false;                   ///< Work was not seen to be done, so it has no rate.
-  std::vector<std::string> restored;   ///< Before each iteration, though the workload did not ask.
-  std::optional<Routes> route;
-  std::map<std::string, ImageForm> images;
+  std::vector<std::string> unchecked;  ///< The written resources that nothing could verify.
+  bool disputed = false;               ///< The cases differ, and none of them can be blamed.
+  bool idle = false;                   ///< No work was seen to be done, so the row has no rate.
+  bool other_outputs =
+      false;  ///< This variant's parameters ask for other outputs than the first's.
   std::vector<std::string> warnings;
 
+  bool ok() const { return status == Status::ok; }
+  bool is_fault() const { return status == Status::wrong || status == Status::failed; }
+  /// Whether its time may be compared with others.
+  bool did_work() const { return ok() && !idle; }
+};
+
+/// What the driver made of the workload.
+struct RowCode {
+  std::optional<Routes> route;
+  std::map<std::string, ImageForm> images;
+  std::optional<double> spirv_bytes;
+  Figures statistics;                           ///< Under the driver's own names.
+  std::map<std::string, std::string> barriers;  ///< By the passes that they lie between.
+};
+
+/// Times are in nanoseconds. All but the compile time and the phases are per iteration.
+struct RowTiming {
   std::optional<Clock> timer;
   std::optional<double> timer_period;
   std::optional<double> timer_bits;
@@ -124,7 +142,20 @@ struct Row {
   std::optional<double> issue_time;
   std::optional<double> compile_time;
   std::optional<double> clock_mhz;
+  Phases phases;
+  Parts parts;
+  std::vector<Candidate> tuning;  ///< From `compare tune`, in the order that they were tried.
+  /// The resources that were reset before each iteration, although the workload did not ask.
+  std::vector<std::string> restored;
+  /// This variant's difference in speed from the first did not repeat when both were rebuilt.
+  bool unconfirmed = false;
 
+  /// The median sample.
+  double time() const;
+};
+
+/// The work of one iteration, the rates that follow from it, and the peaks beside them.
+struct RowRates {
   std::optional<Precision> precision;
   std::optional<double> flops;
   std::optional<double> bytes;
@@ -143,20 +174,9 @@ struct Row {
   std::optional<double> percent_of_peak;
   std::optional<Roof> bound;
   std::optional<MemoryLevel> memory;
-
-  Phases phases;
-  std::optional<double> spirv_bytes;
-  Figures statistics;  ///< Under the driver's own names.
-  Parts parts;
-  std::map<std::string, std::string> barriers;  ///< By the passes that they lie between.
-
-  bool ok() const { return status == Status::ok; }
-  bool is_fault() const { return status == Status::wrong || status == Status::failed; }
-  /// Its time may be compared with others.
-  bool did_work() const { return ok() && !idle; }
-  /// The median sample.
-  double time() const;
 };
+
+struct Row : RowIdentity, RowVerdict, RowCode, RowTiming, RowRates {};
 
 /// One trial's rows.
 using Rows = std::vector<Row>;

@@ -33,7 +33,8 @@ public:
     }
     if (request_->search.exhaustive) try_all(defaults, request_->tunables);
     if (is_listing() && result_.was_cut_short)
-      result_.warnings.emplace_back("The budget was spent before the search was over.");
+      result_.warnings.emplace_back(
+          "The budget was spent before the search was over. A larger --budget tries more.");
     return result_;
   }
 

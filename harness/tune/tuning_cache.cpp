@@ -1,5 +1,7 @@
 #include "harness/tune/tuning_cache.hpp"
 
+#include <fmt/ranges.h>
+
 #include "harness/workload/toml.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -7,13 +9,24 @@
 namespace cc {
 namespace {
 
-Path file_for(const std::string& key) {
-  return user_folder("XDG_CACHE_HOME", ".cache") / "tuning" / (stable_hash(key) + ".toml");
+/// This goes up when the tuner becomes stricter about what it keeps.
+constexpr int tuner_version = 2;
+
+std::string text_of(const TuningKey& key) {
+  const Requested& requested = key.requested;
+  return fmt::format("{} {} {} {} {}{} on {}, {} units, {} {}", tuner_version, key.workload_hash,
+                     key.api, format_params(requested.params), requested.axes,
+                     requested.quick ? " quick" : "", key.device.name, key.units, key.device.driver,
+                     key.device.version);
+}
+
+Path file_for(const TuningKey& key) {
+  return user_folder("XDG_CACHE_HOME", ".cache") / "tuning" / (stable_hash(text_of(key)) + ".toml");
 }
 
 }  // namespace
 
-std::optional<Params> load_tuning(const std::string& key, const std::vector<Tunable>& tunables) {
+std::optional<Params> load_tuning(const TuningKey& key, const std::vector<Tunable>& tunables) {
   try {
     const Toml entry = parse_toml(read_text(file_for(key)), "");
     Params tuned;
@@ -27,8 +40,8 @@ std::optional<Params> load_tuning(const std::string& key, const std::vector<Tuna
   }
 }
 
-std::optional<std::string> store_tuning(const std::string& key, const Params& tuned) {
-  std::string text = fmt::format("# {}\n", toml_string(key));
+std::optional<std::string> store_tuning(const TuningKey& key, const Params& tuned) {
+  std::string text = fmt::format("# {}\n", toml_string(text_of(key)));
   for (const auto& [name, value] : tuned)
     text += fmt::format("{} = {}\n", name, format_number(value));
   try {

@@ -91,7 +91,8 @@ void judge_dissent(const Resource& resource, const Testimony& own,
                           ? describe_with_values(resource, difference, source)
                           : fmt::format("{}: {}", describe(resource, difference, source),
                                         values_at(difference.first, all));
-  if (!blamed) verdict.complaint += no_majority + why_undecided(all);
+  verdict.undecided =
+      blamed ? "" : "; there is no majority to say which is right" + why_undecided(all);
   verdict.disputed = !blamed;
   verdict.mismatch = difference;
 }

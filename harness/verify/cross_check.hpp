@@ -32,9 +32,6 @@ struct Opinion {
 using AskInterpreter = std::function<Opinion(const Resource& resource, const Bytes& contents,
                                              const std::optional<Cell>& dispute)>;
 
-/// How the end of a complaint begins, if it blames no case.
-inline constexpr const char* no_majority = "; there is no majority to say which is right";
-
 /// Where the cases differ, one side is right only if it has two or more votes, and more than the
 /// other. Otherwise neither is right or blamed.
 void cross_check(const Resources& resources, const std::vector<Witness>& witnesses,

@@ -109,7 +109,7 @@ std::vector<std::string> mismatch_hints(LoadedJob& loaded, const Verification& v
                     1.05 * difference.largest_share, latitude.samples ? " or linear filtering" : "",
                     latitude.relaxed ? " or mediump values in 16 bits" : ""));
   }
-  if (loaded.job().workload->growth && verdict.complaint.find(no_majority) != std::string::npos &&
+  if (loaded.job().workload->growth && !verdict.undecided.empty() &&
       difference.largest_share >= 0x1p-6)
     hints.emplace_back(
         "The inputs are guesses, which may make the shader divide by zero or do something else "

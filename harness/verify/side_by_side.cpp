@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/execute/batch_scheduler.hpp"
+#include "harness/job/resolve.hpp"
 #include "support/error.hpp"
 
 namespace cc {

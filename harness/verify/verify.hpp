@@ -18,6 +18,8 @@ struct Audited {
 
 struct Verification {
   std::string complaint;  ///< Empty if nothing was found wrong.
+  /// If the complaint blames no case, this clause follows it and says why.
+  std::string undecided;
   bool disputed = false;  ///< The complaint is only that the cases differ.
   std::optional<Difference> mismatch;
   CheckedAgainst against = CheckedAgainst::nothing;

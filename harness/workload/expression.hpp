@@ -9,16 +9,18 @@
 #include <string>
 #include <string_view>
 
+#include "support/diagnostic.hpp"
+
 namespace cc {
 
 using Params = std::map<std::string, double>;
 
 class Formula;
 
-/// A number, or arithmetic over parameters, with the "file:line" that errors about it cite.
+/// A number, or arithmetic over parameters, with the line that errors about it cite.
 struct Expr {
   std::string text;
-  std::string where;
+  SourceLocation where;
   bool is_literal = false;  ///< The file has it as a number rather than as a string.
   mutable std::shared_ptr<Formula> parsed;  ///< Kept for the repeats that evaluate it again.
 

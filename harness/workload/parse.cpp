@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "backends/opengl/api.hpp"
 #include "harness/workload/parse_resources.hpp"
 #include "harness/workload/workload.hpp"
 #include "support/error.hpp"
@@ -42,15 +43,16 @@ void read_transfer(const Toml& table, Action action, Pass& pass) {
   if (const Toml* value = table.find("value")) pass.value = value->exprs();
 }
 
-opengl::BarrierBits read_barrier(const Toml& value) {
-  std::vector<std::string> words = names_of<opengl::BarrierBit>();
+/// The file names the uses as OpenGL does.
+MemoryUses read_barrier(const Toml& value) {
+  std::vector<std::string> words = opengl::bit_names();
   words.emplace_back("none");
-  opengl::BarrierBits bits;
+  MemoryUses uses;
   for (const Toml& item : value.items()) {
-    if (const auto bit = value_named<opengl::BarrierBit>(words[item.choice(words)]))
-      bits.insert(*bit);
+    if (const std::size_t word = item.choice(words); words[word] != "none")
+      uses.insert(static_cast<MemoryUse>(word));
   }
-  return bits;
+  return uses;
 }
 
 std::map<std::string, Define> read_defines(const Toml& parent) {

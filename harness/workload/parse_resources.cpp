@@ -48,7 +48,7 @@ SamplerSpec read_sampler_keys(const Toml& table) {
   if (const Toml* filter = table.find("mip_filter")) sampler.mip_filter = filter->choice<Filter>();
   if (const Toml* wrap = table.find("wrap")) {
     const std::vector<Toml> ways = wrap->items();
-    if (ways.size() > sampler.wrap.size()) wrap->refuse("one way, or one for each axis");
+    if (ways.size() > sampler.wrap.size()) wrap->refuse("one wrap mode, or one for each axis");
     for (std::size_t axis = 0; axis < sampler.wrap.size(); ++axis)
       sampler.wrap.at(axis) = ways[std::min(axis, ways.size() - 1)].choice<Wrap>();
   }
@@ -134,12 +134,13 @@ Data read_data(const Toml& value, bool is_image, const Path& folder) {
 
 }  // namespace
 
-std::string checked_name(const std::string& name, const std::string& where) {
+std::string checked_name(const std::string& name, const SourceLocation& where) {
   if (name.empty() || name == "." || name == ".." ||
       name.find_first_of("/\n") != std::string::npos || printable(name) != name) {
     throw InputError(
-        "{}: '{}' cannot be a name: it must suit a file, with no '/' or control character", where,
-        name);
+        "{}: '{}' cannot be a name: it is used in file names, so it must have no '/' or control "
+        "character",
+        where, name);
   }
   return name;
 }

@@ -8,7 +8,7 @@
 namespace cc {
 
 /// Names become folders and files under --dump, and parts of a case's name.
-std::string checked_name(const std::string& name, const std::string& where);
+std::string checked_name(const std::string& name, const SourceLocation& where);
 
 std::vector<Expr> up_to_three(const Toml& value);
 

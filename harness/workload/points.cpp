@@ -76,7 +76,8 @@ std::vector<Point> points_of(const Workload& workload, const Overrides& override
   std::vector<Point> points = {{.quick = quick}};
   for (const auto& [name, values] : choices) {
     if (points.size() * values.size() > max_points)
-      throw InputError("{}: the sweep passes the limit of {} points", workload.name, max_points);
+      throw InputError("{}: the sweep exceeds the limit of {} points; narrow it with --set",
+                       workload.name, max_points);
     std::vector<Point> finer;
     for (Point point : points) {
       for (auto value = values.begin(); value != values.end(); ++value) {

@@ -16,7 +16,7 @@ using Kind = Toml::Kind;
 
 Toml convert(const toml::node& node, std::string_view key, const std::string& file) {
   Toml value{.key = std::string(key),
-             .where = fmt::format("{}:{}", file, std::max(1U, node.source().begin.line))};
+             .where = {.file = file, .line = std::max(1U, node.source().begin.line)}};
   if (const auto* table = node.as_table()) {
     value.kind = Kind::table;
     std::vector<std::pair<std::string_view, const toml::node*>> entries;

@@ -17,7 +17,7 @@ struct Toml {
 
   Kind kind = Kind::other;
   std::string key;
-  std::string where;
+  SourceLocation where;
   std::string value;           ///< Of a number, a string or a boolean ("1" or "0").
   std::vector<Toml> children;  ///< In the file's order.
 

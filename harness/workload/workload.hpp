@@ -6,7 +6,7 @@
 #include <compute_compare/run.hpp>
 #include <optional>
 
-#include "backends/opengl/api.hpp"
+#include "backends/memory_use.hpp"
 #include "compiler/front/source.hpp"
 #include "compiler/interface/image.hpp"
 #include "harness/workload/expression.hpp"
@@ -45,7 +45,7 @@ struct Data {
 /// A `[buffers.X]` or `[images.X]` table.
 struct Declaration {
   std::string name;
-  std::string where;
+  SourceLocation where;
   bool is_image = false;
   Fill fill = Fill::zero;
   Data init;                  ///< If there is one, it takes the place of `fill`.
@@ -72,7 +72,7 @@ struct Declaration {
 /// A `[samplers.X]` table.
 struct NamedSampler {
   std::string name;
-  std::string where;
+  SourceLocation where;
   SamplerSpec spec;
   bool operator==(const NamedSampler&) const = default;
 };
@@ -130,12 +130,12 @@ using NamePair = std::pair<std::string, std::string>;
 /// A dispatch, a transfer, or a group of passes.
 struct Pass {
   std::string label;  ///< "pass 2", or "pass 2.1" inside a group.
-  std::string where;
+  SourceLocation where;
   Expr repeat = literal("1");
   std::string counter = "i";
   std::vector<NamePair> swaps;
-  std::optional<opengl::BarrierBits> barrier;  ///< What the application has before it, if known.
-  std::set<recording::OtherWork> follows;      ///< What else that barrier may be for.
+  std::optional<MemoryUses> barrier;       ///< What the application has before it, if known.
+  std::set<recording::OtherWork> follows;  ///< What else that barrier may be for.
 
   std::vector<Path> shader;
   std::map<std::string, Port> ports;  ///< By API.

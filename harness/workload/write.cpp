@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/opengl/api.hpp"
 #include "harness/workload/toml.hpp"
 #include "harness/workload/workload.hpp"
 #include "support/text.hpp"
@@ -195,10 +196,12 @@ private:
   void pass(const Pass& pass, const std::string& list) {
     const Pass usual;
     table(list, true);
-    if (pass.barrier)
-      pass.barrier->empty()
-          ? key("barrier", std::string("none"))
-          : key("barrier", std::vector(pass.barrier->begin(), pass.barrier->end()));
+    if (pass.barrier) {
+      std::vector<std::string> words;
+      for (const MemoryUse use : *pass.barrier)
+        words.push_back(opengl::bit_names().at(static_cast<std::size_t>(use)));
+      words.empty() ? key("barrier", std::string("none")) : key("barrier", words);
+    }
     key("follows", std::vector(pass.follows.begin(), pass.follows.end()), {});
     key("shader", paths(pass.shader), {});
     for (const auto& [api, port] : pass.ports) {

@@ -22,8 +22,8 @@ struct Registration {
 };
 
 /// The whole command line of compute-compare, with these workloads in place of the built-in ones.
-/// Returns its exit status. It forks and takes charge of signals, so call it once, from main(),
-/// before any thread is started.
+/// Returns its exit status. It takes charge of signals, so call it once, from main(). Each worker
+/// process is your program started again, so main() must register the same workloads every time.
 [[gnu::visibility("default")]] int run(int argc, const char* const* argv,
                                        const std::vector<Registration>& workloads);
 

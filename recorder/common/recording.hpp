@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "backends/memory_use.hpp"
 #include "compiler/interface/interface.hpp"
 
 namespace cc::recording {
@@ -86,7 +87,7 @@ struct Command {
   Kind kind = Kind::dispatch;
   std::string call;
   std::vector<Update> updates;  ///< Since the command before.
-  std::uint32_t barriers = 0;   ///< Likewise, the bits of all the program's barriers.
+  MemoryUses barriers;          ///< What the program's barriers since then cover.
   std::set<OtherWork> follows;
   std::vector<Operand> operands;  ///< Group counts come last, and so does what a transfer writes.
   std::size_t program = none;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "backends/opengl/api.hpp"
 #include "recorder/opengl/contexts.hpp"
 #include "support/text.hpp"
 
@@ -171,7 +172,7 @@ void FrameRecorder::complete(recording::Command command) {
       tracked_[object] = {.contents = std::move(contents), .changed_by = frame_.commands.size()};
   }
   command.updates = std::exchange(frame_.last_updates, {});
-  command.barriers = barriers_.exchange(0);
+  command.barriers = opengl::uses_in(barriers_.exchange(0));
   for (std::size_t work = 0; work < other_work_.size(); ++work) {
     if (other_work_.at(work).exchange(false))
       command.follows.insert(static_cast<recording::OtherWork>(work));

@@ -32,7 +32,7 @@ Operand words_of(GLuint buffer, GLintptr offset, GLsizeiptr size, bool is_writte
                      .count = static_cast<std::size_t>(std::max<GLsizeiptr>(size, 0))},
                     is_written);
   if (operand.part.bytes.first % 4 != 0 || operand.part.bytes.count % 4 != 0)
-    throw Unsupported("it is not of whole words");
+    throw Unsupported("it does not cover whole 4-byte words");
   return operand;
 }
 
@@ -58,7 +58,8 @@ Operand level_of(GLuint name, GLint level, const std::optional<Box>& box, bool i
   TextureUse use{.levels = {.first = level - texture.first_level, .count = 1},
                  .may_be_written = is_written};
   if (image.format == nullptr || use.levels.first >= image.levels) return {};
-  if (texture.is_converted) throw Unsupported("workloads lack the format of texture {}", name);
+  if (texture.is_converted)
+    throw Unsupported("workload files do not support the format of texture {}", name);
   const Size3 whole = image.level_size(use.levels.first);
   for (std::size_t axis = 0; box && axis < whole.size(); ++axis) {
     if (std::cmp_equal(box->size.at(axis), whole.at(axis))) continue;
@@ -82,7 +83,7 @@ Command mipmaps_of(GLuint name) {
       image.format->is_depth() || bound.parameter(GL_TEXTURE_BASE_LEVEL) != 0 ||
       std::cmp_less(bound.parameter(GL_TEXTURE_MAX_LEVEL) + 1, image.levels) ||
       (!is_immutable && image.levels != image.most_levels()))
-    throw Unsupported("it does not simply fill the levels that texture {} has", name);
+    throw Unsupported("it changes the levels that texture {} has", name);
   return command_of(
       Command::Kind::mipmaps,
       {record_texture(texture, {.levels = {.count = image.levels}, .may_be_written = true})});

@@ -58,9 +58,10 @@ bool uses_levels(GLenum minify) { return minify != GL_NEAREST && minify != GL_LI
 SamplerSpec sampler_spec(const SamplerState& state, const Texture& texture, std::size_t levels) {
   const auto leave_out = [&](bool is_set, const char* what) {
     if (is_set)
-      frame_recorder().add_note(fmt::format(
-          "Texture {} is sampled with {}, which a workload cannot say. The replay may differ.",
-          texture.name, what));
+      frame_recorder().add_note(
+          fmt::format("Texture {} is sampled with {}, which a workload file cannot express. The "
+                      "replay may differ.",
+                      texture.name, what));
   };
   const ImageSpec& image = texture.spec;
   const GLenum minify = state.choice(GL_TEXTURE_MIN_FILTER);
@@ -92,7 +93,7 @@ SamplerSpec sampler_spec(const SamplerState& state, const Texture& texture, std:
   leave_out(
       levels > 1 && (state.real(GL_TEXTURE_LOD_BIAS) != 0 || state.real(GL_TEXTURE_MIN_LOD) > 0 ||
                      state.real(GL_TEXTURE_MAX_LOD) < static_cast<float>(levels - 1)),
-      "a bias or a limit on the level");
+      "a LOD bias or a LOD range");
   leave_out(levels > 1 && state.real(GL_TEXTURE_MAX_ANISOTROPY, 1) > 1, "anisotropy");
   leave_out(image.format->srgb && state.choice(GL_TEXTURE_SRGB_DECODE_EXT) == GL_SKIP_DECODE_EXT,
             "no decoding of sRGB");

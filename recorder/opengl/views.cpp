@@ -114,8 +114,9 @@ recording::Operand record_texture(Texture texture, TextureUse use) {
 
   const std::string title = fmt::format("texture {}", texture.name);
   if (texture.is_converted)
-    frame_recorder().add_note(fmt::format("Workloads lack the format of {}, so it is held as {}.",
-                                          title, seen.format->name));
+    frame_recorder().add_note(
+        fmt::format("Workload files do not support the format of {}, so it is held as {}.", title,
+                    seen.format->name));
   Readable readable{.object = {.title = title,
                                .label = label_of(GL_TEXTURE, texture.name),
                                .key = fmt::format("{} {}", shared_name(texture.name).first, title),

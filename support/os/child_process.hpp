@@ -1,12 +1,13 @@
-// Starts a worker process, and gives the two processes a channel that carries lines of text.
-// harness/isolate builds on this.
+// Starts a worker process, and gives the two processes a channel that carries lines of text. A
+// worker is this program started again with the same arguments. It inherits no memory, and learns
+// that it is a worker from `parent_channel`. harness/isolate builds on this.
 #pragma once
 
 #include <chrono>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "support/non_copyable.hpp"
 
@@ -18,9 +19,6 @@ public:
   explicit LineChannel(int socket) : socket_(socket) {}
   ~LineChannel() override;
 
-  /// The channel of a worker that a launcher started, which is its standard input.
-  static LineChannel on_standard_input();
-
   /// The line is dropped if the other end has gone.
   void send(std::string line) const;
 
@@ -28,7 +26,6 @@ public:
   std::optional<std::string> receive(std::chrono::milliseconds patience);
 
   bool ended() const { return ended_; }
-  int socket() const { return socket_; }
 
 private:
   int socket_;
@@ -36,10 +33,15 @@ private:
   std::string pending_;
 };
 
-/// A process that runs `body` and never outlives its parent. What it prints goes to standard error.
+/// Returns the channel to the parent if this process is a worker, and null otherwise. From then on
+/// a worker ignores Ctrl-C, and dies with its parent.
+std::unique_ptr<LineChannel> parent_channel();
+
+/// A worker process. What it prints goes to standard error.
 class ChildProcess : NonCopyable {
 public:
-  explicit ChildProcess(const std::function<void(LineChannel& parent)>& body);
+  /// `launcher` is a command that runs the program named after it, as `env` does. It may be empty.
+  explicit ChildProcess(const std::vector<std::string>& launcher);
   ~ChildProcess() override;
 
   LineChannel& channel() { return channel_; }
@@ -49,7 +51,7 @@ public:
 
 private:
   /// Sets `pid_`, and returns the parent's socket.
-  int start(const std::function<void(LineChannel&)>& body);
+  int start(const std::vector<std::string>& launcher);
 
   int pid_ = -1;
   LineChannel channel_;

@@ -44,10 +44,7 @@ private:
 /// Whether some process holds a lock on the file.
 bool is_locked(const Path& file);
 
-/// Replaces this process, with that descriptor as standard input. Throws Error if it cannot.
-[[noreturn]] void become_program(std::vector<std::string> command, int input);
-
-/// This program's own.
+/// The file of this program.
 Path program_file();
 
 /// The file that holds this code: the program, or the shared library that it uses.

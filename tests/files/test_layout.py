@@ -49,8 +49,8 @@ def test_api_headers_stay_in_their_back_ends():
         users = matching(rf'^#include [<"]({headers})/')
         homes = (f"backends/{api}/", f"recorder/{api}/")
         assert users and all(path.startswith(homes) for path in users)
-        assert not {f"backends/{api}/api.hpp", f"backends/{api}/api.cpp"} & users
-        insiders = matching(rf'^#include "backends/{api}/(?!api\.hpp)')
+        assert not {path for path in users if re.search(r"/(api|plan)\.", path)}
+        insiders = matching(rf'^#include "backends/{api}/(?!(api|plan)\.hpp)')
         assert all(path.startswith(homes) for path in insiders)
 
 

@@ -45,17 +45,31 @@ def test_it_has_the_whole_command_line(project, all_apis, tmp_path):
     assert compare("capture", f"--out={tmp_path}/frame", "--", *game, program=program).status == 0
 
 
-def test_whatever_its_code_throws_fails_the_row(project, all_apis, tmp_path):
-    source, program = project / "smooth.cpp", tmp_path / "throws"
-    program.with_suffix(".cpp").write_text(
-        source.read_text().replace("Audit& audit) {", "Audit& audit) { throw 1;")
-    )
+def build_edited(project, program, *edits):
+    """Builds the example with each (old, new) pair of texts replaced."""
+    text = (project / "smooth.cpp").read_text()
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    program.with_suffix(".cpp").write_text(text)
     [library] = project.parent.glob("moved/**/libcompute_compare.so")
     compiler = ["c++", "-std=c++20", f'-DFOLDER="{project}"', f"-I{project.parent}/moved/include"]
     linking = [library, f"-Wl,-rpath,{library.parent}", "-o", program]
     subprocess.check_call([*compiler, program.with_suffix(".cpp"), *linking])
-    run = measure("--api=vulkan", program=program)
-    assert run.status == 1 and "threw what is not a std::exception" in run.rows[0]["reason"]
+    return program
+
+
+def test_whatever_its_code_throws_fails_the_row(project, all_apis, tmp_path):
+    edit = ("Audit& audit) {", "Audit& audit) { throw 1;")
+    run = measure("--api=vulkan", program=build_edited(project, tmp_path / "throws", edit))
+    assert run.status == 1 and "not a std::exception" in run.rows[0]["reason"]
+
+
+def test_its_workers_get_the_arguments_that_it_keeps_for_itself(project, all_apis, tmp_path):
+    edits = ("argc, argv,", "argc - 1, argv + 1,"), ('FOLDER "/smooth.toml"', "argv[1]")
+    program = build_edited(project, tmp_path / "own", *edits)
+    run = measure(project / "smooth.toml", "--api=vulkan", program=program)
+    assert [(row["status"], row["checked_against"]) for row in run.rows] == [("ok", "reference")]
 
 
 def test_the_library_shows_one_function_of_ours(project):

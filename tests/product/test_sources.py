@@ -254,3 +254,18 @@ def test_beside_a_loose_uniform_that_is_right_or_refused_by_line(tmp_path):
         assert "a.comp:5: this build's glslang miscompiles" in run.text
     else:
         assert run.status == 0 and np.load(tmp_path / "w/vulkan/Found.npy")[0] == 6
+
+
+@pytest.mark.parametrize("last_set", [3, 40])
+def test_vulkan_binds_the_shaders_own_sets_as_far_as_the_device_has_them(all_apis, tmp_path, last_set):
+    shader = f"""#version 450
+        layout(local_size_x = 4) in;
+        layout(set = 1, binding = 700) readonly buffer A {{ uint a[4]; }};
+        layout(set = {last_set}, binding = 2) buffer B {{ uint b[4]; }};
+        void main() {{ b[gl_LocalInvocationID.x] = 2u * a[gl_LocalInvocationID.x]; }}"""
+    workload = """buffers = { a = { init = "iota" }, b = { expect = [0, 2, 4, 6] } }
+        pass = [{ shader = "s.comp", groups = 1 }]"""
+    (tmp_path / "s.comp").write_text(shader)
+    (tmp_path / "w.toml").write_text(workload)
+    run = measure(tmp_path / "w.toml", "--api=vulkan", env={"COMPARE_VALIDATE": "1"})
+    assert [(row["status"], row["checked_against"]) for row in run.rows] == [("ok", "expect")], run

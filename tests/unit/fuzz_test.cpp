@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/data/data_file.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/peak/model.hpp"
 #include "harness/pictures/picture.hpp"
 #include "harness/report/formats.hpp"

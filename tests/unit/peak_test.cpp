@@ -5,6 +5,7 @@
 #include "harness/execute/limits.hpp"
 #include "harness/execute/trial.hpp"
 #include "harness/inspect/occupancy.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/peak/model.hpp"
 #include "harness/peak/pairing.hpp"
 #include "harness/tune/tuner.hpp"

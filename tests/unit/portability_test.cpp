@@ -28,8 +28,8 @@ std::vector<std::string> hazards(const std::string& declarations, const std::str
   const Workload workload =
       open_workload(scratch.write("w.toml", "[[pass]]\nshader = 's.comp'\n" + keys));
   std::vector<std::string> found;
-  for (const Hazard& hazard : find_hazards(job_of(workload)))
-    found.push_back(name_of(hazard.rule) + " " + Path(hazard.where).filename().string());
+  for (const Diagnostic& hazard : find_hazards(job_of(workload)))
+    found.push_back(hazard.kind + " " + Path(hazard.location.text()).filename().string());
   return found;
 }
 

@@ -7,6 +7,7 @@
 
 #include "harness/catalog/catalog.hpp"
 #include "harness/job/job.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/workload/points.hpp"
 #include "kernels/built_in.hpp"
 

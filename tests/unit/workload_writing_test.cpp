@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "backends/opengl/api.hpp"
 #include "harness/workload/toml.hpp"
 #include "support/text.hpp"
 #include "tests/unit/scratch.hpp"
@@ -161,7 +162,7 @@ private:
     made.shader = some(1, 2, [&] { return file(); });
     made.buffer_layout = any<BufferLayout>();
     if (chance())
-      made.barrier = opengl::bits_in(chance() ? 0 : static_cast<std::uint32_t>(below(65536)));
+      made.barrier = opengl::uses_in(chance() ? 0 : static_cast<std::uint32_t>(below(65536)));
     if (chance()) made.follows = {any<recording::OtherWork>(), any<recording::OtherWork>()};
     made.extent = exprs(0, 3);
     if (made.extent.empty())
@@ -194,7 +195,8 @@ private:
 
 void forget_places(std::vector<Pass>& passes) {
   for (Pass& pass : passes) {
-    pass.label = pass.where = "";
+    pass.label = "";
+    pass.where = {};
     forget_places(pass.passes);
   }
 }
@@ -209,8 +211,8 @@ TEST(WorkloadWriting, ReadsBackEqual) {
         write_workload(written, {{"robust", "A remark."}, {"pass", "Another."}});
     Workload read = parse_workload(text, file);
     read.text.clear();
-    for (Declaration& resource : read.resources) resource.where.clear();
-    for (NamedSampler& sampler : read.samplers) sampler.where.clear();
+    for (Declaration& resource : read.resources) resource.where = {};
+    for (NamedSampler& sampler : read.samplers) sampler.where = {};
     forget_places(read.passes);
     ASSERT_TRUE(read == written) << "seed " << seed << "\n" << text;
   }

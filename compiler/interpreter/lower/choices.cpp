@@ -37,7 +37,7 @@ void defer_choices(Program& program) {
     const auto slots = chosen_slots(program, header, *block.merge);
     if (!slots) continue;
     block.only_chooses = true;
-    const auto pass_doubt = [line = block.line](Workgroup& group, const Operation& self) {
+    const auto pass_poison = [line = block.line](Workgroup& group, const Operation& self) {
       if (!group.is_poisoned(self.in)) return;
       for (const Lane lane : group.lanes().list) {
         const Poison taint = group.used_poison(self.in, lane, line);
@@ -48,7 +48,7 @@ void defer_choices(Program& program) {
       }
     };
     std::vector<Operation>& after = program.blocks[*block.merge].operations;
-    after.insert(after.begin(), {.run = pass_doubt,
+    after.insert(after.begin(), {.run = pass_poison,
                                  .in = {*block.selector},
                                  .out = {slots->begin(), slots->end()},
                                  .weight = 0});

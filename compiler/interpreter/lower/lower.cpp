@@ -313,8 +313,10 @@ Program lower(std::shared_ptr<const Shader> shader, std::uint32_t subgroup_size,
   assign_slots(program);
   constexpr std::size_t most_words = std::size_t{1} << 27U;
   if (program.slots * program.lanes() > most_words)
-    throw Unsupported("{}: a workgroup of {} invocations with {} values each is too large",
-                      program.shader->source.name, program.lanes(), program.slots);
+    throw Unsupported(
+        "{}: a workgroup of {} invocations with {} values each is too large for the interpreter; "
+        "use a smaller local_size, or smaller arrays",
+        program.shader->source.name, program.lanes(), program.slots);
   return program;
 }
 

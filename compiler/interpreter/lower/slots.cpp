@@ -1,6 +1,8 @@
 // glslang loads a variable each time that it is named. Reading the variable in place, and reusing
 // the slots of values that are done with, keeps a workgroup's working set small.
 
+#include <unordered_set>
+
 #include "compiler/interpreter/ops/families.hpp"
 
 namespace cc::interpreter {

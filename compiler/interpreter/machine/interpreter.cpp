@@ -2,20 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 #include "support/text.hpp"
 
 namespace cc::interpreter {
 namespace {
 
-/// A loop that is given up after fewer turns may only be heavy.
+/// A loop that is given up after fewer iterations may only be heavy.
 constexpr std::size_t endless_iterations = 10'000;
-
-std::size_t cell_shift(const Program& program, const Bound& bound) {
-  if (bound.image) return std::countr_zero(bound.view.format->texel_bytes());
-  return program.has_narrow_storage ? 0 : 2;
-}
 
 }  // namespace
 
@@ -34,23 +27,16 @@ void Interpreter::begin_dispatch(std::size_t number, const Program& program,
   written_ = written_by(program.shader->interface, bound);
   std::vector<Resource> resources;
   for (const Bound& own : bound) {
-    Resource& resource = resources.emplace_back(Resource{.bound = own, .reach = own.reach()});
+    Resource& resource = resources.emplace_back(
+        Resource{.bound = own, .reach = own.reach(), .index = resources.size()});
     if (own.memory == nullptr) continue;
     if (own.view.format != nullptr) resource.texture.emplace(own);
-    resource.may_race = std::ranges::any_of(written_, [&](const Bound& written) {
+    resource.is_written = std::ranges::any_of(written_, [&](const Bound& written) {
       return written.memory == own.memory && written.reach().overlaps(own.reach());
     });
-    resource.number = 1 + (std::ranges::find(bound, own.memory, &Bound::memory) - bound.begin());
-    resource.cell_shift = cell_shift(program, own);
-    for (const Bound& other : bound) {
-      if (other.memory == own.memory)
-        resource.cell_shift = std::min(resource.cell_shift, cell_shift(program, other));
-    }
   }
-  group_ =
-      &groups_.try_emplace(&program, program, variation_, happens_before_, findings_).first->second;
+  group_ = &groups_.try_emplace(&program, program, variation_, observers_, findings_).first->second;
   group_->bind(number, groups, std::move(resources));
-  happens_before_.begin_dispatch(number, *clock_, program);
   // Workgroups that talk through atomics may have been told things by those that were skipped.
   if (trusts_samples_ && !program.may_wait) {
     for (const Bound& written : written_) {
@@ -76,7 +62,7 @@ bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipp
   if (!stop) return true;
 
   const Program& program = group_->program();
-  const Place& place = program.places[stop->line];
+  const SourceLocation& place = program.places[stop->line];
   if (stop->iterations < endless_iterations || tracker.is_muted || tracker.is_derailed ||
       (has_skipped && program.may_wait)) {
     given_up_ = place;

@@ -13,11 +13,9 @@ std::vector<Bound> written_by(const Interface& interface, const std::vector<Boun
 /// One run of a job's dispatches.
 class Interpreter {
 public:
-  /// With `is_second_run`, it follows the `racy_reads` reads that a first run left. `clock` belongs
-  /// with the memories.
-  Interpreter(const Variation& variation, RacyReads& racy_reads, bool is_second_run,
-              std::uint32_t& clock)
-      : variation_(variation), happens_before_(racy_reads, is_second_run), clock_(&clock) {}
+  /// The observers must outlive it.
+  Interpreter(const Variation& variation, Observers observers)
+      : variation_(variation), observers_(std::move(observers)) {}
 
   /// From now on, what a sample of workgroups stores stays known. That is right unless a skipped
   /// workgroup races with them, so it suits comparing outputs but not looking for faults.
@@ -37,10 +35,10 @@ public:
   /// So far, in additions.
   std::size_t cost() const { return cost_; }
   const std::vector<Finding>& findings() const { return findings_.list; }
-  const std::set<Place>& overreads() const { return findings_.overreads; }
-  const std::map<Place, std::string>& cautions() const { return findings_.cautions; }
+  const std::set<SourceLocation>& overreads() const { return findings_.overreads; }
+  const std::map<SourceLocation, std::string>& cautions() const { return findings_.cautions; }
   /// Where a workgroup was given up that may only be slow.
-  const std::optional<Place>& given_up() const { return given_up_; }
+  const std::optional<SourceLocation>& given_up() const { return given_up_; }
   /// How many workgroups went unjudged, since they branched on unknown data.
   std::size_t muted_groups() const { return muted_groups_; }
   bool has_read_unknown() const { return has_read_unknown_; }
@@ -51,8 +49,7 @@ private:
   Variation variation_;
   bool trusts_samples_ = false;
   std::size_t most_loop_iterations_ = 0;
-  HappensBefore happens_before_;
-  std::uint32_t* clock_;
+  Observers observers_;
   Findings findings_;
   std::map<const Program*, Workgroup> groups_;
   Workgroup* group_ = nullptr;
@@ -62,7 +59,7 @@ private:
   std::size_t muted_groups_ = 0;
   bool has_muted_ = false;  ///< In this dispatch.
   bool has_read_unknown_ = false;
-  std::optional<Place> given_up_;
+  std::optional<SourceLocation> given_up_;
 };
 
 }  // namespace cc::interpreter

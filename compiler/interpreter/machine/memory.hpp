@@ -1,8 +1,8 @@
 // The interpreter's buffers and images. Besides its bytes, a Memory knows which of them depend on
-// workgroups that sampling skipped, and the last accesses to each, for the race detector.
+// workgroups that sampling skipped.
 #pragma once
 
-#include "compiler/interpreter/observers/happens_before.hpp"
+#include "compiler/interpreter/program/program.hpp"
 
 namespace cc::interpreter {
 
@@ -14,7 +14,7 @@ public:
   ByteSpan bytes() { return bytes_; }
   ByteView bytes() const { return bytes_; }
 
-  /// Bytes are unknown if they come of skipped work, or of a fault that has been reported.
+  /// Bytes are unknown if they depend on skipped work, or on a fault that has been reported.
   bool has_unknown() const { return !unknown_.empty(); }
   bool is_unknown(std::size_t offset) const { return has_unknown() && unknown_[offset / 4]; }
   bool is_any_unknown(const Range& range) const;
@@ -26,21 +26,10 @@ public:
   /// Ends the log. With `trust`, each word that was wholly stored with known values becomes known.
   void end_store_log(bool trust);
 
-  History& history(std::size_t cell) {
-    const std::size_t page = cell / page_cells;
-    if (page >= pages_.size()) pages_.resize(page + 1);
-    if (!pages_[page]) pages_[page] = std::make_unique<Page>();
-    return (*pages_[page])[cell % page_cells];
-  }
-
 private:
-  static constexpr std::size_t page_cells = 128;
-  using Page = std::array<History, page_cells>;
-
   Bytes bytes_;
   std::vector<bool> unknown_;          ///< By word; empty if none is.
   std::vector<std::uint64_t> stored_;  ///< A bit for each byte; empty unless stores are logged.
-  std::vector<std::unique_ptr<Page>> pages_;
 };
 
 /// What a dispatch is given for one binding. A separate sampler has only `view`.

@@ -48,11 +48,12 @@ Word steady_built_in(const Program& program, std::uint32_t which, std::size_t pa
 
 }  // namespace
 
-Workgroup::Workgroup(const Program& program, const Variation& variation,
-                     HappensBefore& happens_before, Findings& findings)
+Workgroup::Workgroup(const Program& program, const Variation& variation, const Observers& observers,
+                     Findings& findings)
     : variation(variation),
       shared(program.shared_poison.size()),
-      happens_before(happens_before),
+      observers(observers),
+      emits_read_only_loads(std::ranges::any_of(observers, &Observer::wants_read_only_loads)),
       tracker(program, findings),
       program_(&program),
       width_(program.lanes()),
@@ -74,6 +75,7 @@ void Workgroup::bind(std::size_t dispatch, const Size3& groups, std::vector<Reso
   dispatch_ = dispatch;
   groups_ = groups;
   resources_ = std::move(resources);
+  for (Observer* observer : observers) observer->begin_dispatch(dispatch, *program_, resources_);
 }
 
 void Workgroup::set_built_ins(std::size_t group) {
@@ -214,7 +216,7 @@ void Workgroup::keep_one_lane() {
 }
 
 std::optional<Stop> Workgroup::run(std::size_t group, std::size_t limit) {
-  happens_before.begin_group(group);
+  for (Observer* observer : observers) observer->begin_workgroup(*this, group);
   tracker.begin_group(dispatch_, groups_, group);
   set_built_ins(group);
   for (std::size_t i = 0; i < shared.size(); ++i)
@@ -229,6 +231,7 @@ std::optional<Stop> Workgroup::run(std::size_t group, std::size_t limit) {
   std::optional<Stop> stop = run_lanes(middle, width_, limit);
   if (!stop && middle != 0) stop = run_lanes(0, middle, limit);
   most_loop_iterations = std::max(most_loop_iterations, std::ranges::max(loop_iterations_));
+  for (Observer* observer : observers) observer->end_workgroup(*this);
   return stop;
 }
 
@@ -259,6 +262,7 @@ std::optional<Stop> Workgroup::run_lanes(std::size_t first, std::size_t end, std
       cost += operation.weight * each;
     }
     cost += overhead;
+    for (Observer* observer : observers) observer->end_block(*this, block);
     branch(block);
   }
   if (stop) stop->iterations = 0;

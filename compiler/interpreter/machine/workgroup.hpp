@@ -4,9 +4,8 @@
 
 #include <queue>
 
-#include "compiler/interpreter/machine/texture.hpp"
+#include "compiler/interpreter/machine/observer.hpp"
 #include "compiler/interpreter/machine/variation.hpp"
-#include "compiler/interpreter/observers/poison.hpp"
 
 namespace cc::interpreter {
 
@@ -27,23 +26,12 @@ struct Lanes {
   }
 };
 
-/// A binding during one dispatch.
-struct Resource {
-  Bound bound;
-  Range reach;
-  std::optional<Texture> texture;
-  bool may_race = false;       ///< The dispatch may write what it reaches.
-  std::size_t cell_shift = 2;  ///< Races are told apart in cells of 2 to this power bytes.
-  std::uint64_t number = 0;    ///< Of its memory, from 1.
-};
-
 struct SharedScalar {
   Word value = 0;
   Poison poison = 0;
-  History history = {};
 };
 
-/// A workgroup that was given up, and the loop that it had turned most.
+/// Where a workgroup was given up: the loop that had made the most iterations.
 struct Stop {
   SourceLineId line = 0;
   std::size_t iterations = 0;
@@ -53,7 +41,7 @@ struct Stop {
 /// Runs the workgroups of one program, one at a time and with their invocations in step.
 class Workgroup {
 public:
-  Workgroup(const Program& program, const Variation& variation, HappensBefore& happens_before,
+  Workgroup(const Program& program, const Variation& variation, const Observers& observers,
             Findings& findings);
 
   void bind(std::size_t dispatch, const Size3& groups, std::vector<Resource> resources);
@@ -83,7 +71,8 @@ public:
 
   const Variation& variation;
   std::vector<SharedScalar> shared;
-  HappensBefore& happens_before;
+  const Observers& observers;
+  const bool emits_read_only_loads;
   PoisonTracker tracker;
   std::size_t cost = 0;  ///< Of all workgroups so far, in additions.
   bool has_read_unknown = false;
@@ -102,7 +91,7 @@ private:
   std::size_t width_;
   std::vector<Word> words_;
   std::vector<Poison> poison_;
-  std::vector<std::uint8_t> has_poison_;  ///< By slot. If 0, its poison mean nothing.
+  std::vector<std::uint8_t> has_poison_;  ///< By slot. If it is 0, the slot has no poison.
   std::size_t dispatch_ = 0;
   Size3 groups_ = {};
   std::vector<Resource> resources_;

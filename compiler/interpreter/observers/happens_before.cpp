@@ -9,9 +9,7 @@ std::uint64_t repeater_key(const Cell& cell, Lane lane) { return scramble(cell.n
 
 }  // namespace
 
-void HappensBefore::begin_dispatch(std::size_t number, std::uint32_t& clock,
-                                   const Program& program) {
-  clock_ = &clock;
+void HappensBefore::begin_dispatch(std::size_t number, const Program& program) {
   dispatch_ = number;
   dispatch_start_ = tick();
   subgroup_size_ = program.subgroup_size;
@@ -52,11 +50,11 @@ void HappensBefore::release(Lane lane) {
     released_[lane] = {.fence = any_fence_, .handover = ++handovers_};
 }
 
-const HappensBefore::GroupRecord& HappensBefore::group_of(const Access& access) const {
+const HappensBefore::GroupRecord& HappensBefore::group_of(const AccessRecord& access) const {
   return *std::prev(std::ranges::upper_bound(groups_, access.tick, {}, &GroupRecord::start));
 }
 
-bool HappensBefore::is_ordered(const Cell& cell, const Access& earlier, Lane lane,
+bool HappensBefore::is_ordered(const Cell& cell, const AccessRecord& earlier, Lane lane,
                                bool needs_fence) const {
   if (earlier.tick < (cell.is_shared ? group_start_ : dispatch_start_)) return true;
   if (earlier.tick >= group_start_) {
@@ -72,12 +70,12 @@ bool HappensBefore::is_ordered(const Cell& cell, const Access& earlier, Lane lan
   return acquired_[lane] != 0 && earlier.tick < group_of(earlier).released;
 }
 
-void HappensBefore::remember(const Cell& cell, std::array<Access, 2>& list,
-                             const Access& access) const {
+void HappensBefore::remember(const Cell& cell, std::array<AccessRecord, 2>& list,
+                             const AccessRecord& access) const {
   // What more accesses could race with is the better one to keep: one from an earlier workgroup,
   // and a plain one rather than an atomic one.
   const std::uint32_t since = cell.is_shared ? std::max(group_start_, barrier_) : dispatch_start_;
-  const auto worth = [&](const Access& earlier) {
+  const auto worth = [&](const AccessRecord& earlier) {
     if (earlier.tick < since) return 0;
     const bool outlasts =
         earlier.access_kind == AccessKind::plain && access.access_kind != AccessKind::plain;
@@ -89,7 +87,7 @@ void HappensBefore::remember(const Cell& cell, std::array<Access, 2>& list,
   list[0] = access;
 }
 
-ConflictingAccess HappensBefore::conflict(const Access& access) const {
+ConflictingAccess HappensBefore::conflict(const AccessRecord& access) const {
   ConflictingAccess::Gap gap = access.tick < barrier_ ? ConflictingAccess::Gap::no_memory_barrier
                                                       : ConflictingAccess::Gap::no_barrier;
   if (access.tick < group_start_) gap = ConflictingAccess::Gap::other_group;
@@ -106,24 +104,24 @@ std::uint64_t HappensBefore::racy_read_key(const Cell& cell, std::uint32_t tick)
 
 std::optional<ConflictingAccess> HappensBefore::read(const Cell& cell, Lane lane, SourceLineId line,
                                                      AccessKind access_kind) {
-  for (const Access& write : cell.history->writes) {
+  for (const AccessRecord& write : cell.history->writes) {
     if (access_kind != AccessKind::plain && write.access_kind != AccessKind::plain) continue;
     if (is_ordered(cell, write, lane, write.access_kind == AccessKind::plain)) continue;
     if (!repeaters_.contains(repeater_key(cell, lane))) return conflict(write);
   }
   if (access_kind != AccessKind::plain) return std::nullopt;
-  const Access access{.tick = *clock_, .line = line, .lane = lane, .access_kind = access_kind};
+  const AccessRecord access{.tick = clock_, .line = line, .lane = lane, .access_kind = access_kind};
   remember(cell, cell.history->reads, access);
   if (!is_second_run_) return std::nullopt;
-  const auto racy_reads = racy_reads_->find(racy_read_key(cell, *clock_));
+  const auto racy_reads = racy_reads_->find(racy_read_key(cell, clock_));
   if (racy_reads == racy_reads_->end() ||
       (racy_reads->second.lane == lane && racy_reads->second.group == groups_.back().group))
     return std::nullopt;
   return racy_reads->second;
 }
 
-void HappensBefore::note_racy_reads(const Cell& cell, const Access& write) {
-  for (const Access& read : cell.history->reads) {
+void HappensBefore::note_racy_reads(const Cell& cell, const AccessRecord& write) {
+  for (const AccessRecord& read : cell.history->reads) {
     if (is_second_run_ || racy_reads_->size() == most_racy_reads ||
         is_ordered(cell, read, write.lane, false))
       continue;
@@ -136,10 +134,10 @@ void HappensBefore::note_racy_reads(const Cell& cell, const Access& write) {
 std::optional<ConflictingAccess> HappensBefore::write(const Cell& cell, Lane lane,
                                                       SourceLineId line, AccessKind access_kind,
                                                       bool changes) {
-  const Access access{.tick = *clock_, .line = line, .lane = lane, .access_kind = access_kind};
-  std::array<Access, 2>& writes = cell.history->writes;
+  const AccessRecord access{.tick = clock_, .line = line, .lane = lane, .access_kind = access_kind};
+  std::array<AccessRecord, 2>& writes = cell.history->writes;
   std::optional<ConflictingAccess> other;
-  for (const Access& write : writes) {
+  for (const AccessRecord& write : writes) {
     if (other || is_ordered(cell, write, lane, false)) continue;
     const bool either_atomic =
         access_kind == AccessKind::atomic || write.access_kind == AccessKind::atomic;

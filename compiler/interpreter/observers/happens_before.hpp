@@ -11,52 +11,37 @@
 //
 // A read that races with an earlier write is known at once. A read that races with a later write is
 // not, and by then its value has been used. So the first run records such reads in RacyReads, and a
-// second run poisons them, to see whether their values matter. ops/race_detector.hpp connects all
-// this to the shader's instructions.
+// second run poisons them, to see whether their values matter. race_detector.hpp feeds all this
+// with the machine's events.
 #pragma once
 
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "compiler/interpreter/program/program.hpp"
+#include "compiler/interpreter/machine/poison.hpp"
 
 namespace cc::interpreter {
 
-enum class AccessKind : std::uint8_t { plain, by_volatile, atomic };
-
-struct Access {
+/// What a cell remembers of one access. The widths set `most_lines` and `most_lanes`.
+struct AccessRecord {
   std::uint32_t tick = 0;
   SourceLineId line : 16;
   Lane lane : 11;
   AccessKind access_kind : 2;
 };
 
-inline constexpr std::size_t most_lanes = std::size_t{1} << 11U;
-inline constexpr std::size_t most_lines = std::size_t{1} << 16U;
-
 /// What is remembered of one cell of memory: of each kind of access, the last, and one before it
 /// that nothing has ordered.
 struct History {
-  std::array<Access, 2> writes;
-  std::array<Access, 2> reads;
+  std::array<AccessRecord, 2> writes;
+  std::array<AccessRecord, 2> reads;
 };
 
 struct Cell {
   History* history = nullptr;
   std::uint64_t name = 0;  ///< Tells it from all others in a dispatch.
   bool is_shared = false;
-};
-
-/// The other side of a race.
-struct ConflictingAccess {
-  enum class Gap : std::uint8_t { no_barrier, no_memory_barrier, other_group };
-
-  std::size_t group = 0;
-  Lane lane = 0;
-  SourceLineId line = 0;
-  AccessKind access_kind = AccessKind::plain;
-  Gap gap = Gap::no_barrier;
 };
 
 /// The reads that a later write raced with, by dispatch, cell and time. Only a second run can
@@ -70,8 +55,8 @@ public:
   HappensBefore(RacyReads& racy_reads, bool is_second_run)
       : racy_reads_(&racy_reads), is_second_run_(is_second_run) {}
 
-  /// A clock goes on from where the last left off, so that no history has to be cleared.
-  void begin_dispatch(std::size_t number, std::uint32_t& clock, const Program& program);
+  /// The clock runs on from one dispatch to the next, so that no history has to be cleared.
+  void begin_dispatch(std::size_t number, const Program& program);
   void begin_group(std::size_t group);
 
   void barrier(SourceLineId line);
@@ -103,21 +88,22 @@ private:
     std::size_t group = 0;
   };
 
-  std::uint32_t tick() { return ++*clock_; }
-  const GroupRecord& group_of(const Access& access) const;
+  std::uint32_t tick() { return ++clock_; }
+  const GroupRecord& group_of(const AccessRecord& access) const;
   /// Whether `earlier` happens before an access that `lane` makes now. `needs_fence` is for reading
   /// a plain write: outside shared memory, barrier() alone does not make that visible.
-  bool is_ordered(const Cell& cell, const Access& earlier, Lane lane, bool needs_fence) const;
+  bool is_ordered(const Cell& cell, const AccessRecord& earlier, Lane lane, bool needs_fence) const;
   /// Adds the access to the two that the cell keeps of its kind.
-  void remember(const Cell& cell, std::array<Access, 2>& list, const Access& access) const;
-  ConflictingAccess conflict(const Access& access) const;
+  void remember(const Cell& cell, std::array<AccessRecord, 2>& list,
+                const AccessRecord& access) const;
+  ConflictingAccess conflict(const AccessRecord& access) const;
   std::uint64_t racy_read_key(const Cell& cell, std::uint32_t tick) const;
   /// Records the earlier reads that this write races with, for the second run.
-  void note_racy_reads(const Cell& cell, const Access& write);
+  void note_racy_reads(const Cell& cell, const AccessRecord& write);
 
   RacyReads* racy_reads_;
   bool is_second_run_;
-  std::uint32_t* clock_ = nullptr;
+  std::uint32_t clock_ = 0;
   std::size_t dispatch_ = 0;
   std::uint32_t subgroup_size_ = 1;
   std::uint32_t dispatch_start_ = 0;

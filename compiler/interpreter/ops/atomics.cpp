@@ -5,7 +5,7 @@
 
 #include "compiler/analysis/usage.hpp"
 #include "compiler/interpreter/ops/families.hpp"
-#include "compiler/interpreter/ops/race_detector.hpp"
+#include "compiler/interpreter/ops/memory_instruction.hpp"
 
 namespace cc::interpreter {
 namespace {
@@ -46,9 +46,9 @@ public:
         type_(out.scalars(pointer.type).at(0)),
         offset_(pointer.offset),
         line_(out.line()),
-        acquires_(out.used.contains(instruction.result)),
-        races_(race_detector_for(out, pointer, AccessKind::atomic,
-                                 op_ == SpvOpAtomicLoad ? "read" : "updated")),
+        is_result_used_(out.used.contains(instruction.result)),
+        memory_(memory_instruction_for(out, pointer, AccessKind::atomic,
+                                       op_ == SpvOpAtomicLoad ? "read" : "updated")),
         addressing_(pointer,
                     offset_ + (pointer.space == Pointer::Space::group ? 1 : type_.size_bytes())) {}
 
@@ -58,14 +58,14 @@ public:
     const bool descends = group.variation.interleaving == Interleaving::descending;
     for (std::size_t i = 0; i < lanes.size(); ++i) {
       const Lane lane = lanes[descends ? lanes.size() - 1 - i : i];
-      const Address address = addressing_.find_target(group, self, races_, lane);
+      const Address address = addressing_.find_target(group, self, memory_, lane);
       Word& old = group.row(self.out[0])[lane] = 0;
       Poison poison = address.poison;
       if (address.is_valid) {
         poison = address.resource == nullptr ? in_shared(group, self, address, lane, old)
                                              : in_resource(group, self, address, lane, old);
       }
-      if (acquires_) group.happens_before.acquire(lane);
+      for (Observer* observer : group.observers) observer->atomic(lane, is_result_used_);
       group.set_poison(self.out[0], lane, group.tracker.join(address.poison, poison));
     }
   }
@@ -81,8 +81,8 @@ private:
     return replaces() || old == group.row(self.in[3])[lane] ? operand : old;
   }
 
-  Poison operand_mark(Workgroup& group, const Operation& self, const Address& address,
-                      Lane lane) const {
+  Poison operand_poison(Workgroup& group, const Operation& self, const Address& address,
+                        Lane lane) const {
     return group.tracker.join(address.poison,
                               group.used_poison(std::span(self.in).subspan(2), lane, line_));
   }
@@ -92,13 +92,13 @@ private:
     const std::size_t index = address.offset + offset_;
     SharedScalar& scalar = group.shared[index];
     old = scalar.value;
-    if (op_ == SpvOpAtomicLoad) return races_.read_shared(group, index, lane);
+    if (op_ == SpvOpAtomicLoad) return memory_.read_shared(group, index, lane);
     const Poison poison =
         replaces() ? scalar.poison : group.tracker.use(scalar.poison, line_, lane);
-    const bool raced = races_.write_shared(group, index, lane, true);
+    const bool raced = memory_.write_shared(group, index, lane, true);
     scalar.value = updated(group, self, lane, old);
     scalar.poison =
-        group.tracker.join(replaces() ? 0 : poison, operand_mark(group, self, address, lane));
+        group.tracker.join(replaces() ? 0 : poison, operand_poison(group, self, address, lane));
     if (raced) scalar.poison = reported_poison;
     return raced ? reported_poison : poison;
   }
@@ -107,13 +107,13 @@ private:
                      Word& old) const {
     Resource& resource = *address.resource;
     Memory& memory = *resource.bound.memory;
-    const RaceDetector::Where where = {address.offset + offset_};
+    const Where where = {address.offset + offset_};
     const Range bytes{.first = resource.reach.first + where[0], .count = type_.size_bytes()};
     old = load_bits(&memory.bytes()[bytes.first], type_);
-    if (op_ == SpvOpAtomicLoad) return races_.read(group, resource, bytes, lane, where);
+    if (op_ == SpvOpAtomicLoad) return memory_.read(group, resource, bytes, lane, where);
     const bool was_unknown = memory.is_unknown(bytes.first);
-    races_.write(group, resource, bytes, lane, where, true,
-                 operand_mark(group, self, address, lane));
+    memory_.write(group, resource, bytes, lane, where, true,
+                  operand_poison(group, self, address, lane));
     store_bits(&memory.bytes()[bytes.first], type_, updated(group, self, lane, old));
     if (was_unknown && !replaces()) memory.set_unknown(bytes, true);
     group.has_read_unknown |= was_unknown;
@@ -125,8 +125,8 @@ private:
   Scalar type_;
   std::size_t offset_;
   SourceLineId line_;
-  bool acquires_;
-  RaceDetector races_;
+  bool is_result_used_;
+  MemoryInstruction memory_;
   Addressing addressing_;
 };
 
@@ -134,9 +134,11 @@ Word constant_of(const Builder& out, Id id) { return out.module().constant(id).v
 
 void fence(Builder& out, Id scope, Id semantics) {
   if (constant_of(out, scope) == SpvScopeSubgroup) return;
-  out.emit({.run = [covers_buffers = (constant_of(out, semantics) & buffer_memory) != 0](
-                       Workgroup& group,
-                       const Operation&) { group.happens_before.fence(covers_buffers); },
+  out.emit({.run =
+                [covers_buffers = (constant_of(out, semantics) & buffer_memory) != 0](
+                    Workgroup& group, const Operation&) {
+                  for (Observer* observer : group.observers) observer->fence(covers_buffers);
+                },
             .weight = 0,
             .is_seen_by_others = true});
 }
@@ -178,7 +180,7 @@ void group_barrier(Builder& out) {
   const auto run = [site, all, line = out.line()](Workgroup& group, const Operation&) {
     const std::vector<Lane>& present = group.lanes().list;
     PoisonTracker& tracker = group.tracker;
-    group.happens_before.barrier(line);
+    for (Observer* observer : group.observers) observer->barrier(line);
     if (present.size() == all) return;
     if (!tracker.is_derailed) {
       for (Lane lane = 0; lane < static_cast<Lane>(all); ++lane) {
@@ -200,10 +202,12 @@ void control_barrier(Builder& out, const Instruction& instruction) {
     return;
   }
   out.program().subgroup_variables.insert(out.line());
-  out.emit(
-      {.run = [](Workgroup& group,
-                 const Operation&) { group.happens_before.subgroup_barrier(group.lanes().list); },
-       .is_seen_by_others = true});
+  out.emit({.run =
+                [](Workgroup& group, const Operation&) {
+                  for (Observer* observer : group.observers)
+                    observer->subgroup_barrier(group.lanes().list);
+                },
+            .is_seen_by_others = true});
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "compiler/interpreter/ops/source_lines.hpp"
 #include "support/error.hpp"
 
 namespace cc::interpreter {
@@ -11,10 +10,10 @@ namespace {
 /// Of the slots that operations name, with every call inlined.
 constexpr std::size_t largest_program = std::size_t{1} << 24U;
 
-Place place_of(const Module& module, const Source& source, const Instruction& poison) {
-  if (!source.units.empty()) return place_in(source, poison[1]);
-  const std::string file = module.def(poison[0]).text(0);
-  return {.file = file.empty() ? source.name : file, .line = poison[1]};
+SourceLocation place_of(const Module& module, const Source& source, const Instruction& op_line) {
+  if (!source.units.empty()) return source.locate(op_line[1]);
+  const std::string file = module.def(op_line[0]).text(0);
+  return {.file = file.empty() ? source.name : file, .line = op_line[1]};
 }
 
 std::size_t count_scalars(const Module& module, Id type) {
@@ -44,24 +43,24 @@ std::string format_scalar(Word bits, Scalar type) {
 
 SourceLineId Builder::line_of(const Instruction& instruction) {
   const std::vector<Instruction>& all = module().instructions();
-  if (line_marks_.empty()) {
-    const Instruction* poison = nullptr;
+  if (op_lines_.empty()) {
+    const Instruction* op_line = nullptr;
     for (const Instruction& each : all)
-      line_marks_.push_back(poison = each.op == SpvOpLine ? &each : poison);
+      op_lines_.push_back(op_line = each.op == SpvOpLine ? &each : op_line);
     // Line 0 is no line.
     program_->places.push_back({.file = program_->shader->source.name});
-    marked_lines_[nullptr] = 0;
+    lines_by_op_[nullptr] = 0;
   }
-  const Instruction* poison = line_marks_[&instruction - all.data()];
-  if (const auto known = marked_lines_.find(poison); known != marked_lines_.end())
+  const Instruction* op_line = op_lines_[&instruction - all.data()];
+  if (const auto known = lines_by_op_.find(op_line); known != lines_by_op_.end())
     return known->second;
-  return marked_lines_[poison] = line_at(place_of(module(), program_->shader->source, *poison));
+  return lines_by_op_[op_line] = line_at(place_of(module(), program_->shader->source, *op_line));
 }
 
-SourceLineId Builder::line_at(const Place& place) {
+SourceLineId Builder::line_at(const SourceLocation& place) {
   const auto [line, is_new] = lines_.try_emplace(place, program_->places.size());
   if (is_new) program_->places.push_back(place);
-  if (program_->places.size() > most_lines) unsupported("a shader of so many lines");
+  if (program_->places.size() > most_lines) unsupported("a shader with this many lines");
   return line->second;
 }
 
@@ -70,15 +69,8 @@ void Builder::visit_branch(const Instruction& branch) {
   if (branch.op != SpvOpBranchConditional && branch.op != SpvOpSwitch) return;
   const Instruction& condition = module().def(branch[0]);
   if (condition.op != SpvOpLoad || module().def(condition[0]).is_access_chain()) return;
-  const std::string name = module().name(condition[0]);
-  if (!is_identifier(name)) return;
-  const Source& source = program_->shader->source;
-  const std::regex test(R"(\b)" + name + R"(\s*([)?]|&&|\|\|))");
-  const auto lines = source_lines(source, branch.line, branch.line + 12);
-  const auto found =
-      std::ranges::find_if(lines, [&](std::string_view text) { return has_match(text, test); });
-  if (found != lines.end())
-    line_ = line_at(place_in(source, branch.line + (found - lines.begin())));
+  if (const auto line = source_facts.line_that_tests(module().name(condition[0]), branch.line))
+    line_ = line_at(program_->shader->source.locate(*line));
 }
 
 void Builder::visit(const Instruction& instruction) {
@@ -86,24 +78,9 @@ void Builder::visit(const Instruction& instruction) {
   relaxed_ = module().decoration(instruction.result, SpvDecorationRelaxedPrecision).has_value();
 }
 
-bool Builder::is_relaxed(Scalar type) {
-  if (!relaxed_) return false;
-  // Built-in functions and variables are lowp or mediump too, and no GPU takes that at its word.
-  const auto [asked, is_new] = asks_for_less_.try_emplace(type.is_integer(), false);
-  if (!is_new) return asked->second;
-  const std::regex qualifier(type.is_integer()
-                                 ? R"(\b(mediump|lowp)\s+(u?int|[iu]vec)|\bmin1\du?int)"
-                                 : R"(\b(mediump|lowp|min1\dfloat))");
-  const auto lines = source_lines(program_->shader->source, 0, SIZE_MAX);
-  return asked->second = lines.empty() ? !type.is_integer()
-                                       : std::ranges::any_of(lines, [&](std::string_view text) {
-                                           return has_match(text, qualifier);
-                                         });
-}
-
 void Builder::unsupported(const std::string& what) const {
-  const Place& place = program_->places[line_];
-  throw Unsupported("{}:{}: the checker does not take {}", place.file, place.line, what);
+  const SourceLocation& place = program_->places[line_];
+  throw Unsupported("{}:{}: the interpreter does not support {}", place.file, place.line, what);
 }
 
 std::pair<std::size_t, std::size_t> Builder::matrix_sides(Id type) const {
@@ -183,7 +160,8 @@ const Pointer& Builder::pointer(Id id) const {
 
 void Builder::grow(std::size_t size) {
   size_ += size;
-  if (size_ > largest_program) unsupported("a shader that is so large with its calls inlined");
+  if (size_ > largest_program)
+    unsupported("a shader that is this large once its calls are inlined");
 }
 
 void Builder::define(const Instruction& instruction, Value value) {

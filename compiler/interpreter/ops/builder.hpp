@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "compiler/analysis/source_facts.hpp"
 #include "compiler/interpreter/machine/workgroup.hpp"
 
 namespace cc::interpreter {
@@ -65,7 +66,8 @@ inline constexpr Word outside = Word{1} << 62U;
 
 class Builder {
 public:
-  Builder(Program& program, bool robust) : robust(robust), program_(&program) {}
+  Builder(Program& program, bool robust)
+      : robust(robust), source_facts(program.shader->source), program_(&program) {}
 
   Program& program() const { return *program_; }
   const Module& module() const { return *program_->module; }
@@ -73,11 +75,13 @@ public:
 
   /// Makes it the instruction that lines and precision are taken from.
   void visit(const Instruction& instruction);
-  /// glslang gives `if (flag)` the line of the statement before it, so this finds it in the text.
+  /// As `visit`, for the instruction that ends a block.
   void visit_branch(const Instruction& branch);
   SourceLineId line() const { return line_; }
   /// Whether the result is mediump or lowp.
-  bool is_relaxed(Scalar type);
+  bool is_relaxed(Scalar type) const {
+    return relaxed_ && source_facts.asks_for_low_precision(type.is_integer());
+  }
   void relax() { relaxed_ = true; }
   [[noreturn]] void unsupported(const std::string& what) const;
 
@@ -121,22 +125,22 @@ public:
   static constexpr Slot temporary_bit = 1U << 30U;
 
   const bool robust;
+  const SourceFacts source_facts;
   std::set<Id> peeks;  ///< Reads that an atomic operation will go on to confirm.
   std::set<Id> used;   ///< At least the results that some instruction takes.
   std::map<Slot, std::size_t> descriptors;  ///< For a slot that holds a binding: one like it.
 
 private:
   SourceLineId line_of(const Instruction& instruction);
-  SourceLineId line_at(const Place& place);
+  SourceLineId line_at(const SourceLocation& place);
   void grow(std::size_t size);
 
   Program* program_;
   SourceLineId line_ = 0;
   bool relaxed_ = false;
-  std::map<bool, bool> asks_for_less_;          ///< Of integers, and of floats.
-  std::vector<const Instruction*> line_marks_;  ///< The OpLine in force, by instruction.
-  std::map<Place, SourceLineId> lines_;
-  std::unordered_map<const Instruction*, SourceLineId> marked_lines_;
+  std::vector<const Instruction*> op_lines_;  ///< The OpLine in force, by instruction.
+  std::map<SourceLocation, SourceLineId> lines_;
+  std::unordered_map<const Instruction*, SourceLineId> lines_by_op_;
   std::unordered_map<Id, std::vector<Scalar>> scalars_;
   std::unordered_map<Id, Value> values_;
   std::unordered_map<Id, Pointer> pointers_;

@@ -65,12 +65,12 @@ void add_bit_functions(CoreTable& table) {
       each_lane([](Word a, Word count, Word width) { return a != 0 && count >= width; });
   const auto shift = [&](RowFunction compute, const char* description,
                          const char* formula = nullptr) {
-    return ScalarFunction{
-        .compute = compute,
-        .formula = formula,
-        .rules = {{too_far, description,
-                   "Mask the count, or treat the full width apart: GPUs differ on it."}},
-        .takes_width = true};
+    return ScalarFunction{.compute = compute,
+                          .formula = formula,
+                          .rules = {{too_far, description,
+                                     "Mask the count, or handle a shift by the full width "
+                                     "separately, because GPUs differ on it."}},
+                          .takes_width = true};
   };
   table[SpvOpShiftLeftLogical] =
       shift(each_lane([](Word a, Word count) { return count >= 64 ? 0 : a << count; }),

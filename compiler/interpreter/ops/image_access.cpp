@@ -7,7 +7,7 @@
 namespace cc::interpreter {
 namespace {
 
-std::string texel_text(const RaceDetector::Where& where, std::size_t coordinates) {
+std::string texel_text(const Where& where, std::size_t coordinates) {
   std::vector<Signed> place(where.begin(),
                             where.begin() + static_cast<std::ptrdiff_t>(coordinates));
   return coordinates == 1 ? std::to_string(place[0]) : fmt::format("({})", fmt::join(place, ", "));
@@ -19,7 +19,7 @@ const Binding& binding_of(const Builder& out, const Value& image) {
   return out.bindings()[known->second];
 }
 
-AccessKind manner_of(const Builder& out, const Instruction& instruction) {
+AccessKind access_kind_of(const Builder& out, const Instruction& instruction) {
   if (out.peeks.contains(instruction.result)) return AccessKind::atomic;
   const Module& module = out.module();
   const Instruction& image = module.def(instruction[0]);
@@ -34,12 +34,12 @@ ImageAccess::ImageAccess(Builder& out, const Instruction& instruction, const Val
     : line_(out.line()),
       binding_(binding_of(out, image)),
       inputs_(image_input::texel, out.constant(0)),
-      races_(out, name(), manner_of(out, instruction),
-             instruction.op == SpvOpImageWrite ? "written" : "read",
-             [name = name(), count = coordinates()](const RaceDetector::Where& where) {
-               return count == 0 ? fmt::format("A texel of '{}'", name)
-                                 : fmt::format("Texel {} of '{}'", texel_text(where, count), name);
-             }) {
+      memory_(out, name(), access_kind_of(out, instruction),
+              instruction.op == SpvOpImageWrite ? "written" : "read",
+              [name = name(), count = coordinates()](const Where& where) {
+                return count == 0 ? fmt::format("A texel of '{}'", name)
+                                  : fmt::format("Texel {} of '{}'", texel_text(where, count), name);
+              }) {
   inputs_[image_input::image] = image.front();
   inputs_[image_input::sampler] = image.back();
   const auto take = [&](std::size_t place, std::size_t operand) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/interpreter/ops/builder.hpp"
-#include "compiler/interpreter/ops/race_detector.hpp"
+#include "compiler/interpreter/ops/memory_instruction.hpp"
 
 namespace cc::interpreter {
 
@@ -60,7 +60,7 @@ private:
   SourceLineId line_;
   const Binding& binding_;
   Value inputs_;
-  RaceDetector races_;
+  MemoryInstruction memory_;
   Scalar result_;
   std::uint32_t bounds_site_ = 0;
   std::uint32_t range_site_ = 0;

@@ -54,7 +54,8 @@ void add_angles(LibraryTable& table) {
   table[GLSLstd450Atan2] = {
       .compute = each_lane([](double y, double x) { return std::atan2(y, x); }),
       .rules = {{each_lane([](double y, double x) { return y == 0 && x == 0; }),
-                 "atan({0}, {1}) is undefined", "Treat the origin apart."}}};
+                 "atan({0}, {1}) is undefined",
+                 "Handle the case where both are zero separately."}}};
   table[GLSLstd450Sinh] = {OF_X(std::sinh(x)), "sinh({0})"};
   table[GLSLstd450Cosh] = {OF_X(std::cosh(x)), "cosh({0})"};
   table[GLSLstd450Tanh] = {.compute = OF_X(std::tanh(x)), .bounds = true};
@@ -78,7 +79,7 @@ void add_powers(LibraryTable& table) {
       "pow({0}, {1})",
       {{each_lane([](double x, double y) { return x < 0 || (x == 0 && y <= 0); }),
         "pow({0}, {1}) is undefined, since the base is negative, or zero with no power above zero",
-        "Multiply a whole power out, or take the power of abs(x) or of max(x, 1e-20)."}}};
+        "Write a whole power as a product, or take the power of abs(x) or of max(x, 1e-20)."}}};
   table[GLSLstd450Exp] = {.compute = OF_X(std::exp(x)), .formula = "exp({0})", .saturates = true};
   table[GLSLstd450Exp2] = {
       .compute = OF_X(std::exp2(x)), .formula = "exp2({0})", .saturates = true};

@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "compiler/interpreter/ops/families.hpp"
-#include "compiler/interpreter/ops/race_detector.hpp"
+#include "compiler/interpreter/ops/memory_instruction.hpp"
 
 namespace cc::interpreter {
 namespace {
@@ -59,7 +59,7 @@ public:
         types_(out.scalars(pointer.type)),
         is_uniform_(pointer.space == Pointer::Space::resource && !pointer.index &&
                     out.constant_in(pointer.binding)),
-        races_(race_detector_for(out, pointer, access_kind, verb)),
+        memory_(memory_instruction_for(out, pointer, access_kind, verb)),
         addressing_(pointer, end_of(pointer)) {
     if (pointer.space != Pointer::Space::resource) return;
     for (const Scalar type : types_) out.program().has_narrow_storage |= type.bits < 32;
@@ -68,18 +68,19 @@ public:
   void load(Workgroup& group, const Operation& self) const {
     for (const Slot slot : self.out) group.clear_poison(slot);
     for (const Lane lane : group.lanes().list) {
-      const Address address = addressing_.find(group, self, races_.line(), lane);
+      const Address address = addressing_.find(group, self, memory_.line(), lane);
       if (!address.is_valid && address.poison > reported_poison)
-        group.tracker.note_overread(races_.line());
+        group.tracker.note_overread(memory_.line());
       const bool is_plain = address.is_valid && address.poison == 0 &&
-                            address.resource != nullptr && !address.resource->may_race &&
+                            address.resource != nullptr && !address.resource->is_written &&
+                            !group.emits_read_only_loads &&
                             !address.resource->bound.memory->has_unknown();
       for (std::size_t i = 0; i < offsets_.size(); ++i) {
         Word& value = group.row(self.out[i])[lane];
         if (is_plain) {
           value = load_word(*address.resource, address.offset + offsets_[i], i);
         } else {
-          group.set_poison(self.out[i], lane, load_watched(group, address, i, lane, value));
+          group.set_poison(self.out[i], lane, load_observed(group, address, i, lane, value));
         }
       }
       if (is_plain && is_uniform_) {
@@ -92,7 +93,7 @@ public:
 
   void store(Workgroup& group, const Operation& self) const {
     for (const Lane lane : group.lanes().list) {
-      const Address address = addressing_.find_target(group, self, races_, lane);
+      const Address address = addressing_.find_target(group, self, memory_, lane);
       for (std::size_t i = 0; address.is_valid && i < offsets_.size(); ++i) {
         const Word value = group.row(self.in[2 + i])[lane];
         const Poison poison =
@@ -100,15 +101,15 @@ public:
         const std::size_t offset = address.offset + offsets_[i];
         if (address.resource == nullptr) {
           SharedScalar& scalar = group.shared[offset];
-          const bool raced = races_.write_shared(group, offset, lane, scalar.value != value);
+          const bool raced = memory_.write_shared(group, offset, lane, scalar.value != value);
           scalar.value = value;
           scalar.poison = raced ? reported_poison : poison;
           continue;
         }
         Resource& resource = *address.resource;
         const Range bytes = bytes_at(resource, offset, i);
-        races_.write(group, resource, bytes, lane, {offset},
-                     load_word(resource, offset, i) != value, poison);
+        memory_.write(group, resource, bytes, lane, {offset},
+                      load_word(resource, offset, i) != value, poison);
         store_bits(&resource.bound.memory->bytes()[bytes.first], types_[i], value);
       }
     }
@@ -136,17 +137,17 @@ private:
     return word;
   }
 
-  Poison load_watched(Workgroup& group, const Address& address, std::size_t i, Lane lane,
-                      Word& value) const {
+  Poison load_observed(Workgroup& group, const Address& address, std::size_t i, Lane lane,
+                       Word& value) const {
     value = 0;
     if (!address.is_valid) return address.poison;
     const std::size_t offset = address.offset + offsets_[i];
     value = address.resource == nullptr ? group.shared[offset].value
                                         : load_word(*address.resource, offset, i);
     if (address.poison != 0) return address.poison;
-    if (address.resource == nullptr) return races_.read_shared(group, offset, lane);
-    return races_.read(group, *address.resource, bytes_at(*address.resource, offset, i), lane,
-                       {offset});
+    if (address.resource == nullptr) return memory_.read_shared(group, offset, lane);
+    return memory_.read(group, *address.resource, bytes_at(*address.resource, offset, i), lane,
+                        {offset});
   }
 
   static void broadcast(Workgroup& group, const Operation& self, Lane from) {
@@ -160,12 +161,12 @@ private:
   std::vector<std::size_t> offsets_;
   std::vector<Scalar> types_;
   bool is_uniform_;
-  RaceDetector races_;
+  MemoryInstruction memory_;
   Addressing addressing_;
 };
 
 /// What is kept in a mediump variable may be kept in 16 bits.
-Value held_to_precision(Builder& out, Value value) {
+Value limit_precision(Builder& out, Value value) {
   static const ScalarFunction kept{each_lane([](Word bits) { return bits; }), "{0}"};
   out.relax();
   for (Number& number : value) {
@@ -209,7 +210,7 @@ Value load(Builder& out, const Pointer& pointer, bool is_peek) {
 void store(Builder& out, const Pointer& pointer, const Value& given) {
   if (pointer.is_constant || given.empty()) return;
   const bool is_own = pointer.space == Pointer::Space::invocation;
-  const Value value = is_own && pointer.is_relaxed ? held_to_precision(out, given) : given;
+  const Value value = is_own && pointer.is_relaxed ? limit_precision(out, given) : given;
   if (is_own && !pointer.index) {
     out.copy(value, own_slots(out, pointer));
     return;

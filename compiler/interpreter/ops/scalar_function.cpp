@@ -55,8 +55,8 @@ public:
     function_->compute(group.lanes(), rows);
     if (group.variation.rounding != Rounding::nearest) perturb(group, rows);
     group.clear_poison(self.out[0]);
-    if (group.is_poisoned(self.in)) pass_marks(group, self, rows);
-    for (std::size_t i = 0; i < rule_sites_.size(); ++i) hold_to_rule(group, self, rows, i);
+    if (group.is_poisoned(self.in)) pass_poison(group, self, rows);
+    for (std::size_t i = 0; i < rule_sites_.size(); ++i) check_rule(group, self, rows, i);
     if (function_->caution.holds != nullptr && rows.single) note_caution(group, self, rows);
     if (largest_ != 0 && may_have_overflowed(group, rows)) find_overflows(group, self, rows);
   }
@@ -95,23 +95,23 @@ private:
                       [excess, types = types_, formula = function_->formula](const Event& event) {
                         return with_operands(formula, event, types) + " " + excess;
                       },
-                  .fix = narrow ? "Work it out in highp or in 32 bits, or scale its operands down."
+                  .fix = narrow ? "Compute it in highp or in 32 bits, or scale its operands down."
                                 : "Scale its operands down, or clamp them.",
                   .expiry = expiry,
                   .largest = largest_};
     });
   }
 
-  bool has_faded(const Site& site, double operand, Scalar operand_type, double result) const {
+  bool has_expired(const Site& site, double operand, Scalar operand_type, double result) const {
     if (site.expiry == PoisonExpiry::never || !is_float(operand_type)) return false;
     if (function_->tests) return true;
-    const bool may_fade = site.expiry == PoisonExpiry::when_finite ||
-                          (site.expiry == PoisonExpiry::when_bounded && function_->bounds);
-    return may_fade && std::abs(operand) > site.largest && std::abs(result) <= site.largest &&
+    const bool may_expire = site.expiry == PoisonExpiry::when_finite ||
+                            (site.expiry == PoisonExpiry::when_bounded && function_->bounds);
+    return may_expire && std::abs(operand) > site.largest && std::abs(result) <= site.largest &&
            (is_float(types_.out_type) || types_.out_type == boolean);
   }
 
-  void pass_marks(Workgroup& group, const Operation& self, const Rows& rows) const {
+  void pass_poison(Workgroup& group, const Operation& self, const Rows& rows) const {
     PoisonTracker& tracker = group.tracker;
     group.cost += 8 * group.lanes().list.size();
     for (const Lane lane : group.lanes().list) {
@@ -126,8 +126,8 @@ private:
         } else if (i == 0 && function_->overwrites && poison >= unset_poison(0)) {
           continue;
         } else if (const Site* site = tracker.site_of(poison);
-                   site == nullptr || !has_faded(*site, decode(rows.in[i][lane], type), type,
-                                                 decode(rows.out[lane], rows.out_type))) {
+                   site == nullptr || !has_expired(*site, decode(rows.in[i][lane], type), type,
+                                                   decode(rows.out[lane], rows.out_type))) {
           joined = tracker.join(joined, tracker.use(poison, line_, lane));
         }
       }
@@ -154,8 +154,8 @@ private:
     return any == 0 ? nullptr : rows.out;
   }
 
-  void hold_to_rule(Workgroup& group, const Operation& self, const Rows& rows,
-                    std::size_t rule) const {
+  void check_rule(Workgroup& group, const Operation& self, const Rows& rows,
+                  std::size_t rule) const {
     const Word* broken = lanes_where(function_->rules[rule].holds, group, rows);
     if (broken == nullptr) return;
     for (const Lane lane : group.lanes().list) {

@@ -179,8 +179,7 @@ private:
         {.describe =
              [](const Event& event) {
                return fmt::format(
-                   "A value is taken from place {} in the subgroup, where no "
-                   "invocation is active",
+                   "A value is read from lane {} of the subgroup, where no invocation is active",
                    static_cast<std::int32_t>(event.values[0]));
              },
          .fix = "Use such a value only where its source is active and within gl_SubgroupSize."});

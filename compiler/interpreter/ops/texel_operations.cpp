@@ -44,7 +44,7 @@ struct ImageAccess::Operands {
 struct ImageAccess::Found {
   std::optional<Range> bytes;
   TexelPlace at = {};
-  RaceDetector::Where where = {};
+  Where where = {};
   Poison poison = 0;
 };
 
@@ -98,7 +98,7 @@ void ImageAccess::run_fetch(Workgroup& group, const Operation& self) const {
     Texel texel = image.texture->load(found.bytes->first, found.at);
     if (image.texture->format().scalar.bits < 32) perturb(group, image.texture->format(), texel);
     if (found.poison == 0)
-      found.poison = races_.read(group, image, *found.bytes, lane, found.where);
+      found.poison = memory_.read(group, image, *found.bytes, lane, found.where);
     deliver(in, texel, found.poison, image.texture->format().channels);
   }
 }
@@ -145,7 +145,7 @@ void ImageAccess::run_look_up(Workgroup& group, const Operation& self) const {
     perturb(group, image.texture->format(), texel);
     for (const std::size_t offset : touched) {
       if (poison != 0) break;
-      poison = races_.read(group, image, {.first = offset, .count = texel_bytes}, lane, {});
+      poison = memory_.read(group, image, {.first = offset, .count = texel_bytes}, lane, {});
     }
     group.cost += 80 * touched.size();
     deliver(in, texel, poison, 4);
@@ -186,7 +186,7 @@ void ImageAccess::run_store(Workgroup& group, const Operation& self) const {
   for (const Lane lane : group.lanes().list) {
     const Operands in{group, self, inputs_, lane};
     const Found found = find(in, is_poisoned);
-    Poison poison = found.poison == 0 ? 0 : races_.settle_address(group, found.poison, lane);
+    Poison poison = found.poison == 0 ? 0 : memory_.settle_address(group, found.poison, lane);
     Resource& image = in.image();
     if (!found.bytes || !image.texture) continue;
     Texel texel = {};
@@ -194,8 +194,8 @@ void ImageAccess::run_store(Workgroup& group, const Operation& self) const {
     std::array<std::byte, 16> coded = {};
     image.texture->encode(texel, coded.data());
     std::byte* at = &image.bound.memory->bytes()[found.bytes->first];
-    races_.write(group, image, *found.bytes, lane, found.where,
-                 std::memcmp(at, coded.data(), found.bytes->count) != 0, poison);
+    memory_.write(group, image, *found.bytes, lane, found.where,
+                  std::memcmp(at, coded.data(), found.bytes->count) != 0, poison);
     std::memcpy(at, coded.data(), found.bytes->count);
   }
 }

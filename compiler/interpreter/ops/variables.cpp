@@ -2,7 +2,6 @@
 
 #include "compiler/analysis/reflect.hpp"
 #include "compiler/interpreter/ops/families.hpp"
-#include "compiler/interpreter/ops/source_lines.hpp"
 
 namespace cc::interpreter {
 namespace {
@@ -105,21 +104,14 @@ std::map<Id, Mentions> find_mentions(const Module& module, std::span<const Instr
 const Instruction* declaring_loop(const Builder& out, std::span<const Instruction> function,
                                   const std::string& name, const Mentions& mentions) {
   const Module& module = out.module();
-  std::optional<std::regex> declaration;
   for (const Instruction* loop = mentions.first; loop != nullptr && loop != function.data();
        --loop) {
     if (loop->op != SpvOpLoopMerge || &module.def((*loop)[0]) < mentions.last) continue;
     const auto is_namesake = [&](const Instruction& other) {
       return other.op == SpvOpVariable && module.name(other.result) == name;
     };
-    if (!is_identifier(name) || std::ranges::count_if(function, is_namesake) != 1) return nullptr;
-    if (!declaration)
-      declaration = R"((^|[;{])\s*(\w+\s+)+([^;(){}]*,\s*)?)" + name + R"(\s*(\[[^;]*\]\s*)?[;,])";
-    auto lines = source_lines(out.program().shader->source, loop->line, mentions.first->line + 1);
-    if (!lines.empty()) lines[0].remove_prefix(std::min(lines[0].rfind('{'), lines[0].size()));
-    if (std::ranges::any_of(lines,
-                            [&](std::string_view text) { return has_match(text, *declaration); }))
-      return loop;
+    if (std::ranges::count_if(function, is_namesake) != 1) return nullptr;
+    if (out.source_facts.declares_in_loop(name, loop->line, mentions.first->line)) return loop;
   }
   return nullptr;
 }

@@ -4,7 +4,7 @@
 
 namespace cc::interpreter {
 
-std::string name_from(const Place& from, const Place& place) {
+std::string name_from(const SourceLocation& from, const SourceLocation& place) {
   if (place.line == 0) return "an unknown line";
   return place.file == from.file ? fmt::format("line {}", place.line)
                                  : fmt::format("{}:{}", place.file, place.line);

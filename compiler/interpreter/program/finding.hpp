@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/interface/image.hpp"
+#include "support/diagnostic.hpp"
 
 namespace cc::interpreter {
 
@@ -26,15 +27,8 @@ constexpr auto spellings(Kind) {
                     "domain",        "subgroup-size", "precision", "endless"};
 }
 
-/// In the user's own files. The line is 0 for SPIR-V that has none.
-struct Place {
-  std::string file;
-  std::size_t line = 0;
-  auto operator<=>(const Place&) const = default;
-};
-
 /// "line 7", with the file if it is not that of `from`.
-std::string name_from(const Place& from, const Place& place);
+std::string name_from(const SourceLocation& from, const SourceLocation& place);
 
 /// "(3, 0, 0)".
 std::string format_invocation(const Size3& invocation);
@@ -42,9 +36,9 @@ std::string format_invocation(const Size3& invocation);
 /// One fault, however often it happened, told by the first time that it did.
 struct Finding {
   Kind kind = Kind::domain;
-  std::string key;  ///< Equal for one fault in any run of a shader.
-  Place place;
-  std::optional<Place> other;  ///< Of a race: the other access.
+  std::string key;                      ///< Equal for one fault in any run of a shader.
+  SourceLocation place;                 ///< The line is 0 for SPIR-V that has no line numbers.
+  std::optional<SourceLocation> other;  ///< Of a race: the other access.
   std::string variable;
   std::string description;  ///< Whole sentences, as `fix` is.
   std::string fix;

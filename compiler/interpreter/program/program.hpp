@@ -18,6 +18,9 @@ using Word = std::uint64_t;  ///< A scalar's bits, with zeros above them.
 using Lane = std::uint16_t;
 using SourceLineId = std::uint32_t;  ///< An index into a program's places.
 
+inline constexpr std::size_t most_lanes = std::size_t{1} << 11U;
+inline constexpr std::size_t most_lines = std::size_t{1} << 16U;
+
 class Workgroup;
 struct Event;
 
@@ -40,6 +43,15 @@ struct Site {
   bool is_resource = false;  ///< It is an index into a buffer or an image.
   PoisonExpiry expiry = PoisonExpiry::never;
   double largest = 0;  ///< What a value that fades has gone past.
+};
+
+enum class AccessKind : std::uint8_t { plain, by_volatile, atomic };
+
+/// An instruction that reads or writes shared memory, a buffer or an image.
+struct AccessSite {
+  SourceLineId line = 0;
+  AccessKind kind = AccessKind::plain;
+  std::uint32_t race_site = 0;  ///< An index into the program's sites, for a race that it is in.
 };
 
 struct Operation {
@@ -79,7 +91,7 @@ struct Program {
   std::shared_ptr<const Shader> shader;
   std::unique_ptr<const Module> module;
   std::uint32_t subgroup_size = 32;
-  std::vector<Place> places;
+  std::vector<SourceLocation> places;
   std::vector<Site> sites;
   std::vector<Variable> variables;
 

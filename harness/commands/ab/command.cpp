@@ -15,11 +15,11 @@ public:
                        "Time variants of a workload in turn, and compare them with the first") {
     shared.add_files(app_, "FILE",
                      "A shader, a workload file or a built-in workload; then other workload files, "
-                     "or shaders to take the place of its own",
+                     "or shaders that replace its own",
                      1, -1);
     add(app_, "--rev", "REV", "Compare FILE with what it was at this git revision",
         into(variants_.revision));
-    add(app_, "--pass", "N", "The pass whose place a shader takes", into(variants_.pass));
+    add(app_, "--pass", "N", "The pass whose shader a variant replaces", into(variants_.pass));
     add_report_options(shared);
     shared.add_repeating(app_);
     app_.footer("Exit status: 1 if a variant's outputs differ, or it failed; 2 for bad input.");

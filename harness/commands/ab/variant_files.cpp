@@ -12,7 +12,8 @@ Workload open_revision(Context& context, const VariantOptions& wanted,
                        std::optional<Revision>& checkout) {
   const Options& options = context.options;
   const Path& file = options.files.front();
-  if (!is_file(file)) throw InputError("--rev needs a file, and {} is none", file.string());
+  if (!is_file(file))
+    throw InputError("--rev needs a file, and {} is a built-in workload", file.string());
   const bool is_new = !checkout;
   // Under --watch the name may have moved on to another commit.
   Revision& revision = checkout.emplace(file, wanted.revision);
@@ -59,7 +60,9 @@ std::vector<Workload> open_variants(Context& context, const VariantOptions& want
   if (!wanted.pass.empty() && std::ranges::all_of(variants, [](const Workload& each) {
         return each.variant.shader.empty();
       }))
-    throw InputError("--pass says whose place a shader takes, and no variant is a shader");
+    throw InputError(
+        "--pass chooses the shader that a variant replaces, but no variant is a shader; leave it "
+        "out");
   for (Workload& variant : variants) variant.registration = own.registration;
   return variants;
 }

@@ -8,6 +8,7 @@
 #include "harness/commands/capture/recorded_values.hpp"
 #include "harness/data/range_layout.hpp"
 #include "harness/job/job.hpp"
+#include "harness/job/resolve.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

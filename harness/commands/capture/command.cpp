@@ -101,7 +101,7 @@ public:
     const Ending ending = run.wait_for_end(context.isolation.interrupted);
     if (is_captured && !ending.is_clean())
       context.terminal.complain("warning",
-                                fmt::format("after the frame, {} {}; the capture is whole",
+                                fmt::format("after the frame, {} {}; the capture is complete",
                                             options_.program.front(), ending.text()));
     return is_captured ? 0 : 1;
   }

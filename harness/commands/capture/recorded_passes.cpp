@@ -61,7 +61,8 @@ public:
     for (std::size_t i = 0; i < frame_.commands.size(); ++i) {
       const recording::Command& command = frame_.commands[i];
       apply(command.updates);
-      barriers_ |= command.barriers;
+      barriers_.insert(command.barriers.begin(), command.barriers.end());
+      if (barriers_.contains(MemoryUse::all)) barriers_ = {MemoryUse::all};
       follows_.insert(command.follows.begin(), command.follows.end());
       if (!replayed_.contains(i))
         follows_.insert(command.is_dispatch() ? recording::OtherWork::dispatch
@@ -141,7 +142,7 @@ private:
 
   /// One that the program made, unlike the copies that only bring data in.
   void add_own(Pass pass) {
-    pass.barrier = opengl::bits_in(std::exchange(barriers_, 0));
+    pass.barrier = std::exchange(barriers_, {});
     pass.follows = std::exchange(follows_, {});
     workload_.passes.push_back(std::move(pass));
   }
@@ -241,8 +242,8 @@ private:
     const bool has_levels = operand.part.levels.count > 1;
     if (operand.minifier != spec.filter || (has_levels && !operand.samples_levels))
       add_once(notes_,
-               fmt::format("'{}' has {}, which a workload cannot say. The replay may differ "
-                           "if it samples a level above 0, rather than fetch from it.",
+               fmt::format("'{}' has {}, which a workload file cannot express. The replay may "
+                           "differ if it samples a level above 0, rather than fetch from it.",
                            binding.name(),
                            operand.minifier != spec.filter
                                ? "one filter to magnify and another to minify"
@@ -256,8 +257,8 @@ private:
                                     const recording::Command& command) {
     if (is_active)
       add_once(notes_,
-               fmt::format("At {}, '{}' of {} had {}. It has a stand-in here.", command.call,
-                           binding.name(),
+               fmt::format("At {}, '{}' of {} had {}. The capture uses a placeholder.",
+                           command.call, binding.name(),
                            shaders_[command.program].pass.shader.front().filename().string(),
                            binding.is_image() ? "no texture, or an incomplete one" : "no buffer"));
     if (binding.holds_uniforms()) return std::nullopt;
@@ -329,7 +330,7 @@ private:
   std::vector<std::string>& notes_;
   std::set<std::size_t> replayed_;          ///< Commands.
   std::set<std::size_t> written_;           ///< Objects, by those.
-  std::uint32_t barriers_ = 0;              ///< Since the last pass of the program's own.
+  MemoryUses barriers_;                     ///< Since the last pass of the program's own.
   std::set<recording::OtherWork> follows_;  ///< Likewise.
   Range last_bytes_;                        ///< Of the last selection for a transfer.
   std::map<const Binding*, RecordedResource*> spare_;

@@ -148,8 +148,8 @@ void RecordedResources::note_aliases(std::size_t object, RecordedResource& resou
       const std::string& first = writer.alias_of.empty() ? writer.name : writer.alias_of;
       if (declared.alias_of.empty() && first != declared.name) declared.alias_of = first;
       add_once(notes_,
-               fmt::format("'{}' is the memory of '{}' seen in another way, which a workload "
-                           "cannot say. What it gets from there is recorded as data.",
+               fmt::format("'{}' is the memory of '{}' seen in another way, which a workload file "
+                           "cannot express. What it gets from there is recorded as data.",
                            declared.name, writer.name));
     }
   }

@@ -1,8 +1,9 @@
 #include "harness/commands/capture/recorded_shaders.hpp"
 
 #include <cstring>
-#include <regex>
 
+#include "compiler/glsl/declarations.hpp"
+#include "compiler/glsl/text_edits.hpp"
 #include "compiler/spirv/decompile.hpp"
 #include "compiler/spirv/module.hpp"
 #include "compiler/spirv/rewrite.hpp"
@@ -60,14 +61,25 @@ bool is_for_opengl_alone(const Module& module) {
 /// SPIRV-Cross declares a counter as a plain uint, and gives a decrement's new value for its old
 /// one. It also keeps the bindings that some compilers give to loose uniforms.
 std::string opengl_source(const Spirv& spirv) {
-  std::string text = decompile(spirv, Flavour::opengl).text;
-  for (const auto& [pattern, fixed] :
-       {std::pair{R"((\nlayout\([^()]*\)) uint )", "$1 uniform atomic_uint "},
-        {R"((= atomicCounterDecrement\(.*\));)", "$1 + 1u;"},
-        {R"((location = \d+), binding = \d+\) uniform (?![\w ]*(sampler|image)[123CB]))",
-         "$1) uniform "}})
-    text = std::regex_replace(text, std::regex(pattern), fixed);
-  return text;
+  const std::string text = decompile(spirv, Flavour::opengl).text;
+  const std::vector<glsl::Token> all = glsl::tokenize(text);
+  const glsl::Tokens tokens = all;
+  glsl::TextEdits edits(text);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (glsl::match_at(tokens, at, {"=", "atomicCounterDecrement", "("}))
+      edits.insert(tokens[glsl::closing_bracket(tokens, at + 2)].end(), " + 1u");
+    if (!glsl::match_at(tokens, at, {"layout", "("})) continue;
+    const std::size_t close = glsl::closing_bracket(tokens, at + 1);
+    if (glsl::match_at(tokens, close + 1, {"uint"}))
+      edits.replace(tokens[close + 1], "uniform atomic_uint");
+    const std::size_t end = glsl::skip_words(tokens, close + 1);
+    if (glsl::match_at(tokens, at + 2,
+                       {"location", "=", glsl::any_word, ",", "binding", "=", glsl::any_word, ")",
+                        "uniform"}) &&
+        !glsl::is_opaque_type(tokens[end - 2].text))
+      edits.replace(tokens.subspan(at + 5, 4), "");
+  }
+  return edits.applied();
 }
 
 /// Sets the constants. A module that only OpenGL takes runs as SPIRV-Cross's GLSL.
@@ -83,10 +95,12 @@ void take_spirv(const recording::Program& program, RecordedShader& recorded) {
   pass.entry.clear();
   for (const auto& [id, value] : std::exchange(pass.constants, {}))
     pass.defines["SPIRV_CROSS_CONSTANT_ID_" + id] = {.value = value};
-  static const std::regex loose(R"(layout\(location = (\d+)\) uniform \w+ (\w+))");
-  for (auto match = std::sregex_iterator(text.begin(), text.end(), loose);
-       match != std::sregex_iterator(); ++match)
-    recorded.uniform_names[match->str(1)] = match->str(2);
+  const std::vector<glsl::Token> tokens = glsl::tokenize(text);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    using glsl::any_word;
+    if (glsl::match_at(tokens, at, {"location", "=", any_word, ")", "uniform", any_word, any_word}))
+      recorded.uniform_names[std::string(tokens[at + 2].text)] = tokens[at + 6].text;
+  }
 }
 
 std::string misplaced_storage(const Shader& shader, const recording::Command& command) {
@@ -114,8 +128,10 @@ std::shared_ptr<const Shader> compile_as_driver_did(Pass& pass, const Workload& 
     member = misplaced_storage(*shader, first_dispatch);
     if (member.empty()) return shader;
   }
-  throw Error("{}: the driver put '{}' where neither std430 nor std140 does; give its block one",
-              pass.shader.front().string(), member);
+  throw Error(
+      "{}: the driver put '{}' where neither std430 nor std140 does; give its block one of those "
+      "layouts",
+      pass.shader.front().string(), member);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "harness/check/check_workload.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/results/json.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -15,7 +16,7 @@ namespace {
 Json finding_json(const WorkloadFinding& found) {
   const interpreter::Finding& finding = found.finding;
   Json json = {{"kind", name_of(finding.kind)}, {"file", finding.place.file},
-               {"line", finding.place.line},    {"message", found.message()},
+               {"line", finding.place.line},    {"message", found.diagnostic().sentences()},
                {"mend", finding.fix},           {"guessed", found.rests_on_guesses}};
   if (!finding.variable.empty()) json["variable"] = finding.variable;
   if (finding.other) json["other"] = {{"file", finding.other->file}, {"line", finding.other->line}};
@@ -28,12 +29,13 @@ Json finding_json(const WorkloadFinding& found) {
 
 std::string check_json(const Workload& workload, const CheckReport& report) {
   Json json = {{"findings", Json::array()},
-               {"cautions", report.cautions},
+               {"cautions", Json::array()},
                {"notes", report.notes},
                {"assumptions", workload.assumptions},
                {"complete", report.is_complete}};
   for (const WorkloadFinding& found : report.findings)
     json["findings"].push_back(finding_json(found));
+  for (const Diagnostic& caution : report.cautions) json["cautions"].push_back(caution.text());
   return dump(json, 2) + "\n";
 }
 
@@ -41,12 +43,14 @@ std::string check_json(const Workload& workload, const CheckReport& report) {
 std::string check_text(const Workload& workload, const CheckReport& report) {
   std::vector<std::string> lines;
   lines.reserve(report.findings.size());
-  for (const WorkloadFinding& found : report.findings) lines.push_back(found.line());
+  for (const WorkloadFinding& found : report.findings)
+    lines.push_back(found.diagnostic().compiler_style());
   const std::size_t count = report.findings.size();
   lines.push_back(fmt::format("{}: {} finding{}{}.", workload.name,
                               count == 0 ? "no" : std::to_string(count), count > 1 ? "s" : "",
                               report.is_complete ? "" : " in what was checked"));
-  for (const std::string& caution : report.cautions) lines.push_back("  - Caution: " + caution);
+  for (const Diagnostic& caution : report.cautions)
+    lines.push_back("  - Caution: " + caution.text());
   for (const std::string& note : report.notes) lines.push_back("  - " + note);
   for (const std::string& assumption : workload.assumptions)
     lines.push_back("  - Guessed: " + assumption);
@@ -99,8 +103,10 @@ public:
     context.terminal.print(options.format == "json" ? check_json(workload, report)
                                                     : check_text(workload, report));
     if (report.findings.empty() && report.has_unfinished_pass)
-      throw Error("a pass of {} never finished, so it has not been shown to be sound",
-                  workload.name);
+      throw Error(
+          "a pass of {} never finished, so it is not known to be free of faults; try --full, or a "
+          "smaller size",
+          workload.name);
     return report.findings.empty() ? 0 : 1;
   }
 

@@ -4,6 +4,7 @@
 
 #include "harness/commands/commands.hpp"
 #include "harness/commands/emit/emit.hpp"
+#include "harness/job/resolve.hpp"
 #include "support/error.hpp"
 #include "support/os/platform.hpp"
 #include "support/text.hpp"
@@ -75,9 +76,8 @@ public:
       if (lenient == kernels.end()) {
         context.terminal.complain("note", "it is valid for Vulkan as it is");
       } else {
-        const Leniency& first = lenient->main.shader->leniencies.front();
-        context.terminal.complain(
-            "warning", fmt::format("there is no patch for this: {}: {}", first.where, first.text));
+        const Diagnostic& first = lenient->main.shader->leniencies.front();
+        context.terminal.complain("warning", "there is no patch for this: " + first.text());
       }
     }
     const OutputKind kind = kind_of(target_);

@@ -1,6 +1,6 @@
 #include "harness/commands/emit/emit.hpp"
 
-#include "backends/vulkan/api.hpp"
+#include "backends/vulkan/plan.hpp"
 #include "compiler/patch/patch.hpp"
 #include "compiler/spirv/decompile.hpp"
 #include "compiler/spirv/image_types.hpp"
@@ -65,7 +65,7 @@ Json binding_json(const Binding& binding, std::optional<Descriptor> place, Flavo
                {"reads", binding.reads},
                {"writes", binding.writes}};
   json["vulkan"] = !place ? Json{{"type", "PUSH_CONSTANTS"}}
-                          : Json{{"type", vulkan::descriptor_type_name(binding)},
+                          : Json{{"type", name_of(vulkan::descriptor_type(binding))},
                                  {"set", place->set},
                                  {"binding", place->binding},
                                  {"element", binding.element}};
@@ -103,7 +103,8 @@ std::string layout_json(const Shader& shader, const Binding* pushed, const Bound
                      argument_roles(interface, &binding - interface.bindings.data(), bound)));
   }
   for (const Requirement& needed : interface.requirements)
-    json["required_features"].push_back({{"capability", needed.name}, {"where", needed.where}});
+    json["required_features"].push_back(
+        {{"capability", needed.name}, {"where", needed.where.text()}});
   return dump(json, 2) + "\n";
 }
 

@@ -55,7 +55,7 @@ std::string program_title(const CompiledShader& compiled, const Inspection& insp
 }
 
 std::string api_label(const CompiledShader& compiled) {
-  return case_label({.api = compiled.api, .requested = {.axes = compiled.axes}});
+  return case_label({{.api = compiled.api, .requested = {.axes = compiled.axes}}});
 }
 
 TableRow figures_line(const InspectedProgram& program, bool with_params) {
@@ -98,7 +98,8 @@ void add_program(Document& document, const std::string& title,
       texts.push_back(compiled.refusal);
     } else if (!program->figures.registers) {
       texts.emplace_back(
-          "the driver says nothing of its code; --target compiles for a GPU whose driver does");
+          "the driver gives no statistics about its code; --target compiles for a GPU whose driver "
+          "does");
     }
     for (const std::string& text : texts)
       add_once(notes[text], compiled.target + " " + api_label(compiled));

@@ -2,14 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include "backends/opengl/api.hpp"
+#include "backends/vulkan/plan.hpp"
 #include "harness/job/subresources.hpp"
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
-
-using opengl::BarrierBit;
-using opengl::BarrierBits;
 
 bool overlap(const Subresource& a, const Subresource& b) {
   if (a == Subresource{} || b == Subresource{}) return true;
@@ -33,7 +32,7 @@ std::vector<StepAccess> without_aliases(const Job& job, std::vector<StepAccess> 
 /// A shader's access, which OpenGL orders before later ones only by a barrier.
 struct Unordered {
   const Pass* pass = nullptr;
-  std::map<BarrierBit, const Pass*> first_barriers;  ///< Since then, by bit.
+  std::map<MemoryUse, const Pass*> first_barriers;  ///< Since then, by bit.
 };
 
 class BarrierReviewer {
@@ -75,17 +74,17 @@ public:
   }
 
 private:
-  void cover(BarrierBits bits, const Pass& pass) {
-    if (bits.contains(BarrierBit::all)) bits = opengl::bits_in(UINT32_MAX - 16);
+  void cover(MemoryUses bits, const Pass& pass) {
+    if (bits.contains(MemoryUse::all)) bits = opengl::uses_in(UINT32_MAX - 16);
     for (auto& [storage, earlier] : accesses_) {
       for (auto& [key, access] : earlier) {
-        for (const BarrierBit bit : bits) access.first_barriers.try_emplace(bit, &pass);
+        for (const MemoryUse bit : bits) access.first_barriers.try_emplace(bit, &pass);
       }
     }
   }
 
   void require(const StepAccess& access, BarrierReview& review) {
-    const BarrierBits choices = opengl::bits_for(access.use);
+    const MemoryUses choices = opengl::bits_for(access.use);
     for (auto& [key, earlier] : accesses_[access.storage]) {
       const bool was_write = key.second;
       if (!overlap(key.first, access.part) ||
@@ -97,7 +96,7 @@ private:
       if (met != earlier.first_barriers.end()) {
         reviews_.at(met->second).needed.insert(met->first);
       } else if (was_write) {
-        const BarrierBit bit = *choices.begin();
+        const MemoryUse bit = *choices.begin();
         add_once(review.missing, {.bit = bit, .resource = access.storage, .writer = earlier.pass});
         review.needed.insert(bit);
         earlier.first_barriers[bit] = review.pass;
@@ -121,30 +120,29 @@ private:
 
 }  // namespace
 
-BarrierBits BarrierReview::for_other_work() const {
-  using enum BarrierBit;
-  static const std::map<recording::OtherWork, BarrierBits> may_need = {
+MemoryUses BarrierReview::for_other_work() const {
+  using enum MemoryUse;
+  static const std::map<recording::OtherWork, MemoryUses> may_need = {
       {recording::OtherWork::draw,
-       {vertex_attrib_array, element_array, uniform, texture_fetch, shader_image_access, command,
-        framebuffer, transform_feedback, atomic_counter, shader_storage}},
+       {vertex_input, index_input, uniform, sampled, image, indirect, attachment,
+        transform_feedback, atomic_counter, storage}},
       {recording::OtherWork::transfer,
-       {pixel_buffer, texture_update, buffer_update, framebuffer, client_mapped_buffer,
-        query_buffer}},
+       {pixel_transfer, image_copy, copy, attachment, host, query_result}},
       {recording::OtherWork::dispatch,
-       {uniform, texture_fetch, shader_image_access, command, atomic_counter, shader_storage}}};
-  BarrierBits bits;
+       {uniform, sampled, image, indirect, atomic_counter, storage}}};
+  MemoryUses bits;
   for (const recording::OtherWork work : pass->follows) {
-    for (const BarrierBit bit : may_need.at(work)) {
+    for (const MemoryUse bit : may_need.at(work)) {
       if (is_judged && given.contains(bit) && !needed.contains(bit)) bits.insert(bit);
     }
   }
   return bits;
 }
 
-BarrierBits BarrierReview::surplus() const {
-  BarrierBits bits = is_judged ? given : BarrierBits{};
+MemoryUses BarrierReview::surplus() const {
+  MemoryUses bits = is_judged ? given : MemoryUses{};
   std::erase_if(
-      bits, [&](BarrierBit bit) { return needed.contains(bit) || for_other_work().contains(bit); });
+      bits, [&](MemoryUse bit) { return needed.contains(bit) || for_other_work().contains(bit); });
   return bits;
 }
 
@@ -157,45 +155,25 @@ std::vector<BarrierReview> review_barriers(const Job& job) {
 }
 
 std::string vulkan_barrier(const BarrierReview& review) {
-  using enum BarrierBit;
-  using Names = std::vector<const char*>;
-  static const Names transfers = {"TRANSFER", "TRANSFER_READ", "TRANSFER_WRITE"};
-  static const Names storage = {"COMPUTE_SHADER", "SHADER_READ", "SHADER_WRITE"};
-  // The stage, and then the accesses.
-  static const std::map<BarrierBit, Names> targets = {
-      {vertex_attrib_array, {"VERTEX_INPUT", "VERTEX_ATTRIBUTE_READ"}},
-      {element_array, {"VERTEX_INPUT", "INDEX_READ"}},
-      {uniform, {"COMPUTE_SHADER", "UNIFORM_READ"}},
-      {texture_fetch, {"COMPUTE_SHADER", "SHADER_READ"}},
-      {shader_image_access, storage},
-      {command, {"DRAW_INDIRECT", "INDIRECT_COMMAND_READ"}},
-      {pixel_buffer, transfers},
-      {texture_update, transfers},
-      {buffer_update, transfers},
-      {framebuffer, {"COLOR_ATTACHMENT_OUTPUT", "COLOR_ATTACHMENT_READ", "COLOR_ATTACHMENT_WRITE"}},
-      {transform_feedback, {"TRANSFORM_FEEDBACK", "TRANSFORM_FEEDBACK_WRITE"}},
-      {atomic_counter, storage},
-      {shader_storage, storage},
-      {client_mapped_buffer, {"HOST", "HOST_READ"}},
-      {query_buffer, {"TRANSFER", "TRANSFER_WRITE"}},
-      {all, {"ALL_COMMANDS", "MEMORY_READ", "MEMORY_WRITE"}}};
-  std::set<std::string> stages;
-  std::set<std::string> accesses;
-  BarrierBits bits = review.for_other_work();
-  bits.insert(review.kept().begin(), review.kept().end());
-  for (const BarrierBit bit : bits) {
-    const std::string stage = targets.at(bit).front();
-    const bool is_kept = review.kept().contains(bit);
-    const std::set<recording::OtherWork>& others = review.pass->follows;
-    if (stage != storage.front() || is_kept || others.contains(recording::OtherWork::dispatch))
-      stages.insert(stage);
-    if (stage == storage.front() && !is_kept && others.contains(recording::OtherWork::draw))
-      stages.insert({"VERTEX_SHADER", "FRAGMENT_SHADER"});
-    accesses.insert(targets.at(bit).begin() + 1, targets.at(bit).end());
+  using vulkan::Stage;
+  MemoryUses uses = review.for_other_work();
+  uses.insert(review.kept().begin(), review.kept().end());
+  if (uses.empty()) return "none";
+  const std::set<recording::OtherWork>& others = review.pass->follows;
+  vulkan::Scope after;
+  for (const MemoryUse use : uses) {
+    vulkan::Scope scope = vulkan::scope_of(use);
+    // A use that no pass makes is made by the shaders of the other work.
+    if (scope.stages.contains(Stage::compute_shader) && !review.kept().contains(use)) {
+      if (!others.contains(recording::OtherWork::dispatch)) scope.stages.clear();
+      if (others.contains(recording::OtherWork::draw))
+        scope.stages.insert({Stage::vertex_shader, Stage::fragment_shader});
+    }
+    after.add(scope);
   }
-  return bits.empty() ? "none"
-                      : fmt::format("COMPUTE_SHADER, SHADER_WRITE -> {}, {}",
-                                    fmt::join(stages, " | "), fmt::join(accesses, " | "));
+  return fmt::format("COMPUTE_SHADER, SHADER_WRITE -> {}, {}",
+                     fmt::join(vulkan::sorted_names(after.stages), " | "),
+                     fmt::join(vulkan::sorted_names(after.accesses), " | "));
 }
 
 }  // namespace cc

@@ -8,7 +8,7 @@ namespace cc {
 
 /// A use of what an earlier dispatch wrote, with no barrier for it in between.
 struct MissingBarrier {
-  opengl::BarrierBit bit = opengl::BarrierBit::shader_storage;
+  MemoryUse bit = MemoryUse::storage;
   std::string resource;
   const Pass* writer = nullptr;
   bool operator==(const MissingBarrier&) const = default;
@@ -17,17 +17,17 @@ struct MissingBarrier {
 /// The barrier before one pass.
 struct BarrierReview {
   const Pass* pass = nullptr;
-  opengl::BarrierBits given;
-  opengl::BarrierBits needed;  ///< Whether given or missing.
+  MemoryUses given;
+  MemoryUses needed;  ///< Whether given or missing.
   std::vector<MissingBarrier> missing;
   bool is_judged = false;  ///< What comes before the first pass is not known.
 
   /// The bits that no pass needs, and that the other work before this one may.
-  opengl::BarrierBits for_other_work() const;
+  MemoryUses for_other_work() const;
   /// The bits that neither needs.
-  opengl::BarrierBits surplus() const;
+  MemoryUses surplus() const;
   /// What a port must keep for its passes.
-  const opengl::BarrierBits& kept() const { return is_judged ? needed : given; }
+  const MemoryUses& kept() const { return is_judged ? needed : given; }
 };
 
 /// For the first pass that has a `barrier` key, and each other that has or needs one, in order.

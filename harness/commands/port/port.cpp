@@ -2,6 +2,7 @@
 
 #include "harness/commands/port/port.hpp"
 
+#include "harness/job/resolve.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

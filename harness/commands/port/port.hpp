@@ -30,7 +30,7 @@ struct PortStudy {
   std::vector<Choice> choices;
   std::string swept;
   std::vector<Rows> sweep;  ///< In order of size.
-  std::vector<Hazard> hazards;
+  std::vector<Diagnostic> hazards;
   bool interrupted = false;
 };
 

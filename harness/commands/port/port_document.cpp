@@ -160,22 +160,23 @@ void add_host_needs(Document& document, const HostNeeds& needs) {
   document.heading("Descriptor set layouts and push-constant ranges, for the COMPUTE stage");
   Table layouts{.header = {"shader", "set", "binding", "type", "count", "name"},
                 .alignment = "lrrlr"};
-  for (const PipelineLayout& layout : needs.layouts) {
-    for (const LayoutBinding& binding : layout.bindings)
-      layouts.lines.push_back({layout.shader, std::to_string(binding.place.set),
-                               std::to_string(binding.place.binding), binding.type,
+  for (const auto& [shader, layout] : needs.layouts) {
+    for (const vulkan::LayoutBinding& binding : layout.bindings)
+      layouts.lines.push_back({shader, std::to_string(binding.place.set),
+                               std::to_string(binding.place.binding), name_of(binding.type),
                                std::to_string(binding.count), binding.name});
     if (layout.push_constant_bytes != 0)
       layouts.lines.push_back(
-          {layout.shader, "", "",
+          {shader, "", "",
            fmt::format("push constants: offset 0, size {}", layout.push_constant_bytes), "", ""});
   }
   document.table(layouts);
   document.heading("Usage flags, for these passes and their uploads");
   Table usages{.header = {"resource", "kind", "usage"}};
   for (const ResourceUsage& usage : needs.usages)
-    usages.lines.push_back({usage.name, usage.is_image ? "image" : "buffer",
-                            fmt::format("{}", fmt::join(usage.flags, " | "))});
+    usages.lines.push_back(
+        {usage.name, usage.is_image ? "image" : "buffer",
+         fmt::format("{}", fmt::join(vulkan::sorted_names(usage.flags), " | "))});
   document.table(usages);
   if (needs.transitions.empty()) return;
   document.heading("Image layout transitions");
@@ -184,9 +185,10 @@ void add_host_needs(Document& document, const HostNeeds& needs) {
     transitions.lines.push_back(
         {each.before->label + (each.is_in_later_iterations ? ", after the first iteration" : ""),
          each.image,
-         each.levels.count == 1 ? std::to_string(each.levels.first)
-                                : fmt::format("{} to {}", each.levels.first, each.levels.end() - 1),
-         each.from, each.to});
+         each.transition.levels.count == 1 ? std::to_string(each.transition.levels.first)
+                                           : fmt::format("{} to {}", each.transition.levels.first,
+                                                         each.transition.levels.end() - 1),
+         name_of(each.transition.from), name_of(each.transition.to)});
   document.table(transitions);
 }
 
@@ -230,7 +232,7 @@ Document port_document(const PortStudy& study, const PortFindings& findings) {
   }
   add_statistics(document, study.main);
   if (!study.hazards.empty()) document.heading("Portability warnings");
-  for (const Hazard& hazard : study.hazards) document.item(hazard.where + ": " + hazard.text);
+  for (const Diagnostic& hazard : study.hazards) document.item(hazard.text());
   return document;
 }
 

@@ -1,7 +1,7 @@
 #include "harness/commands/port/port_findings.hpp"
 
 #include "backends/opengl/api.hpp"
-#include "backends/vulkan/api.hpp"
+#include "backends/vulkan/plan.hpp"
 #include "support/text.hpp"
 
 namespace cc {

@@ -1,26 +1,27 @@
+#include "backends/opengl/api.hpp"
 #include "harness/commands/port/port_report.hpp"
 #include "harness/results/json.hpp"
 
 namespace cc {
 namespace {
 
-Json bit_names(const opengl::BarrierBits& bits) {
+Json bits_json(const MemoryUses& bits) {
   Json names = Json::array();
-  for (const opengl::BarrierBit bit : bits) names.push_back(opengl::constant_names({bit}));
+  for (const MemoryUse bit : bits) names.push_back(opengl::constant_names({bit}));
   return names;
 }
 
 Json barriers_json(const std::vector<BarrierReview>& reviews) {
   Json list = Json::array();
   for (const BarrierReview& review : reviews) {
-    opengl::BarrierBits missing;
+    MemoryUses missing;
     for (const MissingBarrier& each : review.missing) missing.insert(each.bit);
     list.push_back({{"before", review.pass->label},
                     {"verdict", barrier_verdict(review)},
-                    {"given", bit_names(review.given)},
-                    {"needed", bit_names(review.kept())},
-                    {"missing", bit_names(missing)},
-                    {"surplus", bit_names(review.surplus())},
+                    {"given", bits_json(review.given)},
+                    {"needed", bits_json(review.kept())},
+                    {"missing", bits_json(missing)},
+                    {"surplus", bits_json(review.surplus())},
                     {"vulkan", vulkan_barrier(review)},
                     {"text", barrier_advice(review)}});
   }
@@ -31,14 +32,13 @@ Json host_json(const HostNeeds& needs) {
   Json json = {{"pipeline_layouts", Json::array()},
                {"usages", Json::array()},
                {"transitions", Json::array()}};
-  for (const PipelineLayout& layout : needs.layouts) {
-    Json each = {{"shader", layout.shader},
-                 {"bindings", Json::array()},
-                 {"push_constant_ranges", Json::array()}};
-    for (const LayoutBinding& binding : layout.bindings)
+  for (const auto& [shader, layout] : needs.layouts) {
+    Json each = {
+        {"shader", shader}, {"bindings", Json::array()}, {"push_constant_ranges", Json::array()}};
+    for (const vulkan::LayoutBinding& binding : layout.bindings)
       each["bindings"].push_back({{"set", binding.place.set},
                                   {"binding", binding.place.binding},
-                                  {"type", binding.type},
+                                  {"type", name_of(binding.type)},
                                   {"count", binding.count},
                                   {"name", binding.name}});
     if (layout.push_constant_bytes != 0)
@@ -48,14 +48,14 @@ Json host_json(const HostNeeds& needs) {
   for (const ResourceUsage& usage : needs.usages)
     json["usages"].push_back({{"name", usage.name},
                               {"kind", usage.is_image ? "image" : "buffer"},
-                              {"flags", usage.flags}});
+                              {"flags", vulkan::sorted_names(usage.flags)}});
   for (const LayoutTransition& each : needs.transitions)
     json["transitions"].push_back({{"before", each.before->label},
                                    {"image", each.image},
-                                   {"level", each.levels.first},
-                                   {"levels", each.levels.count},
-                                   {"from", each.from},
-                                   {"to", each.to},
+                                   {"level", each.transition.levels.first},
+                                   {"levels", each.transition.levels.count},
+                                   {"from", name_of(each.transition.from)},
+                                   {"to", name_of(each.transition.to)},
                                    {"after_first_iteration", each.is_in_later_iterations}});
   return json;
 }
@@ -91,9 +91,9 @@ std::string port_json(const PortStudy& study, const PortFindings& findings) {
                                 {"declared", line[3]},
                                 {"vulkan", line[4]}});
   }
-  for (const Hazard& hazard : study.hazards)
+  for (const Diagnostic& hazard : study.hazards)
     json["hazards"].push_back(
-        {{"rule", name_of(hazard.rule)}, {"where", hazard.where}, {"text", hazard.text}});
+        {{"rule", hazard.kind}, {"where", hazard.location.text()}, {"text", hazard.sentences()}});
   return dump(json, 1) + "\n";
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "backends/opengl/api.hpp"
 #include "harness/commands/port/port_report.hpp"
 #include "harness/report/model/row_format.hpp"
 #include "support/text.hpp"

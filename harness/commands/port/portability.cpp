@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "compiler/analysis/reflect.hpp"
 #include "compiler/analysis/uniformity.hpp"
 #include "support/text.hpp"
@@ -18,35 +16,44 @@ const Limits guaranteed = {.local_size = {128, 128, 64}, .invocations = 128, .sh
 constexpr std::size_t guaranteed_storage_buffers = 4;
 constexpr std::size_t guaranteed_push_bytes = 128;
 
-/// One declaration or statement of a source, up to its ';' or '{'.
-struct Statement {
-  std::string text;
-  std::size_t line = 0;  ///< Of its start.
-};
-
-std::vector<Statement> statements_of(const Source& source) {
-  std::vector<Statement> statements(1);
-  for (const Unit& unit : source.units) {
-    std::size_t number = unit.first_line;
-    for (const std::string& line : split(unit.body, '\n')) {
-      const std::size_t start = line.find_first_not_of(" \t");
-      for (const char letter : start == std::string::npos || line[start] == '#' ? "" : line + " ") {
-        if (statements.back().line == 0 && std::isspace(static_cast<unsigned char>(letter)) == 0)
-          statements.back().line = number;
-        statements.back().text += letter;
-        if (letter == ';' || letter == '{' || statements.back().text.size() > 1000)
-          statements.emplace_back();
-      }
-      ++number;
-    }
+/// Splits the code after each ';' and '{'.
+std::vector<glsl::Tokens> split_statements(glsl::Tokens code) {
+  std::vector<glsl::Tokens> statements;
+  for (std::size_t first = 0, at = 0; at < code.size(); ++at) {
+    if (code[at] != ";" && code[at] != "{") continue;
+    statements.push_back(code.subspan(first, at + 1 - first));
+    first = at + 1;
   }
   return statements;
 }
 
+std::vector<glsl::Token> without_directives(std::vector<glsl::Token> tokens) {
+  std::erase_if(tokens, [](const glsl::Token& token) { return !token.directive.empty(); });
+  return tokens;
+}
+
+/// The index of the statement's `uniform` or `buffer`, or its size.
+std::size_t storage_qualifier(glsl::Tokens statement) {
+  return std::min(glsl::find(statement, {"uniform"}), glsl::find(statement, {"buffer"}));
+}
+
+/// Whether the statement's packing is a standard one. Nothing if it names no packing.
+std::optional<bool> has_standard_packing(glsl::Tokens statement) {
+  std::optional<bool> standard;
+  for (const glsl::Tokens qualifier : glsl::layout_qualifiers(statement)) {
+    if (qualifier.front() == "std140" || qualifier.front() == "std430") standard = true;
+    if (qualifier.front() == "shared" || qualifier.front() == "packed") standard = false;
+  }
+  return standard;
+}
+
 class Inspector {
 public:
-  Inspector(const Shader& shader, std::vector<Hazard>& hazards)
-      : shader_(&shader), hazards_(&hazards), statements_(statements_of(shader.source)) {}
+  Inspector(const Shader& shader, std::vector<Diagnostic>& hazards)
+      : shader_(&shader),
+        hazards_(&hazards),
+        code_(without_directives(shader.source.tokens())),
+        statements_(split_statements(code_)) {}
 
   void inspect() {
     flow();
@@ -70,21 +77,21 @@ public:
   }
 
 private:
-  void report(Hazard::Rule rule, const std::string& where, const std::string& text) {
-    add_once(*hazards_, {.rule = rule, .where = where, .text = text});
+  void report(const char* kind, const SourceLocation& where, const std::string& text) {
+    add_once(*hazards_, {.kind = kind, .location = where, .message = text});
   }
 
-  std::string first(const std::string& pattern) const {
-    const std::regex wanted(pattern);
-    const auto found = std::ranges::find_if(statements_, [&](const Statement& statement) {
-      return std::regex_search(statement.text, wanted);
+  /// The start of the first statement that is wanted, or else the file as a whole.
+  SourceLocation first(const std::function<bool(glsl::Tokens)>& is_wanted) const {
+    const auto found = std::ranges::find_if(statements_, is_wanted);
+    return shader_->source.locate(found == statements_.end() ? 0 : found->front().line);
+  }
+
+  SourceLocation declaration(const std::string& name) const {
+    return first([word = name.substr(0, name.find_first_of("[."))](glsl::Tokens statement) {
+      const glsl::Tokens rest = statement.subspan(storage_qualifier(statement));
+      return glsl::find(rest, {word}) != rest.size();
     });
-    return shader_->source.locate(found == statements_.end() ? 0 : found->line);
-  }
-
-  std::string declaration(const std::string& name) const {
-    return first(R"(\b(uniform|buffer)\b.*\b)" + name.substr(0, name.find_first_of("[.")) +
-                 R"(\b)");
   }
 
   void flow() {
@@ -107,15 +114,15 @@ private:
           module.constant(instruction[0]) == SpvScopeWorkgroup) {
         waits = true;
         if (divergence.blocks.contains(block))
-          report(Hazard::Rule::barrier, shader_->source.locate(instruction.line),
+          report("barrier", shader_->source.locate(instruction.line),
                  "barrier() is under control flow that may differ between invocations, which is "
-                 "undefined and can hang.");
+                 "undefined and can hang. Move it out of the condition.");
       }
       if (!instruction.is_access_chain() || !divergence.values.contains(instruction.result))
         continue;
       if (const auto pushed = pushable.find(module.root_of(instruction.result));
           pushed != pushable.end()) {
-        report(Hazard::Rule::push_index, shader_->source.locate(instruction.line),
+        report("push-index", shader_->source.locate(instruction.line),
                fmt::format(
                    "{} is indexed by a value that may differ between invocations. In push "
                    "constants that is undefined, and AMD's drivers return one element for all; use "
@@ -124,59 +131,61 @@ private:
       }
     }
     if (fence != nullptr && !waits && shader_->interface.shared_bytes != 0)
-      report(Hazard::Rule::barrier, shader_->source.locate(fence->line),
+      report("barrier", shader_->source.locate(fence->line),
              "Shared memory has a memory barrier but no barrier(), so invocations do not wait for "
-             "each other.");
+             "each other. Add a barrier().");
   }
 
   void limits() {
     const Interface& interface = shader_->interface;
     const auto [x, y, z] = interface.local_size;
     if (std::size_t{x} * y * z > guaranteed.invocations || z > guaranteed.local_size[2])
-      report(Hazard::Rule::limit, first("local_size_"),
+      report("limit", first([](glsl::Tokens statement) {
+               return std::ranges::any_of(statement, [](const glsl::Token& token) {
+                 return token.text.starts_with("local_size_");
+               });
+             }),
              fmt::format("A workgroup of {}x{}x{} is over the 128 invocations, 64 deep, that "
                          "Vulkan guarantees.",
                          x, y, z));
     if (interface.shared_bytes > guaranteed.shared_bytes)
-      report(Hazard::Rule::limit, first(R"(^\s*shared\b)"),
+      report("limit", first([](glsl::Tokens statement) { return statement.front() == "shared"; }),
              fmt::format("{} bytes of shared memory are over the {} that Vulkan guarantees.",
                          interface.shared_bytes, guaranteed.shared_bytes));
     std::size_t buffers = 0;
     for (const Binding& binding : interface.bindings) {
       if (!binding.used) continue;
       if (binding.is_buffer() && ++buffers == guaranteed_storage_buffers + 1)
-        report(Hazard::Rule::limit, declaration(binding.name()),
+        report("limit", declaration(binding.name()),
                fmt::format("Vulkan guarantees only {} storage buffers, atomic counters included.",
                            guaranteed_storage_buffers));
       const std::size_t most =
           binding.kind == Kind::push_constants ? guaranteed_push_bytes : guaranteed.uniform_bytes;
       if (binding.holds_uniforms() && binding.layout.fixed_bytes() > most)
-        report(Hazard::Rule::limit, declaration(binding.name()),
+        report("limit", declaration(binding.name()),
                fmt::format("'{}' has {} bytes, over the {} that Vulkan guarantees.", binding.name(),
                            binding.layout.fixed_bytes(), most));
     }
   }
 
   void layouts() {
-    static const std::regex block(R"(\b(buffer|uniform)\b[\w\s]*?(\w*)\s*[{;]$)");
-    static const std::regex qualifier(R"(\blayout\s*\([^)]*\b(std140|std430|shared|packed)\b)");
-    std::map<std::string, bool> standard_by_default;
-    for (const Statement& statement : statements_) {
-      std::smatch parts;
-      std::smatch named;
-      if (!std::regex_search(statement.text, parts, block)) continue;
-      const bool standard = std::regex_search(statement.text, named, qualifier)
-                                ? named.str(1).starts_with("std")
-                                : standard_by_default[parts[1]];
-      if (parts.length(2) == 0) standard_by_default[parts[1]] = standard;
+    std::map<std::string_view, bool> standard_by_default;  // For `uniform`, and for `buffer`.
+    for (const glsl::Tokens statement : statements_) {
+      const std::size_t at = storage_qualifier(statement);
+      if (at == statement.size() || glsl::skip_words(statement, at) + 1 != statement.size())
+        continue;
+      const std::string_view storage = statement[at].text;
+      const bool standard = has_standard_packing(statement).value_or(standard_by_default[storage]);
+      if (at + 2 == statement.size()) standard_by_default[storage] = standard;
+      const std::string_view name = statement[statement.size() - 2].text;
       const bool compiled = std::ranges::any_of(
           shader_->interface.bindings,
-          [&](const Binding& binding) { return binding.unindexed_name() == parts.str(2); });
-      if (standard || !compiled || !statement.text.ends_with('{')) continue;
-      report(Hazard::Rule::layout, shader_->source.locate(statement.line),
+          [&](const Binding& binding) { return binding.unindexed_name() == name; });
+      if (standard || !compiled || statement.back() != "{") continue;
+      report("layout", shader_->source.locate(statement.front().line),
              fmt::format("'{}' is neither std140 nor std430, so OpenGL's driver chooses its "
                          "layout, while Vulkan makes it {}.",
-                         parts.str(2), parts[1] == "buffer" ? "std430" : "std140"));
+                         name, storage == "buffer" ? "std430" : "std140"));
     }
   }
 
@@ -192,7 +201,7 @@ private:
             "offset {}, stride {}", which.offset,
             which.arrays.empty() ? which.columns.stride : which.arrays.back().stride);
       };
-      report(Hazard::Rule::layout, declaration(ported.name()),
+      report("layout", declaration(ported.name()),
              fmt::format("'{}' has {} in the port but {} in the original.", field.name,
                          place(field), place(*twin)));
     }
@@ -200,7 +209,7 @@ private:
 
   void initialisers(const Binding& binding) {
     for (const std::string& name : binding.initialised)
-      report(Hazard::Rule::initialiser, declaration(name),
+      report("initialiser", declaration(name),
              fmt::format("Vulkan loses the initialiser of '{}'; the host must supply it.",
                          name.substr(0, name.find_first_of("[."))));
   }
@@ -210,38 +219,39 @@ private:
       if (earlier.kind == binding.kind || earlier.declared_binding != binding.declared_binding ||
           earlier.kind == Kind::loose_uniforms || binding.kind == Kind::loose_uniforms)
         continue;
-      report(Hazard::Rule::binding, declaration(binding.name()),
+      report("binding", declaration(binding.name()),
              fmt::format("The {} '{}' and the {} '{}' both have binding {}. OpenGL numbers each "
-                         "kind apart; in a Vulkan set they collide.",
+                         "kind separately, but in a Vulkan set they collide. 'compare emit "
+                         "--to=patch' renumbers them.",
                          name_of(binding.kind), binding.name(), name_of(earlier.kind),
                          earlier.name(), binding.declared_binding));
     }
   }
 
   const Shader* shader_;
-  std::vector<Hazard>* hazards_;
-  std::vector<Statement> statements_;
+  std::vector<Diagnostic>* hazards_;
+  std::vector<glsl::Token> code_;
+  std::vector<glsl::Tokens> statements_;
 };
 
-void add_sizes(const Job& job, std::vector<Hazard>& hazards) {
-  const auto report = [&](const std::string& where, const std::string& text) {
-    add_once(hazards, {.rule = Hazard::Rule::limit, .where = where, .text = text});
+void add_sizes(const Job& job, std::vector<Diagnostic>& hazards) {
+  const auto report = [&](const SourceLocation& where, const std::string& text) {
+    add_once(hazards, {.kind = "limit", .location = where, .message = text});
   };
   for (const Launch& launch : job.all<Launch>()) {
     const Kernel& kernel = job.kernels[launch.kernel];
     if (std::ranges::max(groups_of(
             launch, *kernel.pass, kernel.main.shader->interface.local_size)) > guaranteed.groups[0])
-      report(
-          kernel.pass->where,
-          "The dispatch is over the 65535 workgroups along an axis that both APIs guarantee, where "
-          "Intel and Adreno stop.");
+      report(kernel.pass->where,
+             "The dispatch is over the 65535 workgroups along an axis that both APIs guarantee. "
+             "Intel and Adreno allow no more, so spread it over two axes.");
   }
   for (const Launch& launch : job.all<Launch>()) {
     for (const auto& [name, slice] : launch.slices) {
       if (slice.offset.value_or(0) % guaranteed.storage_alignment != 0)
         report(job.kernels[launch.kernel].pass->where,
-               fmt::format("'{}' is bound at an offset that is no multiple of 256, which a device "
-                           "may demand.",
+               fmt::format("'{}' is bound at an offset that is not a multiple of 256, which a "
+                           "device may demand.",
                            name));
     }
   }
@@ -266,12 +276,11 @@ void add_sizes(const Job& job, std::vector<Hazard>& hazards) {
 
 }  // namespace
 
-std::vector<Hazard> find_hazards(const Job& job) {
-  std::vector<Hazard> hazards;
+std::vector<Diagnostic> find_hazards(const Job& job) {
+  std::vector<Diagnostic> hazards;
   for (const Kernel& kernel : job.kernels) {
     Inspector(*kernel.main.shader, hazards).inspect();
-    for (const auto& [where, text] : kernel.main.shader->leniencies)
-      add_once(hazards, {.rule = Hazard::Rule::leniency, .where = where, .text = text});
+    for (const Diagnostic& leniency : kernel.main.shader->leniencies) add_once(hazards, leniency);
     for (const auto& [api, port] : kernel.ports) {
       if (port.native) continue;
       Inspector inspector(*port.shader, hazards);

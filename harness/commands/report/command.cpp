@@ -14,7 +14,8 @@ public:
   ReportCommand(CLI::App& root, OptionGroups& shared)
       : Subcommand(root, "report", "Make a table, a page or a chart of many results files") {
     shared.add_files(app_, "RESULTS", "Results files, or folders of them", 1, -1);
-    add(app_, "--filter", "REGEX", "Show the cases whose names, workload/api/device, hold a match",
+    add(app_, "--filter", "REGEX",
+        "Show the cases whose names (workload/api/device) match this regular expression",
         into(shared.options().filter));
     add(app_, "--baseline", "API", "What ratios are against (default: the fastest API)",
         into(baseline_));

@@ -2,6 +2,7 @@
 
 #include "harness/commands/commands.hpp"
 #include "harness/commands/run/running.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/measure/case_run.hpp"
 #include "harness/report/model/row_format.hpp"
 #include "harness/verify/side_by_side.hpp"
@@ -40,7 +41,7 @@ public:
     shared.add_running(app_);
     shared.add_repeating(app_);
     RunOptions& options = shared.options().run;
-    add(app_, "--dump", "DIR", "Write each resource as it stands after one iteration",
+    add(app_, "--dump", "DIR", "Write the contents of each resource after one iteration",
         into(options.dump));
     app_.add_flag("--show", options.device.window,
                   "Show each API's image output in a window, with their difference")

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/job/resolve.hpp"
 #include "harness/report/formats.hpp"
 #include "harness/report/text/console.hpp"
 #include "support/error.hpp"

@@ -73,7 +73,7 @@ std::string swept_parameter(std::span<const ReportedTrial> trials) {
 
 /// The point, without that parameter.
 std::string other_values(const ReportedTrial& trial, const std::string& swept) {
-  Row row{.requested = trial.requested()};
+  Row row{{.requested = trial.requested()}};
   row.requested.params.erase(swept);
   return point_label(row);
 }

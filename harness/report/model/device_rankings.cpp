@@ -60,7 +60,8 @@ void compare_devices(std::vector<DeviceRanking>& rankings, Measure measure,
     if (speed(each) == 0) continue;
     const Row& row = *each.best;
     if (measure == Measure::time && !row.steps && row.params != fastest.best->params) {
-      each.against_fastest = "not comparable: the sizes differ, and no cost allows for that";
+      each.against_fastest =
+          "not comparable: the sizes differ, and there is no [cost] to divide by";
       continue;
     }
     each.of_fastest = speed(each) / speed(fastest);

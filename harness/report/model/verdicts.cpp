@@ -49,7 +49,7 @@ std::string verdict_on(std::span<const Row* const> rows) {
   for (const auto& [kind, labels] : rest) {
     const std::string names = fmt::format("{}", fmt::join(labels, " and "));
     if (kind == Change::Kind::timers_differ) {
-      clauses.push_back(names + " not compared, being timed by the host");
+      clauses.push_back(names + " not compared, because the host timed it");
     } else if (kind != Change::Kind::level) {
       clauses.push_back(fmt::format("{} {} from {}", name_of(kind), api_label(*best), names));
     } else if (labels.size() == others.size()) {

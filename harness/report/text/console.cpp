@@ -160,14 +160,11 @@ void add_reasons(Document& document, const Rows& rows) {
   std::vector<std::string> lines;
   for (const Row& row : rows) {
     if (row.ok()) continue;
-    // Its reason begins with the finding, which is told once for all the rows.
-    const std::size_t fault =
-        row.shader_fault.empty() ? std::string::npos : row.reason.find(row.shader_fault);
-    if (fault != std::string::npos) add_once(lines, "The shader is at fault: " + row.shader_fault);
+    // The finding is printed once for all the rows that it explains.
+    const bool is_explained = !row.shader_fault.empty() && !row.symptom.empty();
+    if (is_explained) add_once(lines, "The shader is at fault: " + row.shader_fault);
     const std::string text =
-        status_word(row) + ":" +
-        (fault == std::string::npos ? " " + row.reason
-                                    : row.reason.substr(fault + row.shader_fault.size()));
+        status_word(row) + ": " + (is_explained ? "In this run, " + row.symptom : row.reason);
     if (reasons.empty() || reasons.back().first != text) reasons.emplace_back(text, TableRow{});
     add_once(reasons.back().second, case_label(row));
   }

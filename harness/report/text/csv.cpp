@@ -28,7 +28,7 @@ std::string csv_comparison(const std::optional<Comparison>& comparison) {
 std::string csv_line(const ReportedDevice& device, const ReportedCase& reported, bool is_best) {
   const Row& row = *reported.row;
   const DeviceInfo* info = device.device->info_for(row.api);
-  const Row invariant{.api = row.api, .requested = row.requested};
+  const Row invariant{{.api = row.api, .requested = row.requested}};
   TableRow fields = {csv_text(row.name), "", "", "", ""};
   if (row.ok())
     fields = {fields.front(), std::to_string(row.iterations), csv_number(row.time()),

@@ -33,7 +33,7 @@ void add_tuning(Document& document, const Row& row, const std::string& device) {
   if (!best.time) return;
   if (std::ranges::any_of(
           ranked, [&](const Candidate& each) { return each.time && each.work != best.work; }))
-    document.item("The cost follows the values, so ratios are of the time for the same work.");
+    document.item("The cost depends on the values, so ratios are of the time for the same work.");
   std::vector<std::string> options;
   std::vector<std::string> keys;
   for (const auto& [name, value] : best.values) {

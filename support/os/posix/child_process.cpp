@@ -1,5 +1,6 @@
 #include "support/os/child_process.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -11,37 +12,44 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
 #include "support/error.hpp"
+#include "support/os/platform.hpp"
+#include "support/os/posix/spawn.hpp"
 #include "support/os/running_program.hpp"
 
 namespace cc {
 namespace {
 
-[[noreturn]] void run_child(int socket, const std::function<void(LineChannel&)>& body) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // The parent hears Ctrl-C too, and decides when its child ends.
-  std::signal(SIGINT, SIG_IGN);
-  std::signal(SIGHUP, SIG_IGN);
-  std::signal(SIGTERM, SIG_DFL);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  LineChannel parent(socket);
-  int status = EXIT_SUCCESS;
-  try {
-    body(parent);
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "compare: {}\n", message_of(error));
-    status = EXIT_FAILURE;
-  }
-  std::fflush(stdout);
-  // The parent's exit handlers are not ours to run.
-  _exit(status);
+/// A worker finds the number of its socket in this environment variable.
+constexpr const char* channel_variable = "COMPARE_WORKER_CHANNEL";
+
+/// A program that uses the library may read arguments of its own before it registers its workloads,
+/// so a worker gets those that the process was started with.
+std::vector<std::string> own_arguments() {
+  std::ifstream file("/proc/self/cmdline");
+  std::vector<std::string> arguments;
+  for (std::string word; std::getline(file, word, '\0');) arguments.push_back(word);
+  return arguments;
 }
 
 }  // namespace
 
-LineChannel LineChannel::on_standard_input() { return LineChannel(STDIN_FILENO); }
+std::unique_ptr<LineChannel> parent_channel() {
+  const std::optional<std::string> number = environment(channel_variable);
+  if (!number) return nullptr;
+  unsetenv(channel_variable);
+  const int socket = std::stoi(*number);
+  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, program_invocation_short_name);
+  // The parent gets Ctrl-C too, and decides when its child ends.
+  std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGHUP, SIG_IGN);
+  return std::make_unique<LineChannel>(socket);
+}
 
 LineChannel::~LineChannel() { close(socket_); }
 
@@ -70,20 +78,27 @@ std::optional<std::string> LineChannel::receive(std::chrono::milliseconds patien
   return line;
 }
 
-ChildProcess::ChildProcess(const std::function<void(LineChannel&)>& body) : channel_(start(body)) {}
+ChildProcess::ChildProcess(const std::vector<std::string>& launcher) : channel_(start(launcher)) {}
 
-int ChildProcess::start(const std::function<void(LineChannel&)>& body) {
+int ChildProcess::start(const std::vector<std::string>& launcher) {
   std::array<int, 2> ends{};
-  std::fflush(nullptr);
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw Error("cannot open a channel to a worker: {}", std::strerror(errno));
-  pid_ = fork();
-  if (pid_ < 0) throw Error("cannot start a worker: {}", std::strerror(errno));
-  if (pid_ == 0) {
-    close(ends[0]);
-    run_child(ends[1], body);
+  const LineChannel childs_end(ends[1]);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  // Duplicating a descriptor onto itself keeps it open in the child.
+  posix_spawn_file_actions_adddup2(&actions, ends[1], ends[1]);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  std::vector<std::string> arguments = own_arguments();
+  // This name still leads to the running program after a rebuild has replaced its file.
+  std::string file = "/proc/self/exe";
+  if (!launcher.empty()) {
+    file = launcher.front();
+    arguments.front() = program_file();
+    arguments.insert(arguments.begin(), launcher.begin(), launcher.end());
   }
-  close(ends[1]);
+  pid_ = spawn(file, arguments, {{channel_variable, std::to_string(ends[1])}}, actions);
   return ends[0];
 }
 

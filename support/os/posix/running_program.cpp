@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "support/error.hpp"
+#include "support/os/posix/spawn.hpp"
 
 namespace cc {
 namespace {
@@ -36,25 +37,32 @@ Ending ending_of(int wait_status) {
                                   : Ending{.status = WEXITSTATUS(wait_status)};
 }
 
-RunningProgram::RunningProgram(const std::vector<std::string>& command,
-                               const std::map<std::string, std::string>& variables,
-                               const Path& output) {
+int spawn(const std::string& file, std::vector<std::string> arguments,
+          const std::map<std::string, std::string>& variables,
+          posix_spawn_file_actions_t& actions) {
   std::vector<std::string> settings;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (!variables.contains(std::string(*entry, std::strcspn(*entry, "="))))
       settings.emplace_back(*entry);
   }
   for (const auto& [name, value] : variables) settings.push_back(fmt::format("{}={}", name, value));
-  std::vector<std::string> words = command;
+  int pid = -1;
+  const int error = posix_spawnp(&pid, file.c_str(), &actions, nullptr,
+                                 pointers_to(arguments).data(), pointers_to(settings).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw InputError("cannot run {}: {}", file, std::strerror(error));
+  return pid;
+}
+
+RunningProgram::RunningProgram(const std::vector<std::string>& command,
+                               const std::map<std::string, std::string>& variables,
+                               const Path& output) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (!output.empty())
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT,
                                      0600);
-  const int error = posix_spawnp(&pid_, words.front().c_str(), &actions, nullptr,
-                                 pointers_to(words).data(), pointers_to(settings).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw InputError("cannot run {}: {}", command.front(), std::strerror(error));
+  pid_ = spawn(command.front(), command, variables, actions);
 }
 
 RunningProgram::~RunningProgram() {
@@ -80,12 +88,6 @@ bool is_locked(const Path& file) {
   const bool locked = lockf(descriptor, F_TEST, 0) != 0;
   close(descriptor);
   return locked;
-}
-
-void become_program(std::vector<std::string> command, int input) {
-  dup2(input, STDIN_FILENO);
-  execvp(command.front().c_str(), pointers_to(command).data());
-  throw Error("cannot run {}: {}", command.front(), std::strerror(errno));
 }
 
 Path program_file() { return std::filesystem::read_symlink("/proc/self/exe"); }

@@ -3,10 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
-#include "compiler/patch/tokens.hpp"
+#include "compiler/glsl/tokens.hpp"
 
-namespace cc::patch {
+namespace cc::glsl {
 
 struct Declarator {
   std::string name;
@@ -14,7 +15,7 @@ struct Declarator {
   Tokens initialiser;
 };
 
-/// One with `uniform` or `buffer`, outside any function.
+/// A declaration with `uniform` or `buffer`, outside any function.
 struct ResourceDeclaration {
   enum class Kind : std::uint8_t { defaults, block, opaque, counter, loose };
 
@@ -29,7 +30,10 @@ struct ResourceDeclaration {
   bool follows_loose = false;  ///< The statement before it declares loose uniforms.
 };
 
-/// `code` has no directives.
+/// Whether the word is the type of a sampler, a texture or an image.
+bool is_opaque_type(std::string_view word);
+
+/// `code` must have no directives.
 std::vector<ResourceDeclaration> resource_declarations(Tokens code);
 
-}  // namespace cc::patch
+}  // namespace cc::glsl

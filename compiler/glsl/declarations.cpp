@@ -1,16 +1,16 @@
-#include "compiler/patch/declarations.hpp"
+#include "compiler/glsl/declarations.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <regex>
 #include <set>
 
-namespace cc::patch {
+namespace cc::glsl {
 namespace {
 
 using DeclarationKind = ResourceDeclaration::Kind;
 
-/// Each ends at a semicolon, or with a function's body.
+/// Each statement ends at a semicolon, or with a function's body.
 std::vector<Tokens> statements_of(Tokens code) {
   std::vector<Tokens> statements;
   for (std::size_t first = 0, at = 0; at < code.size(); ++at) {
@@ -31,7 +31,7 @@ Declarator declarator_of(Tokens tokens) {
           .initialiser = tokens.subspan(std::min(length + 1, tokens.size()))};
 }
 
-/// A word can only be that if it precedes `uniform` or `buffer`, or a block's name.
+/// A word must be a macro for qualifiers if it precedes `uniform`, `buffer` or a block's name.
 bool is_qualifier_macro(Tokens rest, bool is_resource) {
   if (is_resource) return rest.size() > 2 && rest[0] != "struct" && rest[2] == "{";
   const auto end = std::ranges::find_if(rest, [](const Token& token) {
@@ -45,7 +45,6 @@ std::optional<ResourceDeclaration> read_declaration(Tokens whole) {
   static const std::set<std::string_view> qualifiers = {
       "uniform", "buffer", "coherent", "volatile", "restrict", "readonly", "writeonly", "precise"};
   static const std::set<std::string_view> precisions = {"highp", "mediump", "lowp"};
-  static const std::regex opaque(R"([iu]?(sampler|image|texture)([123CB]\w*|Shadow)?)");
   ResourceDeclaration declaration{.whole = whole};
   bool is_resource = false;
   std::size_t at = 0;
@@ -72,8 +71,7 @@ std::optional<ResourceDeclaration> read_declaration(Tokens whole) {
     return declaration;
   }
   const std::string type(whole[at].text);
-  declaration.kind =
-      std::regex_match(type, opaque) ? DeclarationKind::opaque : DeclarationKind::loose;
+  declaration.kind = is_opaque_type(type) ? DeclarationKind::opaque : DeclarationKind::loose;
   if (type == "atomic_uint") declaration.kind = DeclarationKind::counter;
   const std::size_t first = precisions.contains(whole[at - 1].text) ? at - 1 : at;
   if (type == "struct") {
@@ -93,6 +91,11 @@ std::optional<ResourceDeclaration> read_declaration(Tokens whole) {
 
 }  // namespace
 
+bool is_opaque_type(std::string_view word) {
+  static const std::regex opaque(R"([iu]?(sampler|image|texture)([123CB]\w{0,30}|Shadow)?)");
+  return std::regex_match(word.begin(), word.end(), opaque);
+}
+
 std::vector<ResourceDeclaration> resource_declarations(Tokens code) {
   std::vector<ResourceDeclaration> declarations;
   bool follows_loose = false;
@@ -104,4 +107,4 @@ std::vector<ResourceDeclaration> resource_declarations(Tokens code) {
   return declarations;
 }
 
-}  // namespace cc::patch
+}  // namespace cc::glsl

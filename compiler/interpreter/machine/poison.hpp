@@ -7,7 +7,7 @@
 
 #include <set>
 
-#include "compiler/interpreter/observers/happens_before.hpp"
+#include "compiler/interpreter/program/program.hpp"
 
 namespace cc::interpreter {
 
@@ -20,6 +20,17 @@ inline constexpr Poison reported_poison = 2;
 
 /// For a scalar of a variable, by its number, and for mere copies of it.
 constexpr Poison unset_poison(std::uint32_t scalar) { return scalar | 1U << 31U; }
+
+/// The other side of a race.
+struct ConflictingAccess {
+  enum class Gap : std::uint8_t { no_barrier, no_memory_barrier, other_group };
+
+  std::size_t group = 0;
+  Lane lane = 0;
+  SourceLineId line = 0;
+  AccessKind access_kind = AccessKind::plain;
+  Gap gap = Gap::no_barrier;
+};
 
 /// One occurrence at a site.
 struct Event {
@@ -45,8 +56,9 @@ struct ValueUse {
 struct Findings {
   std::vector<Finding> list;
   std::map<std::string, std::size_t> by_key;
-  std::set<Place> overreads;              ///< Reads outside a buffer or shared memory, used or not.
-  std::map<Place, std::string> cautions;  ///< The first of each line, whether it is used or not.
+  std::set<SourceLocation> overreads;  ///< Reads outside a buffer or shared memory, used or not.
+  std::map<SourceLocation, std::string>
+      cautions;  ///< The first of each line, whether it is used or not.
 };
 
 /// The poison of one workgroup at a time.
@@ -71,7 +83,7 @@ public:
   }
 
   void note_caution(SourceLineId line, const std::function<std::string()>& describe) {
-    if (const Place& place = program_->places[line];
+    if (const SourceLocation& place = program_->places[line];
         !is_muted && !findings_->cautions.contains(place))
       findings_->cautions[place] = describe();
   }
@@ -87,7 +99,7 @@ public:
   Size3 invocation(std::size_t group, Lane lane) const;
 
 private:
-  /// An event, or else the two marks that it joins.
+  /// An event, or else the two poisons that it joins.
   struct Entry {
     Event event;
     std::array<Poison, 2> parts = {};

@@ -1,4 +1,4 @@
-#include "compiler/interpreter/observers/poison.hpp"
+#include "compiler/interpreter/machine/poison.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,8 @@ constexpr std::size_t most_entries = std::size_t{1} << 18U;
 
 bool is_unset(Poison poison) { return poison >= unset_poison(0); }
 
-std::string key_of(const Place& place, const std::string& variable, const std::string& fix) {
+std::string key_of(const SourceLocation& place, const std::string& variable,
+                   const std::string& fix) {
   return fmt::format("{}:{} {} {}", place.file, place.line, variable, fix);
 }
 
@@ -48,7 +49,7 @@ std::string race_fix(const ConflictingAccess& conflict, bool is_shared, bool sam
   if (same_line)
     return "Give each invocation its own element, use an atomic operation, or read, call barrier() "
            "and only then write.";
-  return is_shared ? "Put a barrier() between the two; in a loop, one at its end too."
+  return is_shared ? "Put a barrier() between the two accesses. In a loop, put one at its end too."
                    : "Write to a second resource, or put memoryBarrier() and barrier() between "
                      "the two.";
 }
@@ -162,7 +163,7 @@ std::size_t PoisonTracker::finding_for(const Event& event, Lane lane, const Valu
 
 Finding PoisonTracker::describe_event(const Event& event, Lane lane, const ValueUse& use) const {
   const Site& site = program_->sites[event.site];
-  const Place& place = program_->places[event.line];
+  const SourceLocation& place = program_->places[event.line];
   Finding finding{.kind = site.kind,
                   .key = site.key,
                   .place = place,

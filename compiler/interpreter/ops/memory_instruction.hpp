@@ -1,22 +1,17 @@
-// Connects a load, a store or an atomic to race detection. Each such instruction on shared memory,
-// a buffer or an image owns a RaceDetector, which passes every access to HappensBefore.
-// observers/happens_before.hpp explains the algorithm.
+// The part that loads, stores and atomics have in common, on shared memory, buffers and images. It
+// finds each invocation's address, tells the observers of the access, and keeps track of which
+// bytes are unknown. The instruction itself then moves the value.
 #pragma once
 
 #include "compiler/interpreter/ops/builder.hpp"
 
 namespace cc::interpreter {
 
-/// Detects data races on shared memory, buffers and images. A racy read poisons its result, and a
-/// racy write is reported at once.
-class RaceDetector {
+class MemoryInstruction {
 public:
-  /// What goes into an event, for `name_part` to name a scalar or a texel by.
-  using Where = std::array<Word, 5>;
-
   /// `verb` is "read", "written" or "updated".
-  RaceDetector(Builder& out, const std::string& variable, AccessKind access_kind, const char* verb,
-               const std::function<std::string(const Where&)>& name_part);
+  MemoryInstruction(Builder& out, const std::string& variable, AccessKind access_kind,
+                    const char* verb, const std::function<std::string(const Where&)>& name_part);
 
   /// Each read gives the poison of what is read.
   Poison read(Workgroup& group, Resource& resource, const Range& bytes, Lane lane,
@@ -26,7 +21,7 @@ public:
   /// They come before the write itself. `poison` is that of what is stored, which is reported.
   void write(Workgroup& group, Resource& resource, const Range& bytes, Lane lane,
              const Where& where, bool changes, Poison poison) const;
-  /// Returns whether it raced.
+  /// Returns whether an observer has reported it.
   bool write_shared(Workgroup& group, std::size_t scalar, Lane lane, bool changes) const;
 
   SourceLineId line() const { return stored_.line; }
@@ -36,13 +31,12 @@ public:
 
 private:
   ValueUse stored_;
-  AccessKind access_kind_;
-  std::uint32_t site_;
+  AccessSite site_;
 };
 
 /// For a pointer into shared memory or a resource. Its `Where` is a scalar's number, or an offset.
-RaceDetector race_detector_for(Builder& out, const Pointer& pointer, AccessKind access_kind,
-                               const char* verb);
+MemoryInstruction memory_instruction_for(Builder& out, const Pointer& pointer,
+                                         AccessKind access_kind, const char* verb);
 
 /// The binding and the index that a lane has for a pointer, which are an operation's first inputs.
 struct Address {
@@ -78,10 +72,11 @@ public:
   }
 
   /// Poison in where something is written is a finding at once.
-  Address find_target(Workgroup& group, const Operation& self, const RaceDetector& races,
+  Address find_target(Workgroup& group, const Operation& self, const MemoryInstruction& instruction,
                       Lane lane) const {
-    Address address = find(group, self, races.line(), lane);
-    if (address.poison != 0) address.poison = races.settle_address(group, address.poison, lane);
+    Address address = find(group, self, instruction.line(), lane);
+    if (address.poison != 0)
+      address.poison = instruction.settle_address(group, address.poison, lane);
     return address;
   }
 

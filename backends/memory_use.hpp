@@ -1,0 +1,35 @@
+// The ways to reach memory that barriers tell apart, in terms that belong to no API. A barrier is
+// the set of uses that must see earlier writes. Plans, workloads and recordings all hold barriers
+// in this form, and each back end translates it: opengl/api.hpp to bits, and vulkan/plan.hpp to
+// stages and accesses.
+#pragma once
+
+#include <cstdint>
+#include <set>
+
+namespace cc {
+
+/// Our plans use only some of these. The rest are for the barriers of users' own programs.
+enum class MemoryUse : std::uint8_t {
+  vertex_input,
+  index_input,
+  uniform,
+  sampled,
+  image,           ///< Image loads, stores and atomics.
+  indirect,        ///< The arguments of an indirect dispatch or draw.
+  pixel_transfer,  ///< A copy between a buffer and an image.
+  image_copy,
+  copy,  ///< A copy or a clear of a buffer.
+  attachment,
+  transform_feedback,
+  atomic_counter,
+  storage,  ///< A storage buffer.
+  host,     ///< A read through a mapping.
+  query_result,
+  all,
+  mipmaps  ///< No barrier of a program names this, since a driver may copy, sample or draw them.
+};
+
+using MemoryUses = std::set<MemoryUse>;
+
+}  // namespace cc

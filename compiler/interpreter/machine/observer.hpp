@@ -1,0 +1,67 @@
+// The events that the machine emits as it runs a shader, in the manner of Oclgrind's plugins. An
+// Observer subscribes by overriding those that it needs. The operations know nothing of who is
+// listening, so a new check or counter is a new file in observers/.
+#pragma once
+
+#include <span>
+
+#include "compiler/interpreter/machine/poison.hpp"
+#include "compiler/interpreter/machine/texture.hpp"
+#include "support/non_copyable.hpp"
+
+namespace cc::interpreter {
+
+/// A binding during one dispatch.
+struct Resource {
+  Bound bound;
+  Range reach;
+  std::optional<Texture> texture;
+  std::size_t index = 0;    ///< Its place among the shader's bindings.
+  bool is_written = false;  ///< The dispatch may write what it reaches, through any binding.
+};
+
+/// The numbers by which a message names a scalar or a texel: an offset, or coordinates.
+using Where = std::array<Word, 5>;
+
+/// One invocation's access to one scalar or texel.
+struct Access {
+  const AccessSite& site;
+  Lane lane = 0;
+  const Resource* resource = nullptr;  ///< Null for shared memory.
+  /// Bytes of the resource's memory. In shared memory, `first` is the number of the scalar.
+  Range bytes;
+  const Where& where;
+  bool changes = false;  ///< It is a store of another value than the one that was there.
+};
+
+class Observer : public NonCopyable {
+public:
+  /// Loads from memory that the dispatch never writes are the most common, and cannot race. The
+  /// machine emits them only if some observer asks.
+  virtual bool wants_read_only_loads() const { return false; }
+
+  /// `resources` is parallel to the shader's bindings.
+  virtual void begin_dispatch(std::size_t /*number*/, const Program& /*program*/,
+                              std::span<const Resource> /*resources*/) {}
+  virtual void begin_workgroup(Workgroup& /*group*/, std::size_t /*index*/) {}
+  virtual void end_workgroup(Workgroup& /*group*/) {}
+
+  /// The workgroup's active lanes have done the operations of that block, its arithmetic included.
+  virtual void end_block(Workgroup& /*group*/, std::uint32_t /*block*/) {}
+
+  /// The result is poison for the value that is loaded, or 0 to leave the value as it is.
+  virtual Poison load(Workgroup& /*group*/, const Access& /*access*/) { return 0; }
+  /// It comes just before memory changes. The result is poison for the value that is stored, or 0.
+  virtual Poison store(Workgroup& /*group*/, const Access& /*access*/) { return 0; }
+  /// An atomic operation has made its load or store. The shader may or may not use its result.
+  virtual void atomic(Lane /*lane*/, bool /*is_result_used*/) {}
+
+  virtual void barrier(SourceLineId /*line*/) {}
+  virtual void subgroup_barrier(std::span<const Lane> /*lanes*/) {}
+  /// A memory barrier. It always covers shared memory.
+  virtual void fence(bool /*covers_buffers*/) {}
+};
+
+using Observers = std::vector<Observer*>;
+
+}  // namespace cc::interpreter

@@ -1,0 +1,119 @@
+#include "compiler/interpreter/ops/memory_instruction.hpp"
+
+#include <fmt/format.h>
+
+namespace cc::interpreter {
+namespace {
+
+/// Tells every observer, and returns the poison that any of them gives.
+Poison emit_access(Workgroup& group, Poison (Observer::*event)(Workgroup&, const Access&),
+                   const Access& access) {
+  Poison poison = 0;
+  for (Observer* observer : group.observers)
+    poison = std::max(poison, (observer->*event)(group, access));
+  return poison;
+}
+
+}  // namespace
+
+MemoryInstruction::MemoryInstruction(Builder& out, const std::string& variable,
+                                     AccessKind access_kind, const char* verb,
+                                     const std::function<std::string(const Where&)>& name_part)
+    : stored_{.way = ValueUse::Way::stored, .line = out.line(), .variable = variable},
+      site_{.line = out.line(),
+            .kind = access_kind,
+            .race_site = out.add_site({.kind = Kind::race,
+                                       .variable = variable,
+                                       .describe = [name_part, verb](const Event& event) {
+                                         return fmt::format("{} is {}", name_part(event.values),
+                                                            verb);
+                                       }})} {}
+
+Poison MemoryInstruction::read(Workgroup& group, Resource& resource, const Range& bytes, Lane lane,
+                               const Where& where) const {
+  const Poison poison = emit_access(
+      group, &Observer::load,
+      {.site = site_, .lane = lane, .resource = &resource, .bytes = bytes, .where = where});
+  if (poison != 0 || !resource.bound.memory->is_unknown(bytes.first)) return poison;
+  group.has_read_unknown = true;
+  return unknown_poison;
+}
+
+void MemoryInstruction::write(Workgroup& group, Resource& resource, const Range& bytes, Lane lane,
+                              const Where& where, bool changes, Poison poison) const {
+  if (poison != 0) group.tracker.report(poison, lane, stored_);
+  // A poisoned value may equal the old one only by chance, or differ only because of the fault.
+  poison |= emit_access(group, &Observer::store,
+                        {.site = site_,
+                         .lane = lane,
+                         .resource = &resource,
+                         .bytes = bytes,
+                         .where = where,
+                         .changes = changes && poison == 0});
+  const bool is_unknown = poison != 0 || group.tracker.is_muted;
+  if (is_unknown || resource.bound.memory->has_unknown())
+    resource.bound.memory->set_unknown(bytes, is_unknown);
+  resource.bound.memory->log_store(bytes, !is_unknown);
+}
+
+Poison MemoryInstruction::read_shared(Workgroup& group, std::size_t scalar, Lane lane) const {
+  const Poison own = emit_access(
+      group, &Observer::load,
+      {.site = site_, .lane = lane, .bytes = {.first = scalar, .count = 1}, .where = {scalar}});
+  const Poison held = group.shared[scalar].poison;
+  if (own == 0) return held;
+  // An earlier race may reach the outputs only through this one.
+  const Site* earlier = group.tracker.site_of(held);
+  return earlier != nullptr && earlier->kind == Kind::race ? group.tracker.join(held, own) : own;
+}
+
+bool MemoryInstruction::write_shared(Workgroup& group, std::size_t scalar, Lane lane,
+                                     bool changes) const {
+  return emit_access(group, &Observer::store,
+                     {.site = site_,
+                      .lane = lane,
+                      .bytes = {.first = scalar, .count = 1},
+                      .where = {scalar},
+                      .changes = changes}) != 0;
+}
+
+Poison MemoryInstruction::settle_address(Workgroup& group, Poison poison, Lane lane) const {
+  group.tracker.is_muted |= poison == unknown_poison;
+  if (poison == unknown_poison) return poison;
+  const Site* site = group.tracker.site_of(poison);
+  const bool is_own = site != nullptr && site->kind == Kind::out_of_bounds &&
+                      site->variable.starts_with(stored_.variable);
+  group.tracker.report(poison, lane,
+                       {.way = is_own ? ValueUse::Way::itself : ValueUse::Way::address,
+                        .line = stored_.line,
+                        .variable = stored_.variable});
+  return reported_poison;
+}
+
+MemoryInstruction memory_instruction_for(Builder& out, const Pointer& pointer,
+                                         AccessKind access_kind, const char* verb) {
+  if (access_kind == AccessKind::plain && pointer.is_volatile)
+    access_kind = AccessKind::by_volatile;
+  if (access_kind != AccessKind::plain && pointer.space == Pointer::Space::resource)
+    out.program().may_wait = true;
+  const Module& module = out.module();
+  if (pointer.space == Pointer::Space::group) {
+    return {out, pointer.variable, access_kind, verb,
+            [&module, name = pointer.variable, type = module.pointee(pointer.root).result,
+             first = pointer.root_offset](const Where& where) {
+              return fmt::format("'{}{}'", name,
+                                 Builder::scalar_path(module, type, where[0] - first));
+            }};
+  }
+  const Binding& binding = out.bindings()[pointer.described];
+  const std::string variable = pointer.variable.empty() ? binding.name() : pointer.variable;
+  return {out, variable, access_kind, verb,
+          [&binding, variable, type = out.scalars(pointer.type).at(0)](const Where& where) {
+            if (binding.is_image()) return fmt::format("A texel of '{}'", variable);
+            std::string name = scalar_name(binding.layout, where[0], type);
+            if (name.starts_with('@')) name.replace(0, name.find('['), variable);
+            return fmt::format("'{}'", name);
+          }};
+}
+
+}  // namespace cc::interpreter
