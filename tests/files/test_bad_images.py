@@ -137,7 +137,7 @@ def part(offset):
         ({"clear": {"image": "source", "level": "i"}, "repeat": 3}, "level 2 does not exist"),
         ({"clear": "Found", "value": [1, 2, 3]}, "has 3 values"),
         ({"clear": "Fuond"}, "did you mean 'Found'"),
-        ({"copy": ["source", "Found"]}, "must be alike"),
+        ({"copy": ["source", "Found"]}, "must be equal in size"),
         ({"copy": [part(0), part(16)]}, "overlap"),
     ],
 )

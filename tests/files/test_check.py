@@ -83,7 +83,7 @@ FAULTS = {
         "f[k] = <<smoothstep(1.0, 0.0|1.0 - smoothstep(0.0, 1.0>>, f[k]); @"),
     "conversion": ("domain", "uint(-4)", "", "u[k] = uint(<<|int>>(f[k] - 4.0)); @"),
     "zero vector": ("domain", "normalize()", "", "f[k] = normalize(vec2(f[k], <<0.0|1.0>>)).x; @"),
-    "inactive source": ("domain", "place -1", "",
+    "inactive source": ("domain", "lane -1", "",
         "uint x = subgroupShuffleUp(k, 1u); @\n"
         "<<|if (gl_SubgroupInvocationID != 0u && t % 4u != 0u) >>u[k] = x;"),
     "sum of one subgroup": ("subgroup-size", "4, 8, 16, 64, 128", "",
@@ -92,7 +92,7 @@ FAULTS = {
     "room for two subgroups": ("subgroup-size", "outside 'sums'", "shared uint sums[<<2|16>>];",
         "sums[gl_SubgroupID] = subgroupAdd(k); @\nbarrier(); uint all = 0u;"
         "for (uint i = 0u; i < gl_NumSubgroups; ++i) all += sums[i]; u[k] = all;"),
-    "written for 64": ("subgroup-size", "it fails", "shared uint sums[<<1|16>>];",
+    "written for 64": ("subgroup-size", "the shader fails", "shared uint sums[<<1|16>>];",
         "sums[gl_SubgroupID] = subgroupMax(k); @\nbarrier(); u[k] = sums[gl_NumSubgroups - 1u];"),
     "half": ("precision", "16-bit float", "",
         "float16_t x = float16_t(f[k] * <<4.0|1.0>>);\nf[k] = float(x * x); @"),

@@ -91,7 +91,7 @@ class TestChecks:
         files = {"p.comp": source.replace("1e-9", "-1e-9")}
         run = measure(workload(tmp_path, source, {"v": {"count": 64}}, files, vulkan="p.comp"))
         assert statuses(run) == {"vulkan": "wrong", "opengl": "ok", "opencl": "ok"}
-        assert "ULP. What Vulkan permits" in run.err
+        assert "ULP. For one operation, Vulkan allows" in run.err
 
     def test_what_nothing_checked_is_named_in_every_format(self, tmp_path):
         source = shader(buffers(seen="uint", unseen="uint"), "seen[i] = 3u; unseen[i] = i;")

@@ -45,6 +45,7 @@ void inspect_target(Context& context, const std::vector<Workload>& workloads,
   } else {
     if (!options.apis.empty() && std::ranges::count(options.apis, offline.name()) == 0)
       throw InputError("--target={} has only OpenCL's compiler", target.name);
+    isolation.backends = {&offline, 1};
     isolation.setup = {.offline_target = target.name,
                        .offline_timeout_seconds = options.run.timeout.count()};
     options.backends = {&offline};
