@@ -15,9 +15,10 @@ compare_sources(compare_harness workload
   workload/*.cpp catalog/*.cpp guess/*.cpp data/*.cpp job/*.cpp peak/*.cpp pictures/*.cpp)
 compare_sources(compare_harness measure execute/*.cpp verify/*.cpp tune/*.cpp measure/*.cpp probes/*.cpp)
 compare_sources(compare_harness check output/*.cpp check/*.cpp witness/*.cpp inspect/*.cpp)
+compare_sources(compare_harness count count/*.cpp profile/*.cpp)
 compare_sources(compare_harness results results/*.cpp isolate/*.cpp)
 compare_sources(compare_harness report report/*.cpp report/*/*.cpp)
-compare_sources(compare_harness commands commands/*/*.cpp)
+compare_sources(compare_harness commands commands/*/*.cpp explain/*.cpp)
 compare_sources(compare_harness cli
   cli/*.cpp program/*.cpp commands/*/command.cpp commands/run/*.cpp commands/ab/*.cpp)
 target_compile_definitions(compare_harness PRIVATE COMPARE_VERSION="${PROJECT_VERSION}")

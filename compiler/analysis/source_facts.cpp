@@ -48,6 +48,14 @@ std::optional<std::size_t> SourceFacts::line_that_tests(std::string_view flag,
   return at == near.size() ? std::nullopt : std::optional(near[at].line);
 }
 
+std::size_t SourceFacts::line_of_workgroup_size() const {
+  for (std::size_t at = 0; at < tokens_.size(); ++at) {
+    if (tokens_[at].text.starts_with("local_size_") || is_numthreads(tokens_, at))
+      return tokens_[at].line;
+  }
+  return 0;
+}
+
 bool SourceFacts::declares_in_loop(std::string_view name, std::size_t loop_line,
                                    std::size_t last_line) const {
   glsl::Tokens tokens = glsl::on_lines(tokens_, loop_line, last_line);

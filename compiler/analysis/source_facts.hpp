@@ -1,4 +1,4 @@
-// Three facts about a shader that glslang leaves out of SPIR-V, read from the shader's tokens. The
+// A few facts about a shader that glslang leaves out of SPIR-V, read from the shader's tokens. The
 // interpreter takes everything else from the module. Lines are numbered as Source::locate takes
 // them.
 #pragma once
@@ -26,6 +26,9 @@ public:
   bool asks_for_low_precision(bool of_integers) const {
     return of_integers ? has_low_integers_ : has_low_floats_;
   }
+
+  /// The first line that gives the workgroup size, or 0.
+  std::size_t line_of_workgroup_size() const;
 
 private:
   std::vector<glsl::Token> tokens_;

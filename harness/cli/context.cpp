@@ -58,6 +58,15 @@ std::vector<Workload> open_files(Context& context) {
 }  // namespace
 
 DeviceInventory Context::inventory() {
+  DeviceInventory inventory = optional_inventory();
+  if (inventory.devices.empty())
+    throw Error(
+        "no API offers a device, so nothing can run; 'compare devices' says which drivers are "
+        "missing");
+  return inventory;
+}
+
+DeviceInventory Context::optional_inventory() {
   // Drivers crash, or drop out, when they cannot write what they compile.
   const Path cache = user_folder("XDG_CACHE_HOME", ".cache").parent_path();
   if (const std::string reason = why_unusable(cache, std::uintmax_t{64} << 20U); !reason.empty()) {
@@ -74,10 +83,7 @@ DeviceInventory Context::inventory() {
   for (const Absence& absence : inventory.absent)
     terminal.complain("warning", fmt::format("{} is not available: {}", absence.backend->api.title,
                                              absence.reason));
-  if (inventory.devices.empty())
-    throw Error(
-        "no API offers a device, so nothing can run; 'compare devices' says which drivers are "
-        "missing");
+  if (inventory.devices.empty()) return inventory;
   const std::vector<const PhysicalDevice*> chosen =
       select_devices(inventory.devices, options.device);
   for (const std::string& api : options.apis) {

@@ -24,6 +24,8 @@ struct Context {
   /// Finds the devices and warns of each API that is absent. Throws Error if there is no device.
   /// If the user's cache folder cannot be used, drivers get a temporary one from here on.
   DeviceInventory inventory();
+  /// The same, for a command that can do without a device.
+  DeviceInventory optional_inventory();
 
   /// The workloads of the files on the command line, or else the catalog's. Throws InputError.
   std::vector<Workload> workloads();

@@ -12,6 +12,7 @@ std::unique_ptr<Subcommand> init_command(CLI::App& root, OptionGroups& shared);
 std::unique_ptr<Subcommand> emit_command(CLI::App& root, OptionGroups& shared);
 std::unique_ptr<Subcommand> port_command(CLI::App& root, OptionGroups& shared);
 std::unique_ptr<Subcommand> check_command(CLI::App& root, OptionGroups& shared);
+std::unique_ptr<Subcommand> profile_command(CLI::App& root, OptionGroups& shared);
 std::unique_ptr<Subcommand> capture_command(CLI::App& root, OptionGroups& shared);
 std::unique_ptr<Subcommand> inspect_command(CLI::App& root, OptionGroups& shared);
 std::unique_ptr<Subcommand> ab_command(CLI::App& root, OptionGroups& shared);
@@ -23,8 +24,8 @@ std::unique_ptr<Subcommand> run_command(CLI::App& root, OptionGroups& shared);
 
 /// In the order of --help. The last has no name, and runs when the arguments name no other.
 inline constexpr std::array all_commands = {
-    devices_command, init_command,    emit_command, port_command, check_command,
-    capture_command, inspect_command, ab_command,   tune_command, doctor_command,
-    report_command,  diff_command,    run_command};
+    devices_command, init_command,    emit_command,    port_command, check_command,
+    profile_command, capture_command, inspect_command, ab_command,   tune_command,
+    doctor_command,  report_command,  diff_command,    run_command};
 
 }  // namespace cc

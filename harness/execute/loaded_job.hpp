@@ -57,6 +57,9 @@ public:
 
   /// What the resource's own storage holds, whichever name swaps have given that.
   Bytes read_storage(const Resource& resource);
+  void write_storage(const Resource& resource, ByteView contents) {
+    upload(slots_.at(resource.name), contents);
+  }
 
   /// Uses the other's storage for those of the names that have the same shape in both.
   void share_storage(const LoadedJob& other, const std::set<std::string>& names);

@@ -40,6 +40,13 @@ std::string case_name(const Trial& trial, const Case& which) {
   return variant.empty() ? name : name + "/variant:" + variant;
 }
 
+Trial as_run(Trial trial, const Row& row) {
+  trial.point.requested.insert(row.tuned.begin(), row.tuned.end());
+  if (const auto& growth = trial.workload->growth; growth && row.params.contains(growth->param))
+    trial.point.requested[growth->param] = row.params.at(growth->param);
+  return trial;
+}
+
 Settings settings_for(const Trial& trial, const Case& which, const DeviceTraits& traits) {
   return (is_built_in(trial.workload->file) ? traits.fastest : Settings{}).with(which.axes);
 }

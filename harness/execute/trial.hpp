@@ -60,6 +60,7 @@ struct RunOptions {
   std::optional<Seconds> sample_time;
   std::optional<std::size_t> iterations;  ///< In each sample, in place of a time.
   bool energy = true;
+  bool counts_work = true;    ///< Count the operations and bytes, or check the declared ones.
   bool checks_shader = true;  ///< Where cases differ or crash, see whether the shader is at fault.
   bool time_passes = false;   ///< Also time each pass alone, and the barriers.
 };
@@ -71,6 +72,9 @@ std::vector<Case> cases_for(const PhysicalDevice& device,
 
 /// "saxpy/vulkan/gpu0", and what was requested.
 std::string case_name(const Trial& trial, const Case& which);
+
+/// The trial as that row ran it: with its tuned values, and a guessed size as it had grown.
+Trial as_run(Trial trial, const Row& row);
 
 /// A user's shader gets what its application would give it, and a built-in one the fastest.
 Settings settings_for(const Trial& trial, const Case& which, const DeviceTraits& traits);

@@ -289,15 +289,13 @@ Guess guess_workload(const std::vector<LoneShader>& shaders, const ShaderOptions
   }
   draft.remarks["robust"] = "Drops accesses outside a buffer. Remove it once the sizes are right.";
   draft.remarks["params"] = "--set overrides these.";
-  return {
-      .text = fmt::format(
-          "# Guessed from how the shader uses its inputs. Paths are relative to this file.\n{0}\n"
-          "# With the work of one iteration, rows also give GFLOPS, GB/s and the share of "
-          "the peak.\n"
-          "# [cost]\n# flops = \"2 * {1}\"\n# bytes = \"8 * {1}\"\n",
-          write_workload(draft.workload, draft.remarks), grids.front().count),
-      .assumptions = draft.assumptions,
-      .growth = grids.front().size};
+  return {.text = fmt::format(
+              "# Guessed from how the shader uses its inputs. Paths are relative to this "
+              "file.\n{0}\n# The work of one iteration is counted for you. To use figures of your "
+              "own, declare them here.\n# [cost]\n# flops = \"2 * {1}\"\n# bytes = \"8 * {1}\"\n",
+              write_workload(draft.workload, draft.remarks), grids.front().count),
+          .assumptions = draft.assumptions,
+          .growth = grids.front().size};
 }
 
 }  // namespace cc

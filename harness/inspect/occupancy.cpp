@@ -78,7 +78,9 @@ std::optional<Occupancy> occupancy_of(const std::string& architecture, const Cod
     allow(processor->shared_kib * 1024 / (shared + processor->reserved_bytes),
           Occupancy::Limit::shared_memory);
   // What has compiled can run.
-  return Occupancy{.share = std::max(groups, 1.0) * in_group / most, .limit = limit};
+  return Occupancy{.share = std::max(groups, 1.0) * in_group / most,
+                   .limit = limit,
+                   .workgroups = std::max(groups, 1.0)};
 }
 
 }  // namespace cc

@@ -11,6 +11,7 @@ struct Occupancy {
 
   double share = 0;  ///< Of the subgroups that the hardware can hold at once.
   Limit limit = Limit::nothing;
+  double workgroups = 0;  ///< How many one processor holds at once.
 };
 
 constexpr auto spellings(Occupancy::Limit) {

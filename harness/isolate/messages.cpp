@@ -15,6 +15,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompiledShader, workload, shader, pass, targe
                                    assembly, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, kind, location, message, fix)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CountedWork, flops, bytes, working_set, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineProfile, location, flops, instructions, active_instructions,
+                                   requests, transactions, shared_requests, bank_passes, texels,
+                                   share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProfileFinding, diagnostic, factor, share, gain)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassProfile, label, shader, why_uncounted, work, bound,
+                                   estimated_time, time_at_peak, code, lines, findings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Notice, text, awaits_user)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ended, failure)
 

@@ -9,6 +9,7 @@
 #include "harness/inspect/compiled_programs.hpp"
 #include "harness/measure/trial_run.hpp"
 #include "harness/probes/self_tests.hpp"
+#include "harness/profile/pass_profile.hpp"
 
 namespace cc {
 
@@ -53,8 +54,16 @@ struct CompileTrials {
   DeviceOptions options;
 };
 
-using Request =
-    std::variant<ListDevices, RunTrials, RunSelfTest, ShowOutputs, CheckTrial, CompileTrials>;
+/// Answered with a PassProfile for each pass. The trial has one case, whose device gives the
+/// results of earlier passes, or else none.
+struct ProfileTrial {
+  Trial trial;
+  DeviceOptions options;
+  std::uint32_t subgroup_size = 0;  ///< The model's, which a driver may have chosen.
+};
+
+using Request = std::variant<ListDevices, RunTrials, RunSelfTest, ShowOutputs, CheckTrial,
+                             CompileTrials, ProfileTrial>;
 
 /// A trial of a request, and a case in it.
 using CasePlace = std::pair<std::size_t, std::size_t>;
@@ -85,7 +94,7 @@ struct Ended {
 };
 
 using Message = std::variant<DeviceInfo, CaseProgress, CandidateProgress, CaseResult, Finding,
-                             CompiledShader, Diagnostic, Notice, Ended>;
+                             CompiledShader, Diagnostic, PassProfile, Notice, Ended>;
 
 std::string serialise(const WorkerSetup& setup);
 std::string serialise(const Request& request, Catalog catalog);

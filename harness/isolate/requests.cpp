@@ -139,6 +139,7 @@ private:
                  {"previous_outputs", exact(run.previous_outputs)},
                  {"current_outputs", exact(run.current_outputs)},
                  {"energy", run.energy},
+                 {"counts_work", run.counts_work},
                  {"time_passes", run.time_passes},
                  {"trials", trials_json(request.trials)}};
     if (run.search.budget) json["budget"] = run.search.budget->count();
@@ -161,6 +162,13 @@ private:
             {"trial", trial_json(request.trial)},
             {"options", options_json(request.options)},
             {"titles", request.titles}};
+  }
+
+  Json body(const ProfileTrial& request) {
+    return {{"do", "profile"},
+            {"trial", trial_json(request.trial)},
+            {"options", options_json(request.options)},
+            {"subgroup_size", request.subgroup_size}};
   }
 
   Json body(const CheckTrial& request) {
@@ -239,6 +247,10 @@ private:
     const DeviceOptions options = read_options(json.at("options"));
     if (kind == "list") return ListDevices{.backend = backend(json), .options = options};
     if (kind == "compile") return CompileTrials{.trials = trials(json), .options = options};
+    if (kind == "profile")
+      return ProfileTrial{.trial = trial(json.at("trial")),
+                          .options = options,
+                          .subgroup_size = json.at("subgroup_size")};
     if (kind == "test")
       return RunSelfTest{.backend = backend(json),
                          .device = json.at("device"),
@@ -257,6 +269,7 @@ private:
                                   .previous_outputs = exact_text(json.at("previous_outputs")),
                                   .current_outputs = exact_text(json.at("current_outputs")),
                                   .energy = json.at("energy"),
+                                  .counts_work = json.at("counts_work"),
                                   .time_passes = json.at("time_passes")}};
     if (json.contains("budget"))
       request.options.search.budget = Seconds(json.at("budget").get<double>());

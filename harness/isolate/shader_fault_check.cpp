@@ -10,14 +10,6 @@ namespace {
 /// For all the trials of one workload.
 constexpr Seconds patience{20};
 
-/// The trial as that row ran it: with its tuned values, and a guessed size as it had grown.
-Trial as_run(Trial trial, const Row& row) {
-  trial.point.requested.insert(row.tuned.begin(), row.tuned.end());
-  if (const auto& growth = trial.workload->growth; growth && row.params.contains(growth->param))
-    trial.point.requested[growth->param] = row.params.at(growth->param);
-  return trial;
-}
-
 /// A kernel in an API's own language is not what the checker ran.
 bool runs_own_kernel(const std::vector<Pass>& passes, const std::string& api) {
   return std::ranges::any_of(passes, [&](const Pass& pass) {

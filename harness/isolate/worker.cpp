@@ -9,6 +9,7 @@
 #include "harness/check/check_workload.hpp"
 #include "harness/inspect/intel_compiler.hpp"
 #include "harness/isolate/protocol.hpp"
+#include "harness/job/resolve.hpp"
 #include "harness/peak/host_cpu.hpp"
 #include "harness/verify/side_by_side.hpp"
 #include "support/error.hpp"
@@ -96,6 +97,26 @@ void serve(const CheckTrial& request, const Send& send) {
                                             shaders);
   for (const WorkloadFinding& found : report.findings) send(found.diagnostic());
   std::ranges::for_each(report.cautions, send);
+}
+
+void serve(const ProfileTrial& request, const Send& send) {
+  const Trial& trial = request.trial;
+  prepare_drivers({&trial, 1}, request.options);
+  SessionPool pool(request.options);
+  const Workload& workload = *trial.workload;
+  const Job job =
+      resolve(workload, params_at(workload, trial.point, scale_for(workload, *trial.device)),
+              pool.shaders());
+  std::optional<LoadedJob> device;
+  for (const Case& which : trial.cases) {
+    DeviceSession& session = pool.session(trial, *which.backend);
+    device.emplace(session, settings_for(trial, which, session.traits()), pool.contents())
+        .load(job);
+  }
+  GpuModel gpu = gpu_model_for(*trial.device);
+  gpu.geometry.subgroup_size = request.subgroup_size;
+  std::ranges::for_each(
+      profile_job(job, device ? &*device : nullptr, gpu, pool.shaders(), pool.contents()), send);
 }
 
 void serve(const CompileTrials& request, const Send& send) {

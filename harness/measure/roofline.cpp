@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "support/text.hpp"
+
 namespace cc {
 namespace {
 
@@ -27,9 +29,8 @@ MemoryLevel memory_of(const Work& work, const Cost& cost, const PhysicalDevice& 
              : MemoryLevel::device;
 }
 
-}  // namespace
-
-void compare_with_peak(Row& row, const Work& work, const Cost& cost, const PhysicalDevice& device) {
+void set_rates(Row& row, const Work& work, const Cost& cost, const PhysicalDevice& device,
+               std::optional<double> gflops) {
   row.flops = work.flops;
   row.bytes = work.bytes;
   row.steps = work.steps;
@@ -37,8 +38,6 @@ void compare_with_peak(Row& row, const Work& work, const Cost& cost, const Physi
   if (work.items) row.items_per_second = 1e9 * *work.items / row.time();
   row.working_set = work.working_set;
   if (work.steps) row.step = cost.step;
-  std::optional<double> gflops = device.figure(name_of(cost.precision));
-  if (gflops && work.units) *gflops *= std::min(1.0, *work.units / device.peak.at("units").value);
   std::optional<double> gbps;
   if (cost.memory != MemoryKind::host)
     gbps = device.figure(cost.memory == MemoryKind::shared ? "shared" : "memory");
@@ -65,6 +64,50 @@ void compare_with_peak(Row& row, const Work& work, const Cost& cost, const Physi
                       "cache is helping, or the cost counts work that is not done.",
                       percent, name_of(roof)));
   }
+}
+
+}  // namespace
+
+void compare_with_peak(Row& row, const Work& work, const Cost& cost, const PhysicalDevice& device) {
+  std::optional<double> gflops = device.figure(name_of(cost.precision));
+  if (gflops && work.units) *gflops *= std::min(1.0, *work.units / device.peak.at("units").value);
+  if (cost.is_declared()) row.cost = CostSource::declared;
+  set_rates(row, work, cost, device, gflops);
+}
+
+void compare_with_peak(Row& row, const CountedWork& counted, const PhysicalDevice& device) {
+  row.cost = CostSource::counted;
+  row.flops_by_precision = counted.flops;
+  if (counted.error >= 0.005) row.count_error = counted.error;
+  Work work{.working_set = counted.working_set};
+  if (counted.bytes > 0) work.bytes = counted.bytes;
+  Cost cost;
+  std::optional<double> gflops;
+  if (!counted.flops.empty()) {
+    // Each precision may have a unit of its own, so no time is shorter than the slowest one's.
+    const auto& [slowest,
+                 flops] = *std::ranges::max_element(counted.flops, {}, [&](const auto& each) {
+      return each.second / device.figure(each.first).value_or(device.figure("fp32").value_or(1));
+    });
+    work.flops = counted.all_flops();
+    cost.precision = value_named<Precision>(slowest).value_or(Precision::fp32);
+    if (const auto peak = device.figure(slowest)) gflops = *peak * counted.all_flops() / flops;
+  }
+  set_rates(row, work, cost, device, gflops);
+}
+
+void check_declared_cost(Row& row, const Cost& cost, const CountedWork& counted) {
+  const double limit = 1.5 * (1 + counted.error);
+  const auto check = [&](const char* key, std::optional<double> declared, double count) {
+    if (declared && (*declared > limit * count || count > limit * *declared))
+      row.warnings.push_back(
+          fmt::format("[cost] declares {} {}, but the interpreter counts {}. The rates use the "
+                      "declared figure; "
+                      "remove [cost] to use the count.",
+                      with_commas(*declared), key, with_commas(count)));
+  };
+  if (counts_floats(cost.precision)) check("flops", row.flops, counted.all_flops());
+  if (cost.memory == MemoryKind::device) check("bytes", row.bytes, counted.bytes);
 }
 
 }  // namespace cc

@@ -21,7 +21,7 @@ void list_barriers(const LoadedJob& loaded, Row& row) {
 
 /// Runs whole iterations a stretch at a time, so that the pass sees the data that it would.
 Elapsed time_pass(LoadedJob& loaded, const std::string& label) {
-  constexpr std::size_t longest_stretch = 64;
+  const std::size_t longest_stretch = loaded.job().waits_for_each_command() ? 1 : 64;
   Elapsed total;
   loaded.reset();
   for (std::size_t first = 0, end = 0; first < loaded.command_count(); first = end) {
@@ -80,8 +80,8 @@ std::vector<PartSampler> time_passes(CaseRun& run) {
   LoadedJob& loaded = run.loaded();
   Parts& parts = run.row().parts;
   std::vector<PartSampler> samplers;
-  if (loaded.job().waits_for_each_command()) return samplers;
-  list_barriers(loaded, run.row());
+  const bool is_batched = !loaded.job().waits_for_each_command();
+  if (is_batched) list_barriers(loaded, run.row());
   std::set<std::string> labels;
   for (const Kernel& kernel : loaded.job().kernels) labels.insert(kernel.pass->label);
   for (const Transfer& transfer : loaded.job().all<Transfer>()) labels.insert(transfer.pass->label);
@@ -90,7 +90,7 @@ std::vector<PartSampler> time_passes(CaseRun& run) {
   for (const std::string& label : labels)
     samplers.push_back({.take = [&loaded, label] { return time_pass(loaded, label); },
                         .samples = &parts.passes[label]});
-  if (loaded.session().backend().api.supports_axis(axis_of(Barriers{}).name))
+  if (is_batched && loaded.session().backend().api.supports_axis(axis_of(Barriers{}).name))
     samplers.push_back({.take = barrier_sampler(loaded), .samples = &parts.barriers});
   return samplers;
 }

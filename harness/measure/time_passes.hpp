@@ -1,4 +1,5 @@
-// Splits the time of an iteration for `port`: the time of each pass, and what the barriers cost.
+// Splits the time of an iteration for `port` and `profile`: the time of each pass, and what the
+// barriers cost.
 #pragma once
 
 #include "harness/measure/case_run.hpp"

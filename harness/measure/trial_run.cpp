@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "harness/measure/case_pairs.hpp"
+#include "harness/measure/counted_rates.hpp"
 #include "harness/measure/fixtures.hpp"
 #include "harness/measure/time_passes.hpp"
 #include "harness/results/comparison.hpp"
@@ -126,6 +127,8 @@ public:
     if (options_->time_passes) measure_parts();
     if (options_->energy && !trial_->point.quick && !trial_->point.in_sweep)
       each(Stage::timing, [](CaseRun& run) { run.measure_energy(); });
+    CountedRates rates(*trial_->device);
+    if (options_->counts_work) each(Stage::counting, [&](CaseRun& run) { rates.add_to(run); });
     for (const auto& [index, run] : running_) listener_->deliver(index, run->row());
   }
 

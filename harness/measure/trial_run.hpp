@@ -1,5 +1,6 @@
 // Runs one trial in a worker. It takes all the cases through each stage together: sizing, tuning,
-// compiling, verifying, warming up and timing. Read this first to see how a number is made.
+// compiling, verifying, warming up, timing and counting. Read this first to see how a number is
+// made.
 #pragma once
 
 #include "harness/execute/session_pool.hpp"
@@ -14,11 +15,12 @@ enum class Stage : std::uint8_t {
   compiling,
   verifying,
   warming_up,
-  timing
+  timing,
+  counting
 };
 constexpr auto spellings(Stage) {
   return std::array{"starting",  "sizing",     "tuning", "compiling",
-                    "verifying", "warming up", "timing"};
+                    "verifying", "warming up", "timing", "counting"};
 }
 
 /// Hears how a trial goes. Cases go by their place in it.

@@ -14,6 +14,7 @@ enum class OutputKind : std::uint8_t {
   source,    ///< GLSL or OpenCL C from `emit`. It replaces only a source that is still sealed.
   results,
   port_json,
+  profile_json,
   layout_json,
   text,
   markdown,

@@ -303,6 +303,16 @@ PeakModel::PeakModel(const std::string& overrides, const std::string& file)
   }
 }
 
+std::map<std::string, double> PeakModel::execution_of(const PhysicalDevice& device) const {
+  std::map<std::string, double> figures;
+  if (const Toml* table = first_match(data_, "execution", "match", {device.architecture})) {
+    for (const Toml& entry : table->children) {
+      if (entry.key != "match") figures[entry.key] = entry.number();
+    }
+  }
+  return figures;
+}
+
 void PeakModel::describe(PhysicalDevice& device) const {
   PeakCalculation(device, data_, cards_, overrides_).apply();
 }

@@ -17,6 +17,9 @@ public:
   /// Sets the device's architecture and peaks.
   void describe(PhysicalDevice& device) const;
 
+  /// How the device's architecture runs shaders, by the keys of peaks.toml. Empty if it is unknown.
+  std::map<std::string, double> execution_of(const PhysicalDevice& device) const;
+
 private:
   Toml data_;
   Toml cards_;

@@ -17,6 +17,7 @@ constexpr const char* examples = R"(Examples:
   compare capture --out=frame -- ./game     a running OpenGL program's compute work, as a workload
   compare port heat.toml                    what moving it from OpenGL to Vulkan would change
   compare check heat.toml                   the lines that may break on another GPU
+  compare profile heat.toml                 how near the peak each pass is, and which lines hold it back
   compare ab blur.comp faster.comp          is this version faster, and still right?
   compare --out=gpu.json                    the whole suite, into a results file
   compare report results --format=html --out=report.html

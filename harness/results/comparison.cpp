@@ -8,6 +8,8 @@ namespace cc {
 namespace {
 
 std::optional<double> amount_of_work(const Row& row) {
+  // Counted work follows the code. A shader that wastes more operations must not seem as fast.
+  if (row.cost == CostSource::counted) return std::nullopt;
   if (row.items) return row.items;
   if (row.flops) return row.flops;
   return row.bytes ? row.bytes : row.steps;
@@ -43,7 +45,7 @@ bool counts_same_work(const Row& a, const Row& b) {
   };
   // Variants with equal outputs have done the same job, whatever each counts as its cost.
   const bool is_same_job = a.variant != b.variant && !a.other_outputs && !b.other_outputs;
-  return amount_of_work(a) && kinds(a) == kinds(b) && !is_same_job;
+  return amount_of_work(a) && amount_of_work(b) && kinds(a) == kinds(b) && !is_same_job;
 }
 
 Change change_of(const Row& before, const Row& after) {

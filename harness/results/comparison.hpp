@@ -51,8 +51,8 @@ constexpr auto spellings(Change::Kind) {
 
 Change change_of(const std::vector<double>& before, const std::vector<double>& after);
 
-/// Of two rows that are ok. Where both count the same kind of work it is divided out, since tuning
-/// may change it.
+/// Of two rows that are ok. Where both declare the same kind of work it is divided out, since
+/// tuning may change it.
 Change change_of(const Row& before, const Row& after);
 
 /// The plain ratio of their medians, with the work divided out likewise.

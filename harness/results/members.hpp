@@ -44,6 +44,9 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(issue_time);
   MEMBER(compile_time);
   MEMBER(clock_mhz);
+  MEMBER(cost);
+  MEMBER(count_error);
+  MEMBER(flops_by_precision);
   MEMBER(precision);
   MEMBER(flops);
   MEMBER(bytes);

@@ -31,6 +31,10 @@ constexpr auto spellings(Clock) { return std::array{"device", "host"}; }
 enum class Roof : std::uint8_t { compute, memory };
 constexpr auto spellings(Roof) { return std::array{"compute", "memory"}; }
 
+/// Whether `[cost]` gave a row's work, or the interpreter counted it.
+enum class CostSource : std::uint8_t { declared, counted };
+constexpr auto spellings(CostSource) { return std::array{"declared", "counted"}; }
+
 /// Where the bytes move.
 enum class MemoryLevel : std::uint8_t { device, cache, shared, host };
 constexpr auto spellings(MemoryLevel) { return std::array{"device", "cache", "shared", "host"}; }
@@ -156,6 +160,10 @@ struct RowTiming {
 
 /// The work of one iteration, the rates that follow from it, and the peaks beside them.
 struct RowRates {
+  std::optional<CostSource> cost;
+  /// How far counted work may be out, as a share of it, where it comes from a sample.
+  std::optional<double> count_error;
+  Figures flops_by_precision;  ///< Only counted work has these.
   std::optional<Precision> precision;
   std::optional<double> flops;
   std::optional<double> bytes;

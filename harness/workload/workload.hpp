@@ -192,9 +192,13 @@ constexpr auto spellings(Precision) {
                     "int8", "matrix_fp16", "matrix_bf16", "matrix_int8"};
 }
 
-/// "GFLOPS", or "GOPS" for integers.
+inline bool counts_floats(Precision precision) {
+  return precision != Precision::int32 && precision != Precision::int8 &&
+         precision != Precision::matrix_int8;
+}
+
 inline const char* rate_unit(Precision precision) {
-  return name_of(precision).find("int") != std::string::npos ? "GOPS" : "GFLOPS";
+  return counts_floats(precision) ? "GFLOPS" : "GOPS";
 }
 
 struct Cost {
@@ -207,6 +211,8 @@ struct Cost {
   std::string step = "step";
   Precision precision = Precision::fp32;
   MemoryKind memory = MemoryKind::device;
+
+  bool is_declared() const { return flops || bytes || steps || items; }
   bool operator==(const Cost&) const = default;
 };
 

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "compiler/analysis/usage.hpp"
+#include "compiler/interpreter/lower/counting.hpp"
 #include "compiler/interpreter/ops/families.hpp"
 #include "support/error.hpp"
 
@@ -305,11 +306,16 @@ private:
 
 }  // namespace
 
-Program lower(std::shared_ptr<const Shader> shader, std::uint32_t subgroup_size, bool robust) {
+Program lower(std::shared_ptr<const Shader> shader, std::uint32_t subgroup_size, bool robust,
+              Purpose purpose) {
   Program program{.shader = std::move(shader), .subgroup_size = subgroup_size};
   program.module = std::make_unique<const Module>(program.shader->spirv);
   Lowering(program, robust).run();
-  defer_choices(program);
+  if (purpose == Purpose::run) {
+    defer_choices(program);
+  } else {
+    prepare_counting(program, purpose == Purpose::profile);
+  }
   assign_slots(program);
   constexpr std::size_t most_words = std::size_t{1} << 27U;
   if (program.slots * program.lanes() > most_words)

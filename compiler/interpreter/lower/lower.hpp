@@ -6,8 +6,15 @@
 
 namespace cc::interpreter {
 
+enum class Purpose : std::uint8_t {
+  run,      ///< Compute every value.
+  count,    ///< Compute only the branches, and the addresses in buffers and images.
+  profile,  ///< Compute the addresses in shared memory too.
+};
+
 /// With `robust`, a buffer reads as zero outside its range, and drops what is written there.
 /// Throws Unsupported with the construct and its line.
-Program lower(std::shared_ptr<const Shader> shader, std::uint32_t subgroup_size, bool robust);
+Program lower(std::shared_ptr<const Shader> shader, std::uint32_t subgroup_size, bool robust,
+              Purpose purpose = Purpose::run);
 
 }  // namespace cc::interpreter

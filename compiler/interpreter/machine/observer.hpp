@@ -34,12 +34,18 @@ struct Access {
   bool changes = false;  ///< It is a store of another value than the one that was there.
 };
 
+/// The addresses that all active invocations give to one instruction on a buffer or shared memory.
+struct Request {
+  const AccessSite& site;
+  /// The parts that are really moved, in pieces that one GPU instruction can take. They are offset
+  /// as the site's scalars are.
+  std::span<const Range> pieces;
+  const Word* bindings = nullptr;  ///< By lane, as `offsets` is.
+  const Word* offsets = nullptr;
+};
+
 class Observer : public NonCopyable {
 public:
-  /// Loads from memory that the dispatch never writes are the most common, and cannot race. The
-  /// machine emits them only if some observer asks.
-  virtual bool wants_read_only_loads() const { return false; }
-
   /// `resources` is parallel to the shader's bindings.
   virtual void begin_dispatch(std::size_t /*number*/, const Program& /*program*/,
                               std::span<const Resource> /*resources*/) {}
@@ -49,7 +55,11 @@ public:
   /// The workgroup's active lanes have done the operations of that block, its arithmetic included.
   virtual void end_block(Workgroup& /*group*/, std::uint32_t /*block*/) {}
 
-  /// The result is poison for the value that is loaded, or 0 to leave the value as it is.
+  /// Only a program that was lowered for counting emits this.
+  virtual void request(Workgroup& /*group*/, const Request& /*request*/) {}
+
+  /// The result is poison for the value that is loaded, or 0 to leave the value as it is. Loads
+  /// from a buffer that the dispatch never writes cannot race, and may be left out.
   virtual Poison load(Workgroup& /*group*/, const Access& /*access*/) { return 0; }
   /// It comes just before memory changes. The result is poison for the value that is stored, or 0.
   virtual Poison store(Workgroup& /*group*/, const Access& /*access*/) { return 0; }

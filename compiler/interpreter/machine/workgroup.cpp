@@ -53,7 +53,6 @@ Workgroup::Workgroup(const Program& program, const Variation& variation, const O
     : variation(variation),
       shared(program.shared_poison.size()),
       observers(observers),
-      emits_read_only_loads(std::ranges::any_of(observers, &Observer::wants_read_only_loads)),
       tracker(program, findings),
       program_(&program),
       width_(program.lanes()),
@@ -215,6 +214,17 @@ void Workgroup::keep_one_lane() {
   lanes_.list.resize(1);
 }
 
+void Workgroup::follow_uniform_loop(std::uint32_t block) {
+  if (uniform_until_ == block) {
+    lanes_ = represented_;
+    uniform_until_.reset();
+  }
+  if (uniform_until_ || !program_->blocks[block].is_uniform_loop) return;
+  represented_ = lanes_;
+  lanes_.list.resize(1);
+  uniform_until_ = program_->blocks[block].loop_merge;
+}
+
 std::optional<Stop> Workgroup::run(std::size_t group, std::size_t limit) {
   for (Observer* observer : observers) observer->begin_workgroup(*this, group);
   tracker.begin_group(dispatch_, groups_, group);
@@ -239,6 +249,7 @@ std::optional<Stop> Workgroup::run_lanes(std::size_t first, std::size_t end, std
   waiting_[0].resize(end - first);
   std::iota(waiting_[0].begin(), waiting_[0].end(), static_cast<Lane>(first));
   pending_.push(0);
+  uniform_until_.reset();
 
   const std::size_t start = cost;
   std::optional<Stop> stop;
@@ -247,6 +258,7 @@ std::optional<Stop> Workgroup::run_lanes(std::size_t first, std::size_t end, std
     pending_.pop();
     lanes_.list.swap(waiting_[block]);
     waiting_[block].clear();
+    follow_uniform_loop(block);
     if (cost - start > (stop ? 2 * limit : limit)) {
       // One invocation alone gets much further, and so tells a long loop from an endless one.
       const bool is_last = stop || program_->lanes_interact || program_->may_wait;

@@ -52,6 +52,8 @@ public:
 
   const Program& program() const { return *program_; }
   const Lanes& lanes() const { return lanes_; }
+  /// The active lanes, with those that one lane stands for in a uniform loop.
+  const Lanes& represented() const { return uniform_until_ ? represented_ : lanes_; }
   Word* row(Slot slot) { return &words_[slot * width_]; }
   /// A row that no slot has.
   Word* scratch() { return row(static_cast<Slot>(program_->slots)); }
@@ -72,7 +74,6 @@ public:
   const Variation& variation;
   std::vector<SharedScalar> shared;
   const Observers& observers;
-  const bool emits_read_only_loads;
   PoisonTracker tracker;
   std::size_t cost = 0;  ///< Of all workgroups so far, in additions.
   bool has_read_unknown = false;
@@ -86,6 +87,8 @@ private:
   void send(std::uint32_t from, std::uint32_t to, std::vector<Lane>& lanes);
   Stop longest_loop(std::uint32_t block) const;
   void keep_one_lane();
+  /// Narrows the active lanes to one at the start of a uniform loop, and widens them at its end.
+  void follow_uniform_loop(std::uint32_t block);
 
   const Program* program_;
   std::size_t width_;
@@ -97,6 +100,9 @@ private:
   std::vector<Resource> resources_;
 
   Lanes lanes_;
+  Lanes represented_;
+  std::optional<std::uint32_t>
+      uniform_until_;  ///< The merge block of the uniform loop that is running.
   std::vector<std::vector<Lane>> waiting_;  ///< By block, as `iterations_` is.
   std::vector<std::size_t> iterations_;
   std::vector<std::uint32_t> loop_iterations_;  ///< By lane.

@@ -48,9 +48,11 @@ public:
         line_(out.line()),
         is_result_used_(out.used.contains(instruction.result)),
         memory_(memory_instruction_for(out, pointer, AccessKind::atomic,
-                                       op_ == SpvOpAtomicLoad ? "read" : "updated")),
+                                       op_ == SpvOpAtomicLoad ? AccessOp::load : AccessOp::atomic)),
         addressing_(pointer,
                     offset_ + (pointer.space == Pointer::Space::group ? 1 : type_.size_bytes())) {}
+
+  std::uint32_t access() const { return memory_.index(); }
 
   void operator()(Workgroup& group, const Operation& self) const {
     group.clear_poison(self.out[0]);
@@ -134,13 +136,14 @@ Word constant_of(const Builder& out, Id id) { return out.module().constant(id).v
 
 void fence(Builder& out, Id scope, Id semantics) {
   if (constant_of(out, scope) == SpvScopeSubgroup) return;
-  out.emit({.run =
-                [covers_buffers = (constant_of(out, semantics) & buffer_memory) != 0](
-                    Workgroup& group, const Operation&) {
-                  for (Observer* observer : group.observers) observer->fence(covers_buffers);
-                },
+  const bool covers_buffers = (constant_of(out, semantics) & buffer_memory) != 0;
+  const auto run = [covers_buffers](Workgroup& group, const Operation&) {
+    for (Observer* observer : group.observers) observer->fence(covers_buffers);
+  };
+  out.emit({.run = run,
             .weight = 0,
-            .is_seen_by_others = true});
+            .is_seen_by_others = true,
+            .effort = {.instructions = 1, .fences = covers_buffers ? 1.0F : 0.0F}});
 }
 
 void atomic(Builder& out, const Instruction& instruction) {
@@ -156,11 +159,15 @@ void atomic(Builder& out, const Instruction& instruction) {
                                                      : out.constant(1).slot);
   in.push_back(compares ? out.number(instruction[5]).slot : in.back());
   const Value old = out.temporaries(pointer.type);
-  out.emit({.run = Atomic(out, instruction, pointer),
-            .in = in,
-            .out = slots_of(old),
-            .weight = 32,
-            .is_seen_by_others = true});
+  const Atomic run(out, instruction, pointer);
+  out.emit(
+      {.run = run,
+       .in = in,
+       .out = slots_of(old),
+       .weight = 32,
+       .is_seen_by_others = true,
+       .effort = {.flops = instruction.op == SpvOpAtomicFAddEXT ? 1.0F : 0.0F, .instructions = 1},
+       .access = run.access()});
   if (instruction.result != 0) out.define(instruction, old);
 }
 
@@ -190,7 +197,7 @@ void group_barrier(Builder& out) {
     }
     tracker.is_derailed = tracker.has_diverged = true;
   };
-  out.emit({.run = run, .is_seen_by_others = true});
+  out.emit({.run = run, .is_seen_by_others = true, .effort = {.instructions = 1, .barriers = 1}});
 }
 
 void control_barrier(Builder& out, const Instruction& instruction) {

@@ -208,6 +208,8 @@ Value Builder::storage(Id type) {
 
 void Builder::emit(Operation operation) {
   grow(8 + operation.in.size());
+  operation.line = line_;
+  if (imitates_matrix) operation.effort = {};
   program_->blocks.back().operations.push_back(std::move(operation));
 }
 

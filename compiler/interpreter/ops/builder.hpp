@@ -49,6 +49,7 @@ struct Pointer {
 
   Id root = 0;                  ///< The variable.
   std::size_t root_offset = 0;  ///< Where that starts.
+  std::size_t root_size = 0;    ///< Its scalars, if it is the invocation's own.
   std::string name;             ///< "particles", or "particles[].position" inside it.
   std::string variable;         ///< "particles" for both.
   std::size_t described = 0;    ///< The binding whose layout names a resource's bytes.
@@ -126,6 +127,8 @@ public:
 
   const bool robust;
   const SourceFacts source_facts;
+  /// While it is set, operations only imitate a cooperative matrix's addressing, and cost nothing.
+  bool imitates_matrix = false;
   std::set<Id> peeks;  ///< Reads that an atomic operation will go on to confirm.
   std::set<Id> used;   ///< At least the results that some instruction takes.
   std::map<Slot, std::size_t> descriptors;  ///< For a slot that holds a binding: one like it.
@@ -151,6 +154,14 @@ private:
   std::uint32_t variable_scalars_ = 0;
   std::size_t size_ = 0;
 };
+
+/// An Operation::identity, made from the address of something constant and from some numbers.
+inline std::uint64_t identity_of(const void* function,
+                                 std::initializer_list<std::uint64_t> details) {
+  std::uint64_t identity = scramble(reinterpret_cast<std::uintptr_t>(function));
+  for (const std::uint64_t detail : details) identity = scramble(identity + detail);
+  return identity;
+}
 
 /// As a shader would write it.
 std::string format_scalar(Word bits, Scalar type);

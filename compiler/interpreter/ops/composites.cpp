@@ -43,7 +43,11 @@ Value shuffled(Builder& out, const Instruction& instruction) {
 Value indexed(Builder& out, const Instruction& instruction) {
   const Id type = out.module().def(instruction[0]).type;
   const Value slots = out.storage(type);
-  const Pointer vector{.type = type, .offset = slots.front().slot, .name = "a vector"};
+  const Pointer vector{.type = type,
+                       .offset = slots.front().slot,
+                       .root_offset = slots.front().slot,
+                       .root_size = slots.size(),
+                       .name = "a vector"};
   store(out, vector, out.value(instruction[0]));
   const Pointer component = step_into(out, vector, out.number(instruction.operands.back()));
   if (instruction.op == SpvOpVectorExtractDynamic) return load(out, component);

@@ -112,6 +112,13 @@ public:
                                       (2 * depth_ * (inputs.size() - starts_[2])));
   }
 
+  Effort effort(const Value& result) const {
+    const auto flops = static_cast<float>(2 * depth_ * result.size());
+    return {.flops = inputs.front().type.is_integer() ? 0 : flops,
+            .instructions = 1,
+            .type = FloatType::matrix_fp16};
+  }
+
   Value inputs;
 
 private:
@@ -136,6 +143,7 @@ bool cooperative_matrices(Builder& out, const Instruction& instruction) {
   // The two extensions have the stride and the layout in opposite orders.
   const auto elements = [&](Id type, std::size_t first) {
     const std::size_t swapped = instruction.op < SpvOpTypeCooperativeMatrixNV ? 1 : 0;
+    out.imitates_matrix = true;
     return elements_of(out, type, instruction[0], instruction[first + swapped],
                        instruction[first + 1 - swapped]);
   };
@@ -157,7 +165,8 @@ bool cooperative_matrices(Builder& out, const Instruction& instruction) {
                 .in = slots_of(product.inputs),
                 .out = slots_of(result),
                 .weight = product.weight(),
-                .is_seen_by_others = true});
+                .is_seen_by_others = true,
+                .effort = product.effort(result)});
       out.define(instruction, result);
       break;
     }
@@ -167,6 +176,7 @@ bool cooperative_matrices(Builder& out, const Instruction& instruction) {
       break;
     default: return false;
   }
+  out.imitates_matrix = false;
   out.program().has_matrices = out.program().lanes_interact = true;
   return true;
 }

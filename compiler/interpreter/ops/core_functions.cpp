@@ -128,7 +128,7 @@ void add_bit_functions(CoreTable& table) {
       .overwrites = true};
 }
 
-void add_real_arithmetic(CoreTable& table) {
+void add_float_arithmetic(CoreTable& table) {
   constexpr const char* keep_off_zero = "Test the divisor first, or keep it away from zero.";
   const Rule remainder{each_lane([](double, double b) { return b == 0; }),
                        "mod({0}, {1}) divides by zero", keep_off_zero, PoisonExpiry::when_tested};
@@ -230,13 +230,28 @@ void add_conversions(CoreTable& table) {
       .takes_width = true};
 }
 
+/// Functions that are not listed take one instruction, and are not floating-point operations.
+void add_efforts(CoreTable& table) {
+  const auto set = [&](std::initializer_list<SpvOp> ops, const Effort& effort) {
+    for (const SpvOp op : ops) table.at(op).effort = effort;
+  };
+  set({SpvOpFAdd, SpvOpFSub}, {.flops = 1, .instructions = 1, .is_sum = true});
+  set({SpvOpFMul, SpvOpVectorTimesScalar}, {.flops = 1, .instructions = 1, .is_product = true});
+  set({SpvOpFDiv}, {.flops = 1, .instructions = 2, .special = 1});
+  set({SpvOpFRem, SpvOpFMod}, {.flops = 3, .instructions = 4, .special = 1});
+  set({SpvOpFNegate, SpvOpSNegate}, {});
+  set({SpvOpIAdd, SpvOpISub}, {.instructions = 1, .is_sum = true});
+  set({SpvOpIMul}, {.instructions = 1, .is_product = true});
+  set({SpvOpUDiv, SpvOpUMod, SpvOpSDiv, SpvOpSRem, SpvOpSMod}, {.instructions = 14, .special = 1});
+}
+
 }  // namespace
 
 const ScalarFunction* core_function(SpvOp op) {
   static const CoreTable table = [] {
     CoreTable all;
-    for (const auto add : {add_integer_arithmetic, add_bit_functions, add_real_arithmetic,
-                           add_comparisons, add_conversions})
+    for (const auto add : {add_integer_arithmetic, add_bit_functions, add_float_arithmetic,
+                           add_comparisons, add_conversions, add_efforts})
       add(all);
     return all;
   }();

@@ -34,8 +34,13 @@ ImageAccess::ImageAccess(Builder& out, const Instruction& instruction, const Val
     : line_(out.line()),
       binding_(binding_of(out, image)),
       inputs_(image_input::texel, out.constant(0)),
-      memory_(out, name(), access_kind_of(out, instruction),
-              instruction.op == SpvOpImageWrite ? "written" : "read",
+      memory_(out,
+              {.variable = name(),
+               .kind = access_kind_of(out, instruction),
+               .op = instruction.op == SpvOpImageWrite ? AccessOp::store : AccessOp::load,
+               .space = AddressSpace::image,
+               .memory =
+                   static_cast<std::size_t>(&binding_ - out.bindings().data()) - binding_.element},
               [name = name(), count = coordinates()](const Where& where) {
                 return count == 0 ? fmt::format("A texel of '{}'", name)
                                   : fmt::format("Texel {} of '{}'", texel_text(where, count), name);
@@ -109,7 +114,9 @@ void ImageAccess::store(Builder& out, const Value& texel) {
   out.emit({.run = std::bind_front(&ImageAccess::run_store, *this),
             .in = slots_of(inputs_),
             .weight = 100,
-            .is_seen_by_others = true});
+            .is_seen_by_others = true,
+            .effort = {.instructions = 2, .texels = 1},
+            .access = memory_.index()});
 }
 
 Slot ImageAccess::locate(Builder& out) {
@@ -150,10 +157,14 @@ Value ImageAccess::emit(Builder& out, Id type,
                         std::uint32_t weight) {
   Value result = out.temporaries(type);
   result_ = result.front().type;
-  out.emit({.run = std::bind_front(run, *this),
-            .in = slots_of(inputs_),
-            .out = slots_of(result),
-            .weight = weight});
+  out.emit(
+      {.run = std::bind_front(run, *this),
+       .in = slots_of(inputs_),
+       .out = slots_of(result),
+       .weight = weight,
+       .identity = identity_of(&image_input::texel, {weight, result.size(), gathers_ ? 1U : 0U}),
+       .effort = {.instructions = 2, .texels = 1},
+       .access = memory_.index()});
   return result;
 }
 

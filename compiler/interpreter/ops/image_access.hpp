@@ -15,10 +15,10 @@ constexpr std::size_t sampler = 1;
 constexpr std::size_t position = 2;  // 4
 constexpr std::size_t level = 6;
 constexpr std::size_t sample = 7;
-constexpr std::size_t reference = 8;  // Or the channel that is gathered.
-constexpr std::size_t slopes = 9;     // 2 of 3
-constexpr std::size_t offsets = 15;   // 4 of 3
-constexpr std::size_t texel = 27;     // 4
+constexpr std::size_t reference = 8;      // Or the channel that is gathered.
+constexpr std::size_t slopes = 9;         // 2 of 3
+constexpr std::size_t offsets = 15;       // 4 of 3
+inline constexpr std::size_t texel = 27;  // 4
 }  // namespace image_input
 
 /// One instruction's access to an image.

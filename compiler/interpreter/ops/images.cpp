@@ -45,7 +45,9 @@ Value query(Builder& out, const Instruction& instruction) {
   out.emit({.run = run,
             .in = {out.number(instruction[0]).slot, level.slot},
             .out = slots_of(result),
-            .weight = 12});
+            .weight = 12,
+            .identity = identity_of(&image_input::texel, {instruction.op}),
+            .is_query = true});
   return result;
 }
 

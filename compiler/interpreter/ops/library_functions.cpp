@@ -173,12 +173,34 @@ void add_error_bounds(LibraryTable& table) {
   set({GLSLstd450Round}, {.ulps = 1, .moves_operand = true});
 }
 
+/// Functions that are not listed take one instruction, and are not floating-point operations.
+void add_efforts(LibraryTable& table) {
+  const auto set = [&](std::initializer_list<std::uint32_t> functions, const Effort& effort) {
+    for (const std::uint32_t function : functions) table.at(function).effort = effort;
+  };
+  set({GLSLstd450FAbs}, {});
+  set({GLSLstd450Fma}, {.flops = 2, .instructions = 1});
+  set({GLSLstd450Radians, GLSLstd450Degrees, GLSLstd450Fract}, {.flops = 1, .instructions = 1});
+  set({GLSLstd450FMix}, {.flops = 3, .instructions = 2});
+  set({GLSLstd450SmoothStep}, {.flops = 7, .instructions = 6});
+  set({GLSLstd450Exp2, GLSLstd450Log2, GLSLstd450Sqrt, GLSLstd450InverseSqrt},
+      {.flops = 1, .instructions = 1, .special = 1});
+  set({GLSLstd450Exp, GLSLstd450Log, GLSLstd450Sin, GLSLstd450Cos},
+      {.flops = 1, .instructions = 2, .special = 1});
+  set({GLSLstd450Pow, GLSLstd450Tan, GLSLstd450Sinh, GLSLstd450Cosh, GLSLstd450Tanh,
+       GLSLstd450Asinh, GLSLstd450Acosh, GLSLstd450Atanh},
+      {.flops = 1, .instructions = 4, .special = 2});
+  set({GLSLstd450Asin, GLSLstd450Acos, GLSLstd450Atan, GLSLstd450Atan2},
+      {.flops = 1, .instructions = 14, .special = 1});
+}
+
 }  // namespace
 
 const ScalarFunction* library_function(std::uint32_t glsl_std_450) {
   static const LibraryTable table = [] {
     LibraryTable all;
-    for (const auto add : {add_rounding, add_angles, add_powers, add_blends, add_error_bounds})
+    for (const auto add :
+         {add_rounding, add_angles, add_powers, add_blends, add_error_bounds, add_efforts})
       add(all);
     return all;
   }();

@@ -54,15 +54,23 @@ void store_own(Workgroup& group, const Operation& self, Slot first, const ValueU
 /// A load from, or a store to, shared memory or a buffer.
 class Transfer {
 public:
-  Transfer(Builder& out, const Pointer& pointer, AccessKind access_kind, const char* verb)
+  Transfer(Builder& out, const Pointer& pointer, AccessKind access_kind, AccessOp op)
       : offsets_(scalar_offsets(out, pointer)),
         types_(out.scalars(pointer.type)),
         is_uniform_(pointer.space == Pointer::Space::resource && !pointer.index &&
                     out.constant_in(pointer.binding)),
-        memory_(memory_instruction_for(out, pointer, access_kind, verb)),
+        memory_(memory_instruction_for(out, pointer, access_kind, op)),
         addressing_(pointer, end_of(pointer)) {
     if (pointer.space != Pointer::Space::resource) return;
     for (const Scalar type : types_) out.program().has_narrow_storage |= type.bits < 32;
+  }
+
+  std::uint32_t access() const { return memory_.index(); }
+
+  /// Loads from one address and offset give one value, until something is stored.
+  std::uint64_t identity() const {
+    return identity_of(
+        &outside, {2, offsets_.front(), offsets_.back(), offsets_.size(), types_.front().bits});
   }
 
   void load(Workgroup& group, const Operation& self) const {
@@ -73,7 +81,6 @@ public:
         group.tracker.note_overread(memory_.line());
       const bool is_plain = address.is_valid && address.poison == 0 &&
                             address.resource != nullptr && !address.resource->is_written &&
-                            !group.emits_read_only_loads &&
                             !address.resource->bound.memory->has_unknown();
       for (std::size_t i = 0; i < offsets_.size(); ++i) {
         Word& value = group.row(self.out[i])[lane];
@@ -167,7 +174,8 @@ private:
 
 /// What is kept in a mediump variable may be kept in 16 bits.
 Value limit_precision(Builder& out, Value value) {
-  static const ScalarFunction kept{each_lane([](Word bits) { return bits; }), "{0}"};
+  static const ScalarFunction kept{
+      .compute = each_lane([](Word bits) { return bits; }), .formula = "{0}", .effort = {}};
   out.relax();
   for (Number& number : value) {
     if (number.type.bits == 32) number = apply(out, kept, number.type, {number});
@@ -191,16 +199,24 @@ Value load(Builder& out, const Pointer& pointer, bool is_peek) {
   Value value = out.temporaries(pointer.type);
   if (value.empty()) return value;
   if (pointer.space != Pointer::Space::invocation) {
-    const Transfer transfer(out, pointer, is_peek ? AccessKind::atomic : AccessKind::plain, "read");
+    const Transfer transfer(out, pointer, is_peek ? AccessKind::atomic : AccessKind::plain,
+                            AccessOp::load);
+    const bool is_uniform = out.program().accesses.back().space == AddressSpace::uniform;
     out.emit({.run = std::bind_front(&Transfer::load, transfer),
               .in = Addressing::inputs(out, pointer),
-              .out = slots_of(value)});
+              .out = slots_of(value),
+              .identity = pointer.is_volatile || is_peek ? 0 : transfer.identity(),
+              .effort = {.instructions = is_uniform && !pointer.index ? 0.0F : 1.0F},
+              .access = transfer.access()});
   } else if (pointer.index) {
     out.emit({.run = [first = static_cast<Slot>(pointer.offset)](
                          Workgroup& group, const Operation& self) { load_own(group, self, first); },
               .in = {*pointer.index},
               .out = slots_of(value),
-              .weight = static_cast<std::uint32_t>(5 * value.size())});
+              .weight = static_cast<std::uint32_t>(5 * value.size()),
+              .identity = identity_of(&outside, {3, pointer.offset, value.size()}),
+              .array = {.first = pointer.root_offset, .count = pointer.root_size},
+              .array_name = pointer.variable});
   } else {
     out.copy(own_slots(out, pointer), value);
   }
@@ -224,12 +240,16 @@ void store(Builder& out, const Pointer& pointer, const Value& given) {
                    Workgroup& group, const Operation& self) { store_own(group, self, first, use); },
         .in = {pointer.index.value_or(0)},
         .weight = static_cast<std::uint32_t>(5 * value.size()),
-        .stores_by_index = true};
+        .stores_by_index = true,
+        .array = {.first = pointer.root_offset, .count = pointer.root_size},
+        .array_name = pointer.variable};
   } else {
-    operation = {.run = std::bind_front(&Transfer::store,
-                                        Transfer(out, pointer, AccessKind::plain, "written")),
+    const Transfer transfer(out, pointer, AccessKind::plain, AccessOp::store);
+    operation = {.run = std::bind_front(&Transfer::store, transfer),
                  .in = Addressing::inputs(out, pointer),
-                 .is_seen_by_others = true};
+                 .is_seen_by_others = true,
+                 .effort = {.instructions = 1},
+                 .access = transfer.access()};
   }
   for (const Number& number : value) operation.in.push_back(number.slot);
   out.emit(std::move(operation));

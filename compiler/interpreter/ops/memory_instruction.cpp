@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "compiler/interpreter/ops/families.hpp"
+
 namespace cc::interpreter {
 namespace {
 
@@ -16,18 +18,22 @@ Poison emit_access(Workgroup& group, Poison (Observer::*event)(Workgroup&, const
 
 }  // namespace
 
-MemoryInstruction::MemoryInstruction(Builder& out, const std::string& variable,
-                                     AccessKind access_kind, const char* verb,
+MemoryInstruction::MemoryInstruction(Builder& out, AccessSite site,
                                      const std::function<std::string(const Where&)>& name_part)
-    : stored_{.way = ValueUse::Way::stored, .line = out.line(), .variable = variable},
-      site_{.line = out.line(),
-            .kind = access_kind,
-            .race_site = out.add_site({.kind = Kind::race,
-                                       .variable = variable,
-                                       .describe = [name_part, verb](const Event& event) {
-                                         return fmt::format("{} is {}", name_part(event.values),
-                                                            verb);
-                                       }})} {}
+    : stored_{.way = ValueUse::Way::stored, .line = out.line(), .variable = site.variable},
+      site_(std::move(site)) {
+  const char* verb =
+      std::array{"read", "written", "updated"}.at(static_cast<std::size_t>(site_.op));
+  site_.line = out.line();
+  site_.index = static_cast<std::uint32_t>(out.program().accesses.size());
+  site_.race_site = out.add_site({.kind = Kind::race,
+                                  .variable = site_.variable,
+                                  .describe = [name_part, verb](const Event& event) {
+                                    return fmt::format("{} is {}", name_part(event.values), verb);
+                                  }});
+  site_.is_cooperative = out.imitates_matrix;
+  out.program().accesses.push_back(site_);
+}
 
 Poison MemoryInstruction::read(Workgroup& group, Resource& resource, const Range& bytes, Lane lane,
                                const Where& where) const {
@@ -91,14 +97,19 @@ Poison MemoryInstruction::settle_address(Workgroup& group, Poison poison, Lane l
 }
 
 MemoryInstruction memory_instruction_for(Builder& out, const Pointer& pointer,
-                                         AccessKind access_kind, const char* verb) {
+                                         AccessKind access_kind, AccessOp op) {
   if (access_kind == AccessKind::plain && pointer.is_volatile)
     access_kind = AccessKind::by_volatile;
   if (access_kind != AccessKind::plain && pointer.space == Pointer::Space::resource)
     out.program().may_wait = true;
   const Module& module = out.module();
+  AccessSite site{.variable = pointer.variable, .kind = access_kind, .op = op};
+  for (std::size_t i = 0; const std::size_t offset : scalar_offsets(out, pointer))
+    site.scalars.push_back({.first = offset, .count = out.scalars(pointer.type)[i++].size_bytes()});
   if (pointer.space == Pointer::Space::group) {
-    return {out, pointer.variable, access_kind, verb,
+    site.space = AddressSpace::shared;
+    site.memory = pointer.root_offset;
+    return {out, site,
             [&module, name = pointer.variable, type = module.pointee(pointer.root).result,
              first = pointer.root_offset](const Where& where) {
               return fmt::format("'{}{}'", name,
@@ -107,7 +118,10 @@ MemoryInstruction memory_instruction_for(Builder& out, const Pointer& pointer,
   }
   const Binding& binding = out.bindings()[pointer.described];
   const std::string variable = pointer.variable.empty() ? binding.name() : pointer.variable;
-  return {out, variable, access_kind, verb,
+  site.variable = variable;
+  site.space = binding.holds_uniforms() ? AddressSpace::uniform : AddressSpace::buffer;
+  site.memory = pointer.described - binding.element;
+  return {out, site,
           [&binding, variable, type = out.scalars(pointer.type).at(0)](const Where& where) {
             if (binding.is_image()) return fmt::format("A texel of '{}'", variable);
             std::string name = scalar_name(binding.layout, where[0], type);

@@ -9,9 +9,12 @@ namespace cc::interpreter {
 
 class MemoryInstruction {
 public:
-  /// `verb` is "read", "written" or "updated".
-  MemoryInstruction(Builder& out, const std::string& variable, AccessKind access_kind,
-                    const char* verb, const std::function<std::string(const Where&)>& name_part);
+  /// It completes the site, and adds it to the program. `name_part` names what a race was on.
+  MemoryInstruction(Builder& out, AccessSite site,
+                    const std::function<std::string(const Where&)>& name_part);
+
+  /// Its place among the program's accesses.
+  std::uint32_t index() const { return site_.index; }
 
   /// Each read gives the poison of what is read.
   Poison read(Workgroup& group, Resource& resource, const Range& bytes, Lane lane,
@@ -36,7 +39,7 @@ private:
 
 /// For a pointer into shared memory or a resource. Its `Where` is a scalar's number, or an offset.
 MemoryInstruction memory_instruction_for(Builder& out, const Pointer& pointer,
-                                         AccessKind access_kind, const char* verb);
+                                         AccessKind access_kind, AccessOp op);
 
 /// The binding and the index that a lane has for a pointer, which are an operation's first inputs.
 struct Address {

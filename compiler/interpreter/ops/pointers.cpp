@@ -31,7 +31,11 @@ Number unsized_length(Builder& out, const Pointer& array) {
         });
     group.clear_poison(self.out[0]);
   };
-  out.emit({.run = run, .in = {array.binding}, .out = {length.slot}});
+  out.emit({.run = run,
+            .in = {array.binding},
+            .out = {length.slot},
+            .identity = identity_of(&outside, {0, stride, array.offset}),
+            .is_query = true});
   return length;
 }
 
@@ -164,7 +168,9 @@ Slot checked_offset(Builder& out, const Indexing& indexing) {
             .in = {indexing.index.slot, indexing.count.slot,
                    indexing.base.value_or(out.constant(0).slot)},
             .out = {offset},
-            .weight = 2});
+            .weight = 2,
+            .identity = identity_of(&outside, {1, indexing.stride}),
+            .effort = {.instructions = 1}});
   return offset;
 }
 

@@ -208,6 +208,26 @@ private:
 
 bool is_single(Scalar type) { return !is_float(type) || type.bits == 32; }
 
+Effort effort_of(const Builder& out, const ScalarFunction& function, Scalar type,
+                 const Value& operands) {
+  Effort effort = function.effort;
+  const auto is_double = [](Scalar each) { return is_float(each) && each.bits == 64; };
+  if (is_double(type) || is_double(operands.front().type)) {
+    effort.type = FloatType::fp64;
+    // No GPU has special functions of doubles, so each becomes some ten multiply-adds.
+    effort.fp64_instructions = effort.instructions + (10 * std::exchange(effort.special, 0));
+    if (type != operands.front().type && type != boolean) effort.special = 1;
+  } else if (is_float(type) && type.bits == 16) {
+    effort.type = FloatType::fp16;
+    effort.instructions /= 2;
+  }
+  // Dividing integers by a constant is a shift or a multiplication.
+  if (type.is_integer() && effort.special == 1 && operands.size() > 1 &&
+      out.constant_in(operands[1].slot))
+    effort = {.instructions = 2};
+  return effort;
+}
+
 }  // namespace
 
 Number apply(Builder& out, const ScalarFunction& function, Scalar type, Value operands) {
@@ -224,7 +244,9 @@ Number apply(Builder& out, const ScalarFunction& function, Scalar type, Value op
   out.emit({.run = Application(out, function, types),
             .in = slots_of(operands),
             .out = {result.slot},
-            .weight = passes * (types.single ? 1 : 16)});
+            .weight = passes * (types.single ? 1 : 16),
+            .identity = identity_of(&function, {type.bits, static_cast<Word>(type.kind)}),
+            .effort = effort_of(out, function, type, operands)});
   return result;
 }
 
@@ -282,7 +304,9 @@ Number select(Builder& out, Number condition, Number if_true, Number if_false) {
   out.emit({.run = run,
             .in = {condition.slot, if_true.slot, if_false.slot},
             .out = {result.slot},
-            .weight = 2});
+            .weight = 2,
+            .identity = identity_of(&boolean, {}),
+            .effort = {.instructions = 1}});
   return result;
 }
 

@@ -46,11 +46,12 @@ struct ScalarFunction {
   std::optional<Word> absorbing;
   /// For a function that GPUs approximate. One with only a `formula` is correctly rounded.
   std::optional<ErrorBound> error;
-  bool takes_width = false;  ///< The bits of the result are one more operand.
-  bool overwrites = false;   ///< It may be setting its first operand, piece by piece.
-  bool bounds = false;       ///< It treats all large values alike.
-  bool tests = false;        ///< isnan or isinf.
-  bool saturates = false;    ///< Where it overflows, an infinity serves as well as the true value.
+  bool takes_width = false;             ///< The bits of the result are one more operand.
+  bool overwrites = false;              ///< It may be setting its first operand, piece by piece.
+  bool bounds = false;                  ///< It treats all large values alike.
+  bool tests = false;                   ///< isnan or isinf.
+  Effort effort = {.instructions = 1};  ///< With operands of 32 bits.
+  bool saturates = false;  ///< Where it overflows, an infinity serves as well as the true value.
 };
 
 namespace detail {

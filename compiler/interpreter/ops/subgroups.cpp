@@ -14,7 +14,8 @@ using Members = std::span<const Lane>;
 
 /// Emits an operation that is run once for the active lanes of each run of `size`.
 void emit_by_run(Builder& out, std::size_t size, const Value& in, const Value& result,
-                 const std::function<void(Workgroup&, const Operation&, Members)>& run) {
+                 const std::function<void(Workgroup&, const Operation&, Members)>& run,
+                 const Effort& effort = {.instructions = 1}) {
   out.emit({.run =
                 [size, run](Workgroup& group, const Operation& self) {
                   for (Members rest = group.lanes().list; !rest.empty();) {
@@ -26,7 +27,8 @@ void emit_by_run(Builder& out, std::size_t size, const Value& in, const Value& r
             .in = slots_of(in),
             .out = slots_of(result),
             .weight = 16,
-            .is_seen_by_others = true});
+            .is_seen_by_others = true,
+            .effort = effort});
 }
 
 void set_lane(Workgroup& group, Slot slot, Lane lane, Word value, Poison poison) {
@@ -141,6 +143,12 @@ private:
   Number reduce(SpvOp op, Number number, std::uint32_t how = SpvGroupOperationReduce,
                 std::size_t cluster = 128) {
     const Number result = out_.temporary(number.type);
+    // It takes a shuffle and an operation for each halving, and combines one value for each lane.
+    Effort effort{
+        .flops = op == SpvOpGroupNonUniformFAdd || op == SpvOpGroupNonUniformFMul ? 1.0F : 0.0F,
+        .instructions = number.type == boolean ? 1.0F : 10.0F};
+    if (number.type.bits != 32)
+      effort.type = number.type.bits == 64 ? FloatType::fp64 : FloatType::fp16;
     emit_by_run(
         out_, std::min(size_, cluster), {number}, {result},
         [combiner = combiner_of(op, number.type).value_or(Combiner{}), how, type = number.type,
@@ -157,7 +165,8 @@ private:
           }
           if (how != SpvGroupOperationReduce) return;
           for (const Lane lane : members) set_lane(group, self.out[0], lane, sum, poison);
-        });
+        },
+        effort);
     return result;
   }
 

@@ -44,12 +44,16 @@ void declare_shared(Builder& out, const Instruction& variable, Pointer pointer) 
   const bool starts_set = variable.operands.size() > 1;
   for (std::uint32_t i = 0; i < out.scalars(pointer.type).size(); ++i)
     poisons.push_back(starts_set ? 0 : unset_poison(first + i));
+  std::vector<std::uint32_t>& offsets = out.program().shared_offsets;
+  for (const Scalar type : out.scalars(pointer.type))
+    offsets.push_back(offsets.back() + (type == boolean ? 4 : type.size_bytes()));
   out.set_pointer(variable.result, pointer);
 }
 
 Value give_slots(Builder& out, Pointer& pointer) {
   Value slots = out.storage(pointer.type);
   pointer.offset = pointer.root_offset = slots.empty() ? 0 : slots.front().slot;
+  pointer.root_size = slots.size();
   return slots;
 }
 
@@ -162,7 +166,8 @@ void Locals::declare(Builder& out, std::span<const Instruction> function) {
           out.program().constants.emplace_back(table[i++].slot,
                                                out.constant_in(number.slot).value_or(0));
       }
-      local.pointer.offset = table.front().slot;
+      local.pointer.offset = local.pointer.root_offset = table.front().slot;
+      local.pointer.root_size = table.size();
       local.pointer.is_constant = true;
       continue;
     }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "compiler/front/shader_forms.hpp"
+#include "compiler/interpreter/program/effort.hpp"
 #include "compiler/interpreter/program/finding.hpp"
 #include "compiler/spirv/module.hpp"
 
@@ -16,7 +17,6 @@ namespace cc::interpreter {
 using Slot = std::uint32_t;
 using Word = std::uint64_t;  ///< A scalar's bits, with zeros above them.
 using Lane = std::uint16_t;
-using SourceLineId = std::uint32_t;  ///< An index into a program's places.
 
 inline constexpr std::size_t most_lanes = std::size_t{1} << 11U;
 inline constexpr std::size_t most_lines = std::size_t{1} << 16U;
@@ -47,11 +47,26 @@ struct Site {
 
 enum class AccessKind : std::uint8_t { plain, by_volatile, atomic };
 
+enum class AccessOp : std::uint8_t { load, store, atomic };
+enum class AddressSpace : std::uint8_t { shared, uniform, buffer, image };
+
 /// An instruction that reads or writes shared memory, a buffer or an image.
 struct AccessSite {
-  SourceLineId line = 0;
+  std::string variable;
   AccessKind kind = AccessKind::plain;
+  AccessOp op = AccessOp::load;
+  AddressSpace space = AddressSpace::buffer;
+  /// Its binding, or the first of an array of them. For a shared variable, its first scalar.
+  std::size_t memory = 0;
+  /// Where each scalar lies, from the address that the instruction computes. The sizes are in
+  /// bytes. So are the offsets, except in shared memory, where they count scalars.
+  std::vector<Range> scalars;
+  SourceLineId line = 0;
+  std::uint32_t index = 0;      ///< Its place among the program's accesses.
   std::uint32_t race_site = 0;  ///< An index into the program's sites, for a race that it is in.
+  bool is_cooperative =
+      false;                  ///< It moves a cooperative matrix, in a pattern that is the driver's.
+  bool follows_data = false;  ///< Its address depends on loaded data. Only counting sets this.
 };
 
 struct Operation {
@@ -62,6 +77,16 @@ struct Operation {
   bool is_copy = false;            ///< Of each input to its output.
   bool stores_by_index = false;    ///< It may write any of the invocation's own variables.
   bool is_seen_by_others = false;  ///< It writes memory, or involves other invocations.
+
+  // Only counting reads the rest.
+  /// If it is not 0, operations with the same identity and inputs have the same outputs.
+  std::uint64_t identity = 0;
+  bool is_query = false;  ///< It asks for the size of what is bound.
+  Effort effort;
+  SourceLineId line = 0;
+  std::optional<std::uint32_t> access;  ///< An index into the program's accesses.
+  Range array;                          ///< The slots of the variable that its first input indexes.
+  std::string array_name;
 };
 
 struct Block {
@@ -74,6 +99,8 @@ struct Block {
   bool only_chooses = false;
   std::optional<std::uint32_t> merge;  ///< Of a selection.
   std::optional<std::uint32_t> loop_merge;
+  /// All invocations do the same in this loop, so one of them runs it for all.
+  bool is_uniform_loop = false;
 };
 
 /// One that may be read before it is set. All of their scalars are numbered in one run.
@@ -94,6 +121,8 @@ struct Program {
   std::vector<SourceLocation> places;
   std::vector<Site> sites;
   std::vector<Variable> variables;
+  std::vector<AccessSite> accesses;
+  CountingPlan counting;  ///< Empty unless the program was lowered for counting.
 
   /// A block comes before those that it leads to, and a construct's merge after all of its blocks.
   /// Running the first block at which any lane waits therefore joins lanes as early as can be.
@@ -103,6 +132,8 @@ struct Program {
   std::vector<std::pair<Slot, Word>> constants;
   std::vector<BuiltIn> built_ins;
   std::vector<std::uint32_t> shared_poison;  ///< For each scalar of shared memory, at the start.
+  std::vector<std::uint32_t> shared_offsets = {
+      0};  ///< Of each such scalar in bytes, and of the end.
 
   bool has_narrow_storage = false;  ///< It reaches less than a word of some buffer.
   bool lanes_interact = false;      ///< Through barriers or subgroups.

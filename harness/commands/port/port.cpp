@@ -62,6 +62,22 @@ std::vector<Point> sweep_points(const PortRequest& request, const Job& job, cons
   return points.size() > 1 ? points : std::vector<Point>{};
 }
 
+/// The trial has a case for each API that is studied.
+void explain_gaps(const Isolation& isolation, const Trial& trial, const RunOptions& options,
+                  const TrialListener& listener, PortStudy& study) {
+  Rows rows;
+  for (const Case& which : trial.cases)
+    rows.push_back(*std::ranges::find(study.main, which.backend->name(), &Row::api));
+  study.gaps = find_api_gaps(study.job, rows);
+  if (study.gaps.empty()) return;
+  try {
+    try_rewrites(study.gaps, isolation, trial, rows, study.job,
+                 profile_trial(isolation, trial, rows, options), options, listener);
+  } catch (const Error& error) {
+    for (ApiGap& gap : study.gaps) gap.why_untried = error.what();
+  }
+}
+
 }  // namespace
 
 PortStudy study_port(const Isolation& isolation, const PortRequest& request, ShaderCache& shaders,
@@ -105,6 +121,7 @@ PortStudy study_port(const Isolation& isolation, const PortRequest& request, Sha
            std::ranges::none_of(
                study.main, [&](const Row& row) { return row.ok() && row.api == backend->name(); });
   });
+  explain_gaps(isolation, trial(point, studied, usual(study.job)), options, listener, study);
   for (const Axis* axis : axes_of(known_apis())) {
     for (const Backend* backend : studied) {
       const auto support = std::ranges::find(backend->api.axes, axis, &Api::Support::axis);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "harness/commands/port/portability.hpp"
-#include "harness/isolate/supervisor.hpp"
+#include "harness/explain/api_gaps.hpp"
 
 namespace cc {
 
@@ -31,6 +31,7 @@ struct PortStudy {
   std::string swept;
   std::vector<Rows> sweep;  ///< In order of size.
   std::vector<Diagnostic> hazards;
+  std::vector<ApiGap> gaps;  ///< Between Vulkan and OpenGL.
   bool interrupted = false;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/commands/port/port_report.hpp"
+#include "harness/explain/gap_report.hpp"
 #include "harness/report/model/row_format.hpp"
 #include "harness/report/text/console.hpp"
 #include "support/text.hpp"
@@ -42,6 +43,12 @@ void add_speed(Document& document, const PortStudy& study, const PortFindings& f
   add_line(table, study.main, "one iteration",
            [](const Row& row) { return format_time(row.time()); });
   if (findings.overall) table.lines.back().push_back(cell_of(findings.overall));
+  add_line(table, study.main, "GFLOPS", [](const Row& row) { return format_rate(row.gflops); });
+  add_line(table, study.main, "GB/s", [](const Row& row) { return format_rate(row.gbps); });
+  add_line(table, study.main, "bound", [](const Row& row) { return name_of(row.bound); });
+  add_line(table, study.main, "of that peak", share_of_peak);
+  add_line(table, study.main, "work",
+           [](const Row& row) { return row.count_error ? count_note(row) : name_of(row.cost); });
   document.table(table);
   add_reasons(document, study.main);
 }
@@ -221,6 +228,7 @@ Document port_document(const PortStudy& study, const PortFindings& findings) {
   for (const std::string& assumption : study.job.workload->assumptions)
     document.item("Assumed: " + assumption);
   add_speed(document, study, findings);
+  add_api_gaps(document, study.gaps);
   add_phases(document, study.main, findings.barrier_costs);
   add_sweep(document, study, findings);
   add_choices(document, study, findings);

@@ -1,5 +1,6 @@
 #include "backends/opengl/api.hpp"
 #include "harness/commands/port/port_report.hpp"
+#include "harness/explain/gap_report.hpp"
 #include "harness/results/json.hpp"
 
 namespace cc {
@@ -73,6 +74,7 @@ std::string port_json(const PortStudy& study, const PortFindings& findings) {
                {"bindings", Json::array()},
                {"own_barriers", barriers_json(findings.own_barriers)},
                {"host", host_json(findings.host)},
+               {"api_gaps", api_gaps_json(study.gaps)},
                {"hazards", Json::array()}};
   if (const auto& change = findings.overall; change && change->was_compared()) {
     json["vulkan_speedup"] = {{"value", change->speedup.value},

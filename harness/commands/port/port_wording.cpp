@@ -2,6 +2,7 @@
 
 #include "backends/opengl/api.hpp"
 #include "harness/commands/port/port_report.hpp"
+#include "harness/explain/gap_report.hpp"
 #include "harness/report/model/row_format.hpp"
 #include "support/text.hpp"
 
@@ -67,6 +68,10 @@ std::vector<std::string> port_conclusions(const PortStudy& study, const PortFind
     conclusions.push_back(
         fmt::format("Vulkan against OpenGL: {}.", format_change(*findings.overall)));
   if (findings.remedy) conclusions.push_back(cause_of_gap(*findings.remedy));
+  for (const ApiGap& gap : study.gaps) {
+    if (!gap.rewrites.empty() && gap.rewrites.front().helps())
+      conclusions.push_back(gap_summary(gap));
+  }
   if (!findings.leads.empty()) conclusions.push_back(crossover(study.swept, findings.leads));
   if (!findings.own_barriers.empty()) conclusions.push_back(own_barriers(findings.own_barriers));
   conclusions.push_back(fmt::format("Portability warnings: {}.", study.hazards.size()));

@@ -45,9 +45,10 @@ Json case_cells(const Report& report, const ReportedWorkload& workload, const Re
   if (row.ok()) {
     const Estimate time = estimate_median(row.samples);
     const double spread = 100 * time.half_width() / time.value;
-    cells.push_back(cell({each.figure.text() + host_mark(row),
-                          fmt::format("+-{:.1f}% at {}", spread, format_coverage(row))},
-                         Json::array({each.figure.unit, each.figure.value})));
+    cells.push_back(cell(
+        {each.figure.text() + host_mark(row) + (row.cost == CostSource::counted ? " counted" : ""),
+         fmt::format("+-{:.1f}% at {}", spread, format_coverage(row))},
+        Json::array({each.figure.unit, each.figure.value})));
     cells.push_back(cell({share_of_peak(row), each.peak.empty() ? "" : "of " + each.peak},
                          row.percent_of_peak ? Json(*row.percent_of_peak) : Json()));
   } else {
@@ -126,10 +127,6 @@ std::string script_json(const Json& data) {
   return safe;
 }
 
-std::string page_part(const std::string& name) {
-  return read_text(built_in_path("harness/report/html/page/" + name));
-}
-
 /// The modules as one, since a single file has nowhere to import from.
 std::string page_script() {
   std::string script;
@@ -143,6 +140,10 @@ std::string page_script() {
 }
 
 }  // namespace
+
+std::string page_part(const std::string& name) {
+  return read_text(built_in_path("harness/report/html/page/" + name));
+}
 
 std::string html_report(const Report& report, const Document& lead) {
   const std::vector<std::string> faults = faults_of(report);

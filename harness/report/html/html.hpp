@@ -10,4 +10,7 @@ namespace cc {
 /// One page with its script, style and data inside it. `lead` comes after the summary.
 std::string html_report(const Report& report, const Document& lead);
 
+/// The text of one of the files in page/.
+std::string page_part(const std::string& name);
+
 }  // namespace cc

@@ -69,6 +69,7 @@ std::vector<std::string> notes_on(const Row& row) {
   std::vector<std::string> notes;
   if (!row.ok()) notes.push_back(status_word(row) + ": " + row.reason);
   if (const std::string note = unchecked_note(row); !note.empty()) notes.push_back(note);
+  if (row.count_error) notes.push_back(count_note(row));
   for (const std::string& warning : row.warnings) notes.push_back("warning: " + warning);
   return notes;
 }

@@ -57,6 +57,15 @@ std::string format_share(std::optional<double> rate, std::optional<double> peak)
                       : "";
 }
 
+std::string share_or_unknown(std::optional<double> rate, std::optional<double> peak) {
+  return rate && !peak ? "?" : format_share(rate, peak);
+}
+
+std::string memory_share(const Row& row) {
+  if (row.memory == MemoryLevel::cache) return "cached";
+  return row.memory == MemoryLevel::host ? "" : share_or_unknown(row.gbps, row.peak_gbps);
+}
+
 std::string Headline::text() const {
   return is_time() ? format_time(value) + unit.substr(2) : format_rate(value) + " " + unit;
 }
@@ -99,6 +108,12 @@ std::string energy_note(const Row& row, Measure measure) {
                      power);
 }
 
+std::string count_note(const Row& row) {
+  if (row.cost != CostSource::counted) return "";
+  if (!row.count_error) return "counted";
+  return fmt::format("counted, to about +-{:.0f}%", std::ceil(100 * *row.count_error));
+}
+
 std::string host_mark(const Row& row) { return row.timer == Clock::host ? " host" : ""; }
 
 std::string status_word(const Row& row) { return row.disputed ? "differs" : name_of(row.status); }
@@ -123,6 +138,7 @@ std::string summary_of(const Row& row, Measure measure) {
   if (!row.ok()) return status_word(row);
   std::string text = headline(row, measure).text();
   if (const std::string share = share_of_peak(row); !share.empty()) text += " " + share;
+  if (row.cost == CostSource::counted) text += " counted";
   if (row.idle) text += " idle";
   const std::string note = unchecked_note(row);
   return note.empty() ? text : fmt::format("{} ({})", text, note);

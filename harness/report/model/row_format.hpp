@@ -31,6 +31,12 @@ std::string format_rate(std::optional<double> rate);
 /// "91.3%", with a "!" over 100; empty if unknown.
 std::string format_share(std::optional<double> rate, std::optional<double> peak = 100);
 
+/// The same, with "?" for a rate whose peak is unknown.
+std::string share_or_unknown(std::optional<double> rate, std::optional<double> peak);
+
+/// That for the row's GB/s, or "cached".
+std::string memory_share(const Row& row);
+
 struct Headline {
   double value = 0;
   std::string
@@ -53,6 +59,9 @@ Headline headline(const Row& row);
 
 /// The headline's work for a joule, and the power: "213 GFLOP/J at 312 W". Empty if unmeasured.
 std::string energy_note(const Row& row, Measure measure);
+
+/// Says that the rates are of counted work, and how loose the count is. Empty for other rows.
+std::string count_note(const Row& row);
 
 /// " host" for a row that the host timed, else nothing.
 std::string host_mark(const Row& row);

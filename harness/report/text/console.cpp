@@ -12,10 +12,6 @@
 namespace cc {
 namespace {
 
-std::string share_or_unknown(std::optional<double> rate, std::optional<double> peak) {
-  return rate && !peak ? "?" : format_share(rate, peak);
-}
-
 std::string check_cell(const Row& row) {
   if (row.checked_against == CheckedAgainst::nothing) return "unchecked";
   return (row.unchecked.empty() ? "ok, " : "part, ") + name_of(row.checked_against);
@@ -65,9 +61,6 @@ void add_caveats(Document& document, const Rows& rows) {
 TableRow line_of(const Row& row, const std::string& label) {
   if (!row.ok()) return {label, "", "", "", "", "", "", "", "", "", status_word(row)};
   const Estimate time = estimate_median(row.samples);
-  std::string memory_share = share_or_unknown(row.gbps, row.peak_gbps);
-  if (row.memory == MemoryLevel::cache) memory_share = "cached";
-  if (row.memory == MemoryLevel::host) memory_share = "";
   return {label,
           format_time(time.value) + host_mark(row),
           fmt::format("+-{:.1f}%", 100 * time.half_width() / time.value),
@@ -76,7 +69,7 @@ TableRow line_of(const Row& row, const std::string& label) {
           format_rate(row.gflops),
           share_or_unknown(row.gflops, row.peak_gflops),
           format_rate(row.gbps),
-          memory_share,
+          memory_share(row),
           name_of(row.bound),
           check_cell(row)};
 }
@@ -104,6 +97,18 @@ void add_energy(Document& document, const Rows& rows, const std::string& point) 
                               fmt::join(figures, "; ")));
 }
 
+void add_counted_work(Document& document, const Rows& rows) {
+  std::vector<std::string> sentences;
+  for (const Row& row : rows) {
+    if (row.cost != CostSource::counted) continue;
+    add_once(sentences,
+             fmt::format("The work{} was {}: {} FLOPs and {} bytes in an iteration.",
+                         row.variant.empty() ? "" : " of " + row.variant, count_note(row),
+                         with_commas(row.flops.value_or(0)), with_commas(row.bytes.value_or(0))));
+  }
+  for (const std::string& sentence : sentences) document.item(sentence);
+}
+
 void add_trial(Document& document, const Rows& rows, const std::string& about) {
   const std::string point = point_label(rows.front());
   document.heading(rows.front().workload + (point.empty() ? "" : " " + point) +
@@ -126,6 +131,7 @@ void add_trial(Document& document, const Rows& rows, const std::string& about) {
     document.item(fmt::format(
         "Times are medians of {} samples. The spread is half of a {} confidence interval.",
         timed->samples.size(), format_coverage(*timed)));
+  add_counted_work(document, rows);
   add_energy(document, rows, "");
   for (const std::string& note : notes) document.item(note);
   add_caveats(document, rows);

@@ -41,15 +41,16 @@ std::string csv_line(const ReportedDevice& device, const ReportedCase& reported,
     fields.push_back(csv_text(word));
   for (const auto number : {row.gflops, row.gbps, row.peak_gflops, row.peak_gbps})
     fields.push_back(csv_number(number));
-  fields.insert(fields.end(),
-                {csv_text(name_of(row.bound)), csv_number(row.percent_of_peak),
-                 csv_text(device.results->date), csv_text(device.results->file.string()),
-                 csv_list(row.unchecked, ", "), csv_number(row.items_per_second),
-                 csv_number(row.joules), csv_number(row.watts), csv_text(row.variant),
-                 row.ok() ? csv_number(reported.figure.value) : "", csv_text(reported.figure.unit),
-                 is_best ? "true" : "false", csv_text(reported.peak),
-                 csv_comparison(reported.against_api), csv_comparison(reported.against_variant),
-                 csv_text(format_params(row.tuned)), csv_list(row.warnings, " ")});
+  fields.insert(
+      fields.end(),
+      {csv_text(name_of(row.bound)), csv_number(row.percent_of_peak),
+       csv_text(device.results->date), csv_text(device.results->file.string()),
+       csv_list(row.unchecked, ", "), csv_number(row.items_per_second), csv_number(row.joules),
+       csv_number(row.watts), csv_text(row.variant),
+       row.ok() ? csv_number(reported.figure.value) : "", csv_text(reported.figure.unit),
+       is_best ? "true" : "false", csv_text(reported.peak), csv_comparison(reported.against_api),
+       csv_comparison(reported.against_variant), csv_text(format_params(row.tuned)),
+       csv_list(row.warnings, " "), csv_text(name_of(row.cost)), csv_number(row.count_error)});
   return fmt::format("{}\n", fmt::join(fields, ","));
 }
 
@@ -71,7 +72,8 @@ std::string tidy_csv(const Report& report) {
       "device_name,device_type,driver,status,reason,checked_against,timer,gflops,gbps,peak_gflops,"
       "peak_gbps,bound,percent_of_peak,date,file,unchecked,items_per_second,joules,watts,variant,"
       "figure,unit,best,peak,baseline,speedup,speedup_low,speedup_high,verdict,first_variant,"
-      "variant_speedup,variant_speedup_low,variant_speedup_high,variant_verdict,tuned,warnings\n";
+      "variant_speedup,variant_speedup_low,variant_speedup_high,variant_verdict,tuned,warnings,"
+      "cost,count_error\n";
   for (const auto& [place, line] : lines) text += line;
   return text;
 }

@@ -1,0 +1,216 @@
+#include "harness/count/dispatch_count.hpp"
+
+#include "harness/check/group_schedule.hpp"
+#include "harness/count/distinct_bytes.hpp"
+#include "support/error.hpp"
+
+namespace cc {
+namespace {
+
+using interpreter::Counts;
+using interpreter::Coverage;
+using interpreter::Footprint;
+
+constexpr std::size_t spread_samples =
+    40;  ///< These are spread evenly, before any follow the work.
+constexpr std::size_t most_samples = 600;
+/// A workgroup is given up after about a second's work.
+constexpr std::size_t workgroup_limit = std::size_t{1} << 30U;
+
+// The places of a workgroup's measures.
+constexpr std::size_t flops_measure = 1;
+constexpr std::size_t bytes_measure = 2;
+
+class DispatchCounter {
+public:
+  DispatchCounter(const interpreter::Program& program, const std::vector<interpreter::Bound>& bound,
+                  const Size3& grid, const CountOptions& options)
+      : program_(program),
+        grid_(grid),
+        budget_(static_cast<double>(options.budget)),
+        counter_(options.geometry, options.counts_transactions),
+        interpreter_({.subgroup_size = program.subgroup_size}, {&counter_}) {
+    interpreter_.begin_dispatch(0, program, bound, grid);
+    streams_.resize(counter_.streams().size());
+  }
+
+  DispatchCount count() {
+    DispatchCount result{.workgroups = static_cast<double>(volume(grid_))};
+    GridSample sample(grid_, std::bind_front(&DispatchCounter::take_sample, this));
+    const bool has_edges = can_afford(sample.boxes_with_edges());
+    if (has_edges) sample.separate_edges();
+    while (samples_.size() < spread_samples && can_afford(1) && sample.split_largest()) {
+    }
+    const bool is_even = !program_.counting.workgroups_may_differ ||
+                         (has_edges && sample.is_even() && samples_.size() >= spread_samples);
+    // Running all gives exact bytes, which is worth a part of the budget even for even work.
+    if (can_afford((volume(grid_) - samples_.size()) * (is_even ? 16 : 1))) {
+      count_the_rest(result);
+    } else {
+      take_census();
+      while (!is_even && samples_.size() < most_samples && can_afford(1) &&
+             sample.split_most_uncertain()) {
+      }
+      scale_up(sample, has_edges, result);
+    }
+    result.streams_of_accesses = counter_.streams_of_accesses();
+    for (const interpreter::AccessSite& site : program_.accesses)
+      result.busiest_shares.push_back(counter_.busiest_share(site.index));
+    result.reads_own_writes = counter_.reads_own_writes();
+    return result;
+  }
+
+private:
+  bool can_afford(std::size_t workgroups) const {
+    const auto spent = static_cast<double>(interpreter_.cost());
+    return workgroups == 0 || spent + (spent * static_cast<double>(workgroups) /
+                                       static_cast<double>(samples_.size())) <=
+                                  budget_;
+  }
+
+  void run(std::size_t workgroup) {
+    if (!interpreter_.run_group(workgroup, workgroup_limit, true))
+      throw Unsupported("one workgroup takes the interpreter too long");
+  }
+
+  GridSample::Measures take_sample(std::size_t workgroup) {
+    run(workgroup);
+    const Counts& counts = samples_.emplace_back(counter_.counts());
+    sampled_.insert(workgroup);
+    GridSample::Measures measures(3);
+    for (const interpreter::Tally& tally : program_.counting.tallies) {
+      const double runs = counts.runs_of(tally, program_.counting).invocations;
+      measures[0] += runs * tally.effort.instructions;
+      measures[flops_measure] += runs * tally.effort.flops;
+    }
+    for (std::size_t i = 0; i < streams_.size(); ++i)
+      measures[bytes_measure] += streams_[i].by_box.emplace_back(footprint(i).of_workgroup()).bytes;
+    if (measures[bytes_measure] > busiest_.bytes) {
+      busiest_ = {
+          .workgroup = workgroup, .sample = samples_.size() - 1, .bytes = measures[bytes_measure]};
+      for (std::size_t i = 0; i < streams_.size(); ++i)
+        busiest_.lines.push_back(footprint(i).lines_of_workgroup());
+    }
+    return measures;
+  }
+
+  Footprint& footprint(std::size_t stream) { return counter_.streams()[stream].footprint; }
+
+  /// The sum of what the workgroups touch in one stream.
+  Coverage by_workgroups(const DispatchCount& result, std::size_t stream) const {
+    Coverage sum;
+    for (std::size_t access = 0; access < result.counts.accesses.size(); ++access) {
+      if (counter_.streams_of_accesses()[access] == stream)
+        sum += result.counts.accesses[access].first_touched;
+    }
+    return sum;
+  }
+
+  void count_the_rest(DispatchCount& result) {
+    for (const Counts& counts : samples_) result.counts.add(counts, 1);
+    for (std::size_t workgroup = 0; workgroup < volume(grid_); ++workgroup) {
+      if (sampled_.contains(workgroup)) continue;
+      run(workgroup);
+      result.counts.add(counter_.counts(), 1);
+    }
+    for (std::size_t i = 0; i < streams_.size(); ++i)
+      result.streams.push_back({.memory = counter_.streams()[i].memory,
+                                .distinct = footprint(i).of_all(),
+                                .by_workgroups = by_workgroups(result, i)});
+  }
+
+  void take_census() {
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      if (!counter_.streams()[i].follows_data) continue;
+      Coverage sum;
+      for (const Coverage& each : streams_[i].by_box) sum += each;
+      streams_[i].census = {sum, footprint(i).of_all()};
+    }
+  }
+
+  /// Compares the workgroup that touched most with a neighbour along each axis.
+  void measure_sharing() {
+    const Size3 place = interpreter::unflatten(busiest_.workgroup, grid_);
+    for (std::size_t axis = 0, step = 1; axis < grid_.size() && !busiest_.lines.empty();
+         step *= grid_[axis++]) {
+      if (grid_[axis] == 1) continue;
+      run(place[axis] == 0 ? busiest_.workgroup + step : busiest_.workgroup - step);
+      for (std::size_t i = 0; i < streams_.size(); ++i) {
+        const Coverage unshared = footprint(i).outside_workgroup(busiest_.lines[i]);
+        const Coverage& own = streams_[i].by_box[busiest_.sample];
+        if (own.bytes != 0)
+          streams_[i].unshared[axis] = {.bytes = unshared.bytes / own.bytes,
+                                        .sector_bytes = unshared.sector_bytes / own.sector_bytes};
+      }
+    }
+  }
+
+  void scale_up(const GridSample& sample, bool has_edges, DispatchCount& result) {
+    for (std::size_t i = 0; i < samples_.size(); ++i)
+      result.counts.add(samples_[i], static_cast<double>(volume(sample.boxes()[i].size)));
+    measure_sharing();
+    // Where an atomic hands out the addresses, a sample reaches only the first few.
+    const bool trusts_extents = has_edges && !program_.counting.uses_atomic_results;
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      const interpreter::Memory* memory = counter_.streams()[i].memory;
+      streams_[i].seen = footprint(i).of_all();
+      streams_[i].most_bytes =
+          static_cast<double>(trusts_extents || memory == nullptr ? footprint(i).extent_bytes()
+                                                                  : memory->bytes().size());
+      result.streams.push_back({.memory = memory,
+                                .distinct = estimate_distinct(streams_[i], sample.boxes()),
+                                .by_workgroups = by_workgroups(result, i)});
+    }
+    const GridSample::Measures error = sample.error();
+    result.error = std::max(error[flops_measure], error[bytes_measure]);
+    // A few samples that agree prove little, if the shader can treat workgroups differently.
+    if (program_.counting.workgroups_may_differ && samples_.size() < spread_samples)
+      result.error = std::max(result.error, 1 / static_cast<double>(samples_.size()));
+  }
+
+  struct Busiest {
+    std::size_t workgroup = 0;
+    std::size_t sample = 0;
+    double bytes = 0;
+    std::vector<std::vector<Footprint::Line>> lines;  ///< By stream.
+  };
+
+  const interpreter::Program& program_;
+  Size3 grid_;
+  double budget_;
+  interpreter::WorkCounter counter_;
+  interpreter::Interpreter interpreter_;
+  std::vector<Counts> samples_;
+  std::set<std::size_t> sampled_;
+  std::vector<StreamSample> streams_;
+  Busiest busiest_;
+};
+
+}  // namespace
+
+Figures DispatchCount::flops() const {
+  Figures flops;
+  for (const interpreter::Tally& tally : program->counting.tallies) {
+    if (const double count =
+            tally.effort.flops * counts.runs_of(tally, program->counting).invocations;
+        count > 0)
+      flops[name_of(tally.effort.type)] += count;
+  }
+  return flops;
+}
+
+double DispatchCount::bytes() const {
+  double bytes = 0;
+  for (const MemoryStream& stream : streams) bytes += stream.distinct.bytes;
+  return bytes;
+}
+
+DispatchCount count_dispatch(std::shared_ptr<const interpreter::Program> program,
+                             const std::vector<interpreter::Bound>& bound, const Size3& grid,
+                             const CountOptions& options) {
+  DispatchCount count = DispatchCounter(*program, bound, grid, options).count();
+  count.program = std::move(program);
+  return count;
+}
+
+}  // namespace cc

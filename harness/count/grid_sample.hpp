@@ -1,0 +1,60 @@
+// Chooses workgroups that stand for all of a dispatch, by adaptive stratified sampling. The grid is
+// cut into boxes, and one random workgroup of each box is run and weighted by the box's size. The
+// box that is cut next is the one whose sample differs most from its neighbours'. So the samples
+// gather where the work changes, as at the edge of an early exit. The choice is the same on every
+// run.
+#pragma once
+
+#include <functional>
+#include <valarray>
+
+#include "compiler/interface/interface.hpp"
+
+namespace cc {
+
+class GridSample {
+public:
+  /// Several measures of one workgroup's work, such as its operations and its bytes.
+  using Measures = std::valarray<double>;
+  /// Runs the workgroup that has that index in the grid.
+  using Run = std::function<Measures(std::size_t workgroup)>;
+
+  struct Box {
+    Size3 first = {};
+    Size3 size = {};
+    Size3 sample = {};  ///< The workgroup that was run.
+    Measures measures;
+    Measures spread;  ///< The largest difference from the sample of a box that touches this one.
+  };
+
+  /// It runs the first sample at once. Boxes stay in the order in which their samples ran.
+  GridSample(const Size3& grid, Run run);
+
+  /// How many boxes there would be after `separate_edges`.
+  std::size_t boxes_with_edges() const;
+  /// Gives the first and the last workgroups along each axis boxes of their own.
+  void separate_edges();
+  /// Each runs one more sample, or returns false if every workgroup has been run.
+  bool split_largest();
+  bool split_most_uncertain();
+
+  const std::vector<Box>& boxes() const { return boxes_; }
+  /// Whether all samples did the same, apart from those on the grid's edges.
+  bool is_even() const;
+  /// The estimated error of each total, as a share of it. It is about two standard errors.
+  Measures error() const;
+
+private:
+  Box sampled(const Size3& first, const Size3& size);
+  void split(std::size_t box, std::size_t axis, std::uint32_t at);
+  bool split_best(const std::function<double(const Box&)>& priority);
+  void update_spread(Box& box) const;
+  bool is_edge(const Box& box) const;
+  Measures total() const;
+
+  Size3 grid_;
+  Run run_;
+  std::vector<Box> boxes_;
+};
+
+}  // namespace cc
