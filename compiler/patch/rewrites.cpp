@@ -133,7 +133,9 @@ private:
       const glsl::Tokens body =
           rest.first(glsl::match_at(rest, 0, {"{"}) ? glsl::closing_bracket(rest, 0)
                                                     : glsl::find(rest, {";"}));
-      if (body.empty() || glsl::find(body, {"for"}) != body.size()) continue;
+      // A CPU driver takes minutes to compile hundreds of copies of a barrier.
+      if (body.empty() || glsl::find(body, {"barrier"}) != body.size()) continue;
+      if (glsl::find(body, {"for"}) != body.size()) continue;
       double share = 0;
       for (std::size_t line = tokens[at].line; line <= body.back().line; ++line) {
         if (const auto known = facts_.time_shares.find(source_.locate(line));

@@ -11,9 +11,10 @@ using interpreter::Counts;
 using interpreter::Coverage;
 using interpreter::Footprint;
 
-constexpr std::size_t spread_samples =
-    40;  ///< These are spread evenly, before any follow the work.
-constexpr std::size_t most_samples = 600;
+/// These are spread evenly, before any follow the work.
+constexpr std::size_t spread_samples = 40;
+constexpr std::size_t most_boxes = 200;
+constexpr std::size_t most_fresh_samples = 4000;
 /// A workgroup is given up after about a second's work.
 constexpr std::size_t workgroup_limit = std::size_t{1} << 30U;
 
@@ -41,16 +42,16 @@ public:
     if (has_edges) sample.separate_edges();
     while (samples_.size() < spread_samples && can_afford(1) && sample.split_largest()) {
     }
+    // Data can single out a few workgroups anywhere, so samples that agree do not settle it.
     const bool is_even = !program_.counting.workgroups_may_differ ||
-                         (has_edges && sample.is_even() && samples_.size() >= spread_samples);
+                         (has_edges && sample.is_even() && samples_.size() >= spread_samples &&
+                          program_.counting.steering_bindings.empty());
     // Running all gives exact bytes, which is worth a part of the budget even for even work.
     if (can_afford((volume(grid_) - samples_.size()) * (is_even ? 16 : 1))) {
       count_the_rest(result);
     } else {
       take_census();
-      while (!is_even && samples_.size() < most_samples && can_afford(1) &&
-             sample.split_most_uncertain()) {
-      }
+      if (!is_even) refine(sample);
       scale_up(sample, has_edges, result);
     }
     result.streams_of_accesses = counter_.streams_of_accesses();
@@ -61,11 +62,26 @@ public:
   }
 
 private:
+  /// How many more workgroups the budget allows.
+  double affordable() const {
+    const auto spent = std::max(static_cast<double>(interpreter_.cost()), 1.0);
+    return std::max(0.0, (budget_ - spent) * static_cast<double>(samples_.size()) / spent);
+  }
+
   bool can_afford(std::size_t workgroups) const {
-    const auto spent = static_cast<double>(interpreter_.cost());
-    return workgroups == 0 || spent + (spent * static_cast<double>(workgroups) /
-                                       static_cast<double>(samples_.size())) <=
-                                  budget_;
+    return static_cast<double>(workgroups) <= affordable();
+  }
+
+  void refine(GridSample& sample) {
+    const auto can_resample = [&] { return can_afford(4 * sample.boxes().size()); };
+    if (!can_resample()) {
+      while (can_afford(1) && sample.split_largest()) {
+      }
+      return;
+    }
+    while (sample.boxes().size() < most_boxes && can_resample() && sample.split_most_uncertain()) {
+    }
+    sample.resample(static_cast<std::size_t>(std::min<double>(affordable(), most_fresh_samples)));
   }
 
   void run(std::size_t workgroup) {
@@ -74,20 +90,20 @@ private:
   }
 
   GridSample::Measures take_sample(std::size_t workgroup) {
+    // A second run would find what the first has written.
+    if (samples_.contains(workgroup)) return samples_.at(workgroup).measures;
     run(workgroup);
-    const Counts& counts = samples_.emplace_back(counter_.counts());
-    sampled_.insert(workgroup);
-    GridSample::Measures measures(3);
+    Sample& sample = samples_[workgroup] = {.counts = counter_.counts()};
+    GridSample::Measures& measures = sample.measures;
     for (const interpreter::Tally& tally : program_.counting.tallies) {
-      const double runs = counts.runs_of(tally, program_.counting).invocations;
+      const double runs = sample.counts.runs_of(tally, program_.counting).invocations;
       measures[0] += runs * tally.effort.instructions;
       measures[flops_measure] += runs * tally.effort.flops;
     }
     for (std::size_t i = 0; i < streams_.size(); ++i)
-      measures[bytes_measure] += streams_[i].by_box.emplace_back(footprint(i).of_workgroup()).bytes;
+      measures[bytes_measure] += sample.touched.emplace_back(footprint(i).of_workgroup()).bytes;
     if (measures[bytes_measure] > busiest_.bytes) {
-      busiest_ = {
-          .workgroup = workgroup, .sample = samples_.size() - 1, .bytes = measures[bytes_measure]};
+      busiest_ = {.workgroup = workgroup, .bytes = measures[bytes_measure]};
       for (std::size_t i = 0; i < streams_.size(); ++i)
         busiest_.lines.push_back(footprint(i).lines_of_workgroup());
     }
@@ -107,9 +123,9 @@ private:
   }
 
   void count_the_rest(DispatchCount& result) {
-    for (const Counts& counts : samples_) result.counts.add(counts, 1);
+    for (const auto& [workgroup, sample] : samples_) result.counts.add(sample.counts, 1);
     for (std::size_t workgroup = 0; workgroup < volume(grid_); ++workgroup) {
-      if (sampled_.contains(workgroup)) continue;
+      if (samples_.contains(workgroup)) continue;
       run(workgroup);
       result.counts.add(counter_.counts(), 1);
     }
@@ -123,7 +139,7 @@ private:
     for (std::size_t i = 0; i < streams_.size(); ++i) {
       if (!counter_.streams()[i].follows_data) continue;
       Coverage sum;
-      for (const Coverage& each : streams_[i].by_box) sum += each;
+      for (const auto& [workgroup, sample] : samples_) sum += sample.touched[i];
       streams_[i].census = {sum, footprint(i).of_all()};
     }
   }
@@ -137,7 +153,7 @@ private:
       run(place[axis] == 0 ? busiest_.workgroup + step : busiest_.workgroup - step);
       for (std::size_t i = 0; i < streams_.size(); ++i) {
         const Coverage unshared = footprint(i).outside_workgroup(busiest_.lines[i]);
-        const Coverage& own = streams_[i].by_box[busiest_.sample];
+        const Coverage& own = samples_.at(busiest_.workgroup).touched[i];
         if (own.bytes != 0)
           streams_[i].unshared[axis] = {.bytes = unshared.bytes / own.bytes,
                                         .sector_bytes = unshared.sector_bytes / own.sector_bytes};
@@ -145,9 +161,20 @@ private:
     }
   }
 
+  void add_box(const GridSample::Box& box, DispatchCount& result) {
+    const double share = 1 / static_cast<double>(box.samples.size());
+    for (StreamSample& stream : streams_) stream.by_box.emplace_back();
+    for (const std::size_t workgroup : box.samples) {
+      const Sample& sample = samples_.at(workgroup);
+      result.counts.add(sample.counts, share * static_cast<double>(volume(box.size)));
+      for (std::size_t i = 0; i < streams_.size(); ++i)
+        streams_[i].by_box.back() += {.bytes = share * sample.touched[i].bytes,
+                                      .sector_bytes = share * sample.touched[i].sector_bytes};
+    }
+  }
+
   void scale_up(const GridSample& sample, bool has_edges, DispatchCount& result) {
-    for (std::size_t i = 0; i < samples_.size(); ++i)
-      result.counts.add(samples_[i], static_cast<double>(volume(sample.boxes()[i].size)));
+    for (const GridSample::Box& box : sample.boxes()) add_box(box, result);
     measure_sharing();
     // Where an atomic hands out the addresses, a sample reaches only the first few.
     const bool trusts_extents = has_edges && !program_.counting.uses_atomic_results;
@@ -168,9 +195,14 @@ private:
       result.error = std::max(result.error, 1 / static_cast<double>(samples_.size()));
   }
 
+  struct Sample {
+    Counts counts;
+    std::vector<Coverage> touched;  ///< By stream.
+    GridSample::Measures measures = GridSample::Measures(3);
+  };
+
   struct Busiest {
     std::size_t workgroup = 0;
-    std::size_t sample = 0;
     double bytes = 0;
     std::vector<std::vector<Footprint::Line>> lines;  ///< By stream.
   };
@@ -180,8 +212,7 @@ private:
   double budget_;
   interpreter::WorkCounter counter_;
   interpreter::Interpreter interpreter_;
-  std::vector<Counts> samples_;
-  std::set<std::size_t> sampled_;
+  std::map<std::size_t, Sample> samples_;  ///< By workgroup.
   std::vector<StreamSample> streams_;
   Busiest busiest_;
 };

@@ -14,7 +14,7 @@
 namespace cc {
 
 struct StreamSample {
-  std::vector<interpreter::Coverage> by_box;  ///< What each box's sample touched.
+  std::vector<interpreter::Coverage> by_box;  ///< What a workgroup of each box touches.
   /// By axis: the share of a workgroup's memory that its neighbour does not touch.
   std::array<interpreter::Coverage, 3> unshared = {{{1, 1}, {1, 1}, {1, 1}}};
   /// For addresses that follow data: the sum and the union of some workgroups that lie far apart.

@@ -25,13 +25,20 @@ GridSample::GridSample(const Size3& grid, Run run) : grid_(grid), run_(std::move
   boxes_.push_back(sampled({}, grid));
 }
 
+std::size_t GridSample::workgroup_in(const Box& box, std::size_t index) const {
+  Size3 place = interpreter::unflatten(index, box.size);
+  std::ranges::transform(place, box.first, place.begin(), std::plus{});
+  return place[0] + (grid_[0] * (place[1] + (std::size_t{grid_[1]} * place[2])));
+}
+
+std::size_t GridSample::random_below(std::size_t limit) {
+  return scramble(++random_draws_) % limit;
+}
+
 GridSample::Box GridSample::sampled(const Size3& first, const Size3& size) {
   Box box{.first = first, .size = size};
-  for (std::size_t axis = 0; axis < size.size(); ++axis)
-    box.sample[axis] = first[axis] + static_cast<std::uint32_t>(
-                                         scramble((3 * boxes_.size()) + axis + 1) % size[axis]);
-  box.measures =
-      run_(box.sample[0] + (grid_[0] * (box.sample[1] + (std::size_t{grid_[1]} * box.sample[2]))));
+  box.samples = {workgroup_in(box, random_below(volume(size)))};
+  box.measures = run_(box.samples.front());
   box.spread = 0.0 * box.measures;
   return box;
 }
@@ -53,7 +60,7 @@ void GridSample::split(std::size_t box, std::size_t axis, std::uint32_t at) {
   high.first[axis] = at;
   high.size[axis] -= low.size[axis];
   // The part that holds the sample keeps it.
-  if (whole.sample[axis] >= at) std::swap(low, high);
+  if (interpreter::unflatten(whole.samples.front(), grid_)[axis] >= at) std::swap(low, high);
   boxes_[box] = low;
   boxes_.push_back(sampled(high.first, high.size));
   for (Box& other : boxes_) {
@@ -97,6 +104,33 @@ bool GridSample::split_most_uncertain() {
       [&](const Box& box) { return size_of(box) * (least_spread + (box.spread / mean).sum()); });
 }
 
+void GridSample::resample(std::size_t count) {
+  // Half of the samples are shared equally among the boxes, and half by their sizes.
+  const double half = static_cast<double>(count) / 2;
+  for (Box& box : boxes_) {
+    const std::size_t size = volume(box.size);
+    const double fair = (half / static_cast<double>(boxes_.size())) +
+                        (half * size_of(box) / static_cast<double>(volume(grid_)));
+    const std::size_t drawn =
+        std::min(std::max<std::size_t>(static_cast<std::size_t>(fair), 2), size);
+    box.samples.clear();
+    Measures sum = 0.0 * box.measures;
+    Measures squares = sum;
+    for (std::size_t i = 0; i < drawn; ++i) {
+      // One from each equal stretch of the box. A fixed stride could fall in step with the work.
+      const std::size_t first = i * size / drawn;
+      const Measures measures = run_(box.samples.emplace_back(
+          workgroup_in(box, first + random_below(((i + 1) * size / drawn) - first))));
+      sum += measures;
+      squares += measures * measures;
+    }
+    const auto n = static_cast<double>(drawn);
+    box.measures = sum / n;
+    box.variance = std::abs((squares / n) - (box.measures * box.measures)) *
+                   ((1 - (n / size_of(box))) / std::max(n - 1, 1.0));
+  }
+}
+
 GridSample::Measures GridSample::total() const {
   Measures sum = 0.0 * boxes_.front().measures;
   for (const Box& box : boxes_) sum += size_of(box) * box.measures;
@@ -124,8 +158,12 @@ bool GridSample::is_even() const {
 GridSample::Measures GridSample::error() const {
   Measures variance = 0.0 * boxes_.front().measures;
   for (const Box& box : boxes_) {
-    const Measures deviation = (size_of(box) - 1) * box.spread / 2.0;
-    variance += deviation * deviation;
+    if (box.variance) {
+      variance += size_of(box) * size_of(box) * *box.variance;
+    } else {
+      const Measures deviation = (size_of(box) - 1) * box.spread / 2.0;
+      variance += deviation * deviation;
+    }
   }
   return 2.0 * std::sqrt(variance) / (total() + 1e-30);
 }

@@ -8,8 +8,8 @@ namespace {
 
 // These were measured on an H100, and are assumed for other GPUs.
 constexpr double cache_bytes_per_pass = 32;
-constexpr double atomic_turns_per_pass = 0.29;
-constexpr double clocks_per_contended_turn = 1.4;
+constexpr double atomic_sectors_per_pass = 0.29;
+constexpr double clocks_per_serial_atomic = 1.4;
 constexpr double clocks_per_workgroup = 1.2;
 
 /// Units overlap well but not perfectly, so their times are combined as a norm of this order.
@@ -40,8 +40,8 @@ UnitTimes unit_times(const Demand& demand, const Filling& filling, const GpuMode
                 demand.cache_bytes / (cache_bytes_per_pass * passes), demand.cache_lines / passes}),
       demand.bank_passes / passes,
       demand.texels / gpu.texels / filling.processors,
-      std::max(demand.atomic_turns / (atomic_turns_per_pass * passes),
-               demand.contended_turns * clocks_per_contended_turn / gpu.clock_ghz),
+      std::max(demand.atomic_sectors / (atomic_sectors_per_pass * passes),
+               demand.serial_atomics * clocks_per_serial_atomic / gpu.clock_ghz),
       demand.workgroups * clocks_per_workgroup / gpu.clock_ghz,
       demand.wait_clocks / filling.subgroups / gpu.clock_ghz};
 }

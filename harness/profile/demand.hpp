@@ -21,9 +21,9 @@ struct Demand {
   double cache_lines = 0;   ///< Lookups in the L1 cache.
   double cache_bytes = 0;   ///< Traffic with the last-level cache.
   double memory_bytes = 0;  ///< Traffic with memory.
-  double atomic_turns = 0;
-  double contended_turns = 0;  ///< Those at the busiest address, which happen one after another.
-  double wait_clocks = 0;      ///< What subgroups spend waiting for results, summed over them all.
+  double atomic_sectors = 0;
+  double serial_atomics = 0;  ///< Those at the busiest address, which happen one after another.
+  double wait_clocks = 0;     ///< What subgroups spend waiting for results, summed over them all.
   double workgroups = 0;
 
   static constexpr std::array members = {&Demand::instructions,
@@ -35,8 +35,8 @@ struct Demand {
                                          &Demand::cache_lines,
                                          &Demand::cache_bytes,
                                          &Demand::memory_bytes,
-                                         &Demand::atomic_turns,
-                                         &Demand::contended_turns,
+                                         &Demand::atomic_sectors,
+                                         &Demand::serial_atomics,
                                          &Demand::wait_clocks,
                                          &Demand::workgroups};
 

@@ -144,8 +144,8 @@ private:
         break;
       case AccessOp::atomic:
         demand.memory_bytes *= 2;
-        demand.atomic_turns = access.transactions;
-        demand.contended_turns = access.transactions * count_.busiest_shares[operation.site->index];
+        demand.atomic_sectors = access.transactions;
+        demand.serial_atomics = access.transactions * count_.busiest_shares[operation.site->index];
     }
   }
 

@@ -29,7 +29,7 @@ double sum_of(const Operations& operations,
 /// The demand without the traffic of caches and memory, which the same data needs however it is
 /// issued.
 Demand issuing_part(Demand demand) {
-  demand.cache_bytes = demand.memory_bytes = demand.atomic_turns = demand.contended_turns = 0;
+  demand.cache_bytes = demand.memory_bytes = demand.atomic_sectors = demand.serial_atomics = 0;
   return demand;
 }
 
@@ -64,7 +64,7 @@ public:
       return has_excess(each, AddressSpace::shared, true);
     });
     each_line(&WasteFinder::contention, [&](const OperationDemand& each) {
-      return each.demand.contended_turns > least_factor * dispatch_.count->workgroups;
+      return each.demand.serial_atomics > least_factor * dispatch_.count->workgroups;
     });
     if (!dispatch_.count->reads_own_writes && !program_.counting.uses_atomic_results)
       each_line(&WasteFinder::fence,
@@ -162,34 +162,37 @@ private:
 
   Waste shared_contention(const Operations& operations) const {
     const Excess excess = excess_of(operations);
-    return {.diagnostic = {.kind = "contention",
-                           .message = fmt::format(
-                               "{} takes {} turns, because its invocations update the same word or "
-                               "the same one of the {} banks.",
-                               excess.subject, about(excess.taken), gpu_.geometry.banks),
-                           .fix = "Combine the values first, as with subgroupAdd, or keep several "
-                                  "copies of the counters and add them up at the end."},
-            .factor = excess.taken / excess.least,
-            .saving = extra_passes(operations)};
+    return {
+        .diagnostic =
+            {.kind = "contention",
+             .message = fmt::format(
+                 "{} is serialised into {} passes, because its invocations update the same word or "
+                 "the same one of the {} banks.",
+                 excess.subject, about(excess.taken), gpu_.geometry.banks),
+             .fix = "Combine the values first, as with subgroupAdd, or keep several "
+                    "copies of the counters and add them up at the end."},
+        .factor = excess.taken / excess.least,
+        .saving = extra_passes(operations)};
   }
 
   Waste contention(const Operations& operations) const {
-    const double turns =
-        sum_of(operations, [](const auto& each) { return each.demand.contended_turns; });
-    const double factor = turns / dispatch_.count->workgroups;
+    const double serial =
+        sum_of(operations, [](const auto& each) { return each.demand.serial_atomics; });
+    const double factor = serial / dispatch_.count->workgroups;
     return {
         .diagnostic = {.kind = "contention",
                        .message = fmt::format(
                            "About {} atomic operations on one place in '{}' must run one after "
                            "another. That is {} for each workgroup.",
-                           with_commas(turns), operations.front()->site->variable, about(factor)),
+                           with_commas(serial), operations.front()->site->variable, about(factor)),
                        .fix = "Accumulate in shared memory, and let one invocation of each "
                               "workgroup make the atomic operation on the buffer."},
         .factor = factor,
-        .saving = Demand{.atomic_turns = sum_of(
-                             operations, [](const auto& each) { return each.demand.atomic_turns; }),
-                         .contended_turns = turns} *
-                  (1 - (1 / factor))};
+        .saving =
+            Demand{.atomic_sectors = sum_of(
+                       operations, [](const auto& each) { return each.demand.atomic_sectors; }),
+                   .serial_atomics = serial} *
+            (1 - (1 / factor))};
   }
 
   Waste fence(const Operations& operations) const {

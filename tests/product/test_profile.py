@@ -168,5 +168,5 @@ def test_the_page_shows_the_source_as_text(tmp_path):
     assert run.status == 0, run
     assert "s.comp:9: uncoalesced, factor 8" in run.text
     assert "The model is a GPU with subgroups of 32, 32-byte sectors and 32 banks" in run.text
-    assert "&lt;b&gt;bold" in page.read_text()
+    assert "&#60;b&#62;bold" in page.read_text()
     assert "<b>bold" not in page.read_text()

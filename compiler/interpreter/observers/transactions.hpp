@@ -1,7 +1,7 @@
 // How a GPU serves one subgroup's request to memory. A buffer is moved in whole sectors, so
 // scattered addresses take more of them. Shared memory is spread over banks that each give one word
-// at a time, so addresses in one bank take turns. benchmarks/counters.py compares these rules with
-// NVIDIA's hardware counters.
+// at a time, so addresses in one bank are serialised. benchmarks/counters.py compares these rules
+// with NVIDIA's hardware counters.
 #pragma once
 
 #include <cstdint>

@@ -143,39 +143,40 @@ void WorkCounter::count_transactions(const AccessSite& site, std::size_t width) 
   count.least += static_cast<double>(made.least);
   count.cache_lines += static_cast<double>(made.cache_lines);
   if (is_atomic && !is_shared) {
-    count_atomic_turns(site);
+    count_atomic_transactions(site);
   } else {
     count.transactions += static_cast<double>(made.taken);
   }
   lanes_.clear();
 }
 
-// Different words of a sector are updated together, and updates of one word take turns.
-void WorkCounter::count_atomic_turns(const AccessSite& site) {
-  std::unordered_map<std::uint64_t, Turns>& sectors = turns_[site.index];
+// Different words of a sector are updated together, and updates of one word are serialised.
+void WorkCounter::count_atomic_transactions(const AccessSite& site) {
+  std::unordered_map<std::uint64_t, AtomicTraffic>& sectors = atomic_traffic_[site.index];
   for (auto first = lanes_.begin(); first != lanes_.end();) {
     const std::uint64_t sector = first->address / geometry_.sector_bytes;
-    std::ptrdiff_t turns = 0;
+    std::ptrdiff_t depth = 0;
     while (first != lanes_.end() && first->address / geometry_.sector_bytes == sector) {
       const auto end =
           std::ranges::upper_bound(first, lanes_.end(), first->address, {}, &LaneAddress::address);
-      turns = std::max(turns, end - std::exchange(first, end));
+      depth = std::max(depth, end - std::exchange(first, end));
     }
-    Turns& total = sectors.try_emplace(sector, Turns{.first_workgroup = workgroup_}).first->second;
-    total.count += static_cast<double>(turns);
+    AtomicTraffic& total =
+        sectors.try_emplace(sector, AtomicTraffic{.first_workgroup = workgroup_}).first->second;
+    total.count += static_cast<double>(depth);
     total.is_shared = total.is_shared || total.first_workgroup != workgroup_;
-    counts_.accesses[site.index].transactions += static_cast<double>(turns);
+    counts_.accesses[site.index].transactions += static_cast<double>(depth);
   }
 }
 
 double WorkCounter::busiest_share(std::uint32_t access) const {
-  const auto sectors = turns_.find(access);
-  if (sectors == turns_.end()) return 0;
+  const auto sectors = atomic_traffic_.find(access);
+  if (sectors == atomic_traffic_.end()) return 0;
   double all = 0;
   double busiest = 0;
-  for (const auto& [sector, turns] : sectors->second) {
-    all += turns.count;
-    if (turns.is_shared) busiest = std::max(busiest, turns.count);
+  for (const auto& [sector, traffic] : sectors->second) {
+    all += traffic.count;
+    if (traffic.is_shared) busiest = std::max(busiest, traffic.count);
   }
   return busiest / all;
 }

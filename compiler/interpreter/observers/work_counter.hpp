@@ -20,8 +20,8 @@ struct BlockCount {
 
 struct AccessCount {
   double requests = 0;  ///< One for each subgroup and piece.
-  double transactions =
-      0;             ///< Sectors, or passes through the banks. An atomic takes one for each turn.
+  /// Sectors, or passes through the banks. Atomics on one word each take their own.
+  double transactions = 0;
   double least = 0;  ///< The fewest transactions that could do.
   double cache_lines = 0;
   Coverage first_touched;  ///< What the workgroup had not touched before.
@@ -72,12 +72,12 @@ public:
   const std::vector<std::size_t>& streams_of_accesses() const { return streams_of_accesses_; }
   /// Whether a workgroup has read something that it had written, which may need a memory barrier.
   bool reads_own_writes() const { return reads_own_writes_; }
-  /// The share of an atomic's turns that go to its busiest sector, if several workgroups share
-  /// that.
+  /// The share of an atomic's transactions that go to its busiest sector, if several workgroups
+  /// share that.
   double busiest_share(std::uint32_t access) const;
 
 private:
-  struct Turns {
+  struct AtomicTraffic {
     double count = 0;
     std::size_t first_workgroup = 0;
     bool is_shared = false;
@@ -87,7 +87,7 @@ private:
   Poison touch_texel(Workgroup& group, const Access& access);
   /// Counts the request in `lanes_`, which is one subgroup's.
   void count_transactions(const AccessSite& site, std::size_t width);
-  void count_atomic_turns(const AccessSite& site);
+  void count_atomic_transactions(const AccessSite& site);
 
   MemoryGeometry geometry_;
   bool counts_transactions_;
@@ -99,8 +99,8 @@ private:
   std::vector<std::size_t> streams_of_accesses_;
   bool reads_own_writes_ = false;
   std::vector<LaneAddress> lanes_;
-  std::map<std::uint32_t, std::unordered_map<std::uint64_t, Turns>>
-      turns_;  ///< By access and sector.
+  std::map<std::uint32_t, std::unordered_map<std::uint64_t, AtomicTraffic>>
+      atomic_traffic_;  ///< By access and sector.
 };
 
 }  // namespace cc::interpreter

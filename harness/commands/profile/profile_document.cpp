@@ -47,6 +47,13 @@ void add_times(Document& document, const ProfileStudy& study) {
   } else {
     document.table(table);
   }
+  for (const PassProfile& pass : study.profile.passes) {
+    const Rows rows = study.rows_of(pass);
+    if (!rows.empty() && rows.front().peak_gflops && rows.front().precision != Precision::fp32)
+      document.item(fmt::format("{} is compared with the {} peak, which is {} GFLOPS.", pass.label,
+                                name_of(*rows.front().precision),
+                                format_rate(rows.front().peak_gflops)));
+  }
   add_reasons(document, study.rows);
 }
 
