@@ -130,9 +130,9 @@ def cuda_source() -> str:
 
 def counted_by_hardware(folder: Path) -> list[float]:
     (folder / "twins.cu").write_text(cuda_source())
-    subprocess.run(["nvcc", "-w", "-arch=native", "-otwins", "twins.cu"], cwd=folder, check=True)
+    subprocess.run(["nvcc", "-w", "-arch=native", "twins.cu"], cwd=folder, check=True)
     metrics = "--metrics=" + ",".join(METRICS.values())
-    command = ["ncu", "--csv", "--clock-control=none", metrics, "--log-file=counts.csv", "./twins"]
+    command = ["ncu", "--csv", "--clock-control=none", metrics, "--log-file=counts.csv", "./a.out"]
     subprocess.run(command, cwd=folder, check=True)
     table = [line for line in (folder / "counts.csv").open() if line.startswith('"')]
     values = {

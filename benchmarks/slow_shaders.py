@@ -8,6 +8,7 @@ and times it before and after the edits. The top finding is right if an edit cha
 
 import difflib
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -37,7 +38,7 @@ def profile(command: list[str], files: dict[str, str]) -> dict[str, Any]:
 
 
 def time_of(document: dict[str, Any]) -> float:
-    return float(min(document["passes"][0]["times"].values()))
+    return float(min(document["passes"][0]["times"].values(), default=math.nan))
 
 
 def main() -> None:

@@ -6,7 +6,7 @@
 namespace cc {
 namespace {
 
-// These were measured on an H100, and are assumed for other GPUs.
+// These are fitted to an H100's times, and are assumed for other GPUs.
 constexpr double cache_bytes_per_pass = 32;
 constexpr double atomic_sectors_per_pass = 0.29;
 constexpr double clocks_per_serial_atomic = 1.4;

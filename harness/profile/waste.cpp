@@ -336,7 +336,7 @@ private:
                {.kind = "idle-lanes",
                 .location = program_.places[line],
                 .message =
-                    fmt::format("The invocations of a subgroup part ways here, so only {:.0f}% of "
+                    fmt::format("The invocations of a subgroup diverge here, so only {:.0f}% of "
                                 "them are active in the code that this line guards.",
                                 100 / factor),
                 .fix = "Arrange the work so that neighbouring invocations take the same branch and "

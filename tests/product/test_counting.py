@@ -149,3 +149,17 @@ def test_the_count_of_a_built_in_is_within_3_percent_of_its_formula(tmp_path, na
     assert row["cost"] == "counted"
     for key in {"flops", "bytes"} & declared.keys():
         assert row[key] == pytest.approx(declared[key], rel=0.03), key
+
+
+def test_a_bare_shader_gets_a_share_of_the_peak(tmp_path):
+    card = 'match = "."\narchitecture = "sm_90"\nunits = 1\nclock_mhz = 4000\nmemory_gbps = 1000'
+    shader = ROOT / "examples/particles/particles.comp"
+
+    def peaks(cache_mib):
+        return write(tmp_path, {"peaks.toml": f"[[card]]\n{card}\ncache_mib = {cache_mib}"})
+
+    row = row_of(shader, f"--peaks={peaks(0.001)}")
+    assert (row["cost"], row["bound"]) == ("counted", "memory")
+    assert row["percent_of_peak"] == pytest.approx(row["gbps"] / 10)
+    cached = compare(shader, *BRIEF, f"--api={APIS[0]}", f"--peaks={peaks(1000)}")
+    assert "so the memory peak is not its limit. The fastest such row is at" in cached.text

@@ -47,13 +47,16 @@ void add_times(Document& document, const ProfileStudy& study) {
   } else {
     document.table(table);
   }
+  Rows all;
   for (const PassProfile& pass : study.profile.passes) {
     const Rows rows = study.rows_of(pass);
+    std::ranges::copy(rows, std::back_inserter(all));
     if (!rows.empty() && rows.front().peak_gflops && rows.front().precision != Precision::fp32)
       document.item(fmt::format("{} is compared with the {} peak, which is {} GFLOPS.", pass.label,
                                 name_of(*rows.front().precision),
                                 format_rate(rows.front().peak_gflops)));
   }
+  add_cached_share(document, all, *study.device);
   add_reasons(document, study.rows);
 }
 
@@ -88,6 +91,7 @@ void add_findings(Document& document, const ProfileStudy& study) {
   const std::vector<RankedFinding> all = study.findings();
   const auto minor = static_cast<std::size_t>(std::ranges::count_if(all, &RankedFinding::is_minor));
   if (minor == all.size()) document.text("No finding accounts for a tenth of its pass's time.");
+  std::set<std::string> explained;
   for (std::size_t minor_shown = 0; const RankedFinding& each : all) {
     const auto& [diagnostic, factor, share, gain] = *each.finding;
     const std::string start =
@@ -98,7 +102,9 @@ void add_findings(Document& document, const ProfileStudy& study) {
           fmt::format("{} {} That alone should make the pass about {:.{}f} times as fast.", start,
                       diagnostic.sentences(), gain, gain < 10 ? 1 : 0));
     } else if (minor_shown++ < most_minor_findings) {
-      document.item(fmt::format("{} {}", start, diagnostic.sentences()));
+      // Unrolled code repeats one fault on many lines.
+      const bool is_new = explained.insert(diagnostic.fix).second;
+      document.item(is_new ? fmt::format("{} {}", start, diagnostic.sentences()) : start);
     }
   }
   if (minor > most_minor_findings)

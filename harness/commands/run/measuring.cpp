@@ -51,7 +51,9 @@ public:
     Document document;
     const PhysicalDevice* previous = std::exchange(device_, current_->device);
     if (preamble_ == Preamble::shown) add_preamble(document, previous != device_);
-    add_trials(document, std::exchange(pending_, {}), workload.about);
+    add_trials(document, pending_, workload.about);
+    add_cached_share(document, pending_.back(), *device_);
+    pending_.clear();
     const std::string gap = previous == nullptr ? "" : "\n";
     transcript_ += gap + document.to_terminal(false);
     if (prints_tables_) {

@@ -195,6 +195,21 @@ std::string peak_line(const PhysicalDevice& device) {
   return fmt::format("Theoretical peak: fp32 {}, memory {}.", peak("fp32"), peak("memory"));
 }
 
+void add_cached_share(Document& document, const Rows& rows, const PhysicalDevice& device) {
+  double fastest = 0;
+  for (const Row& row : rows) {
+    if (row.cost == CostSource::counted && row.memory == MemoryLevel::cache)
+      fastest = std::max(fastest, row.gbps.value_or(0));
+  }
+  const std::optional<double> peak = device.figure("memory");
+  if (fastest == 0 || !peak) return;
+  document.item(fmt::format(
+      "'cached' means that the data fits in the cache, so the memory peak is not its limit. The "
+      "fastest such row is {}.",
+      fastest > *peak ? "faster than memory could be"
+                      : "at " + format_share(fastest, peak) + " of that peak"));
+}
+
 void add_device_heading(Document& document, const PhysicalDevice& device) {
   document.heading(device.id + ": " + device.name);
   document.text(peak_line(device));

@@ -12,6 +12,10 @@ void add_device_heading(Document& document, const PhysicalDevice& device);
 /// A table for each trial of one workload, or for a long sweep one table in all.
 void add_trials(Document& document, const std::vector<Rows>& trials, const std::string& about);
 
+/// Counted rows whose data fits in the cache have no memory roof. This says how the fastest of them
+/// compares with the memory peak all the same.
+void add_cached_share(Document& document, const Rows& rows, const PhysicalDevice& device);
+
 /// The reason of each row that is not ok.
 void add_reasons(Document& document, const Rows& rows);
 
