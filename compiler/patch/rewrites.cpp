@@ -71,8 +71,7 @@ private:
     }
     if (fences.size() > 1)
       add(tokens_[fences.front()],
-          fmt::format("Narrowing all {} memory barriers to shared memory, from the one",
-                      fences.size()),
+          fmt::format("Narrowing all {} memory barriers to shared memory, starting", fences.size()),
           together);
   }
 
@@ -116,9 +115,8 @@ private:
     if (!changed.empty())
       add(*changed.front(),
           fmt::format("Adding `{}` to {}", qualifier,
-                      changed.size() == 1
-                          ? "the resource"
-                          : fmt::format("{} resources, from the one", changed.size())),
+                      changed.size() == 1 ? "the resource"
+                                          : fmt::format("{} resources, starting", changed.size())),
           edits);
   }
 

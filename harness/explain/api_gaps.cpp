@@ -41,6 +41,7 @@ TriedRewrite outcome_of(const Rewrite& rewrite, const VariantPair& pair, const s
   const auto* before = pass_samples(*pair.first, pass);
   const auto* after = pass_samples(row, pass);
   if (before == nullptr || after == nullptr) return tried;
+  tried.original_time = median(*before);
   tried.time = median(*after);
   Change& speed = tried.speed.emplace(change_of(*before, *after));
   // Only the verdict on the whole iteration was confirmed on freshly built programs.

@@ -14,7 +14,9 @@ struct TriedRewrite {
   std::string change;  ///< As Rewrite has it.
   /// From the original to the rewrite. It is absent unless the rewrite gave the same outputs.
   std::optional<Change> speed;
-  double time = 0;  ///< Of the pass, in nanoseconds.
+  // The pass's times in nanoseconds, both from the same run:
+  double original_time = 0;
+  double time = 0;
 
   bool helps() const { return speed && speed->kind == Change::Kind::faster; }
 };

@@ -24,11 +24,13 @@ void add_api_gaps(Document& document, const std::vector<ApiGap>& gaps) {
   for (const ApiGap& gap : gaps) {
     document.item(gap_summary(gap));
     if (gap.rewrites.empty()) continue;
-    Table table{.header = {"rewrite", "time", "on " + api_title(gap.slow_api)}, .alignment = "lr"};
+    Table table{.header = {"rewrite", "before", "after", "on " + api_title(gap.slow_api)},
+                .alignment = "lrr"};
     for (const TriedRewrite& each : gap.rewrites)
       table.lines.push_back(
           {fmt::format("{} at {}:{}", each.change, Path(each.location.file).filename().string(),
                        each.location.line),
+           each.speed ? format_time(each.original_time) : "",
            each.speed ? format_time(each.time) : "",
            each.speed ? format_change(*each.speed) : "could not be verified"});
     document.table(table);
@@ -45,7 +47,8 @@ Json api_gaps_json(const std::vector<ApiGap>& gaps) {
                                               {"change", each.change},
                                               {"verified", each.speed.has_value()}});
       if (each.speed)
-        json.update({{"time", each.time},
+        json.update({{"original_time", each.original_time},
+                     {"time", each.time},
                      {"gain", each.speed->speedup.value},
                      {"verdict", name_of(each.speed->kind)}});
     }

@@ -10,9 +10,10 @@ std::string GpuModel::description() const {
       "The model is {} with subgroups of {}, {}-byte sectors and {} banks{}.",
       is_reference ? "a GPU" : "this GPU,", geometry.subgroup_size, geometry.sector_bytes,
       geometry.banks,
-      is_reference ? fmt::format(". It is not this device: it has {} units, {} GFLOPS and {} GB/s",
-                                 processors, with_commas(2 * instructions), memory_bytes)
-                   : "");
+      is_reference
+          ? fmt::format(". It stands in for this device, with {} units, {} GFLOPS and {} GB/s",
+                        processors, with_commas(2 * instructions), memory_bytes)
+          : "");
 }
 
 GpuModel gpu_model_for(const PhysicalDevice& device) {

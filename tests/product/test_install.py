@@ -68,7 +68,7 @@ def test_the_man_page_has_every_command_and_option(prefix):
     commands = re.findall(
         r"^  ([a-z]+)  ", summary.split("Subcommands:")[1].split("Examples:")[0], re.M
     )
-    assert len(commands) == 12
+    assert len(commands) == 13
     for text in [summary] + [compare(command, "--help").out for command in commands]:
         assert [name for name in commands + re.findall(r"--[\w-]+", text) if name not in page] == []
 
