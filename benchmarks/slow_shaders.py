@@ -54,7 +54,7 @@ def main() -> None:
             fixed[file] = fixed[file].replace(old, new)
         before, after = profile(command, slow), profile(command, fixed)
         measured = time_of(before) / time_of(after)
-        top = next(iter(before["findings"]), {"kind": "none", "file": "", "gain": 1.0})
+        top = (before["findings"] or [{"kind": "none", "file": "", "gain": 1.0}])[0]
         file = Path(top["file"]).name
         is_named = file in slow and top["line"] in changed_lines(slow[file], fixed[file])
         named += is_named

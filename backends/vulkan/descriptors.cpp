@@ -12,9 +12,10 @@ std::size_t bound_bytes(const Call& call, std::size_t index) {
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < bindings.size(); ++i) {
     const Binding& other = bindings[i];
-    if (i != index && !(other.used && other.is_alias && other.element == bindings[index].element &&
-                        pipeline.place_of(other) == pipeline.place_of(bindings[index])))
-      continue;
+    const bool is_same_place = other.used && other.is_alias &&
+                               other.element == bindings[index].element &&
+                               pipeline.place_of(other) == pipeline.place_of(bindings[index]);
+    if (i != index && !is_same_place) continue;
     bytes = std::max(bytes, other.layout.is_unsized() ? call.arguments[i].part.bytes.count
                                                       : round_up(other.layout.fixed_bytes(), 16));
   }

@@ -153,6 +153,7 @@ private:
         std::clamp<std::size_t>(read_back_bytes / bytes, 3, most_dispatches_of_a_pass);
     if (all.size() <= most) return all;
     std::vector<double> sizes;
+    sizes.reserve(all.size());
     for (const Choice& choice : all)
       sizes.push_back(
           choice.repeats *

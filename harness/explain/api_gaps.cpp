@@ -63,7 +63,7 @@ std::vector<TriedRewrite> time_rewrites(const Isolation& isolation, Trial origin
     write_file(file, rewrite.text);
     become(variants.emplace_back(*original.workload),
            {.name = name, .shader = file, .passes = {pass.label}});
-    original.cases.emplace_back(Case(original.cases.front())).variant = &variants.back();
+    original.cases.emplace_back(original.cases.front()).variant = &variants.back();
   }
   original.workload = &variants.front();
   const Rows rows = run_trials(isolation, {.trials = {original}, .options = options}, listener);

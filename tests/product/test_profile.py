@@ -144,10 +144,8 @@ def test_a_streaming_kernel_has_no_major_finding(name):
 
 
 def test_the_model_takes_its_sizes_from_the_architecture(tmp_path):
-    peaks = write(
-        tmp_path,
-        {"peaks.toml": '[[card]]\nmatch = "."\narchitecture = "gfx906"\nunits = 60\nclock_mhz = 1700'},
-    )
+    card = 'match = "."\narchitecture = "gfx906"\nunits = 60\nclock_mhz = 1700'
+    peaks = write(tmp_path, {"peaks.toml": f"[[card]]\n{card}"})
     file = workload(tmp_path, [CHAIN, "y[i] = v;"], size=32, n=4096)
     document = profile(file, f"--api={APIS[0]}", f"--peaks={peaks}")
     assert (document["model"]["subgroup_size"], document["model"]["sector_bytes"]) == (64, 64)

@@ -257,7 +257,9 @@ def test_beside_a_loose_uniform_that_is_right_or_refused_by_line(tmp_path):
 
 
 @pytest.mark.parametrize("last_set", [3, 40])
-def test_vulkan_binds_the_shaders_own_sets_as_far_as_the_device_has_them(all_apis, tmp_path, last_set):
+def test_vulkan_binds_the_shaders_own_sets_as_far_as_the_device_has_them(
+    all_apis, tmp_path, last_set
+):
     shader = f"""#version 450
         layout(local_size_x = 4) in;
         layout(set = 1, binding = 700) readonly buffer A {{ uint a[4]; }};

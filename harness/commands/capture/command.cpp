@@ -62,7 +62,7 @@ public:
         ->required();
     add(app_, "--frame", "N", "Which frame, from 1 (default: the first that dispatches)",
         [this](const std::string& text) {
-          options_.frame = evaluate_count({.text = text, .where = "--frame"}, {}, "it");
+          options_.frame = evaluate_count({.text = text, .where = {.file = "--frame"}}, {}, "it");
         });
     shared.add_force(app_);
     app_.footer(

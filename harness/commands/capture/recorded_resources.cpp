@@ -127,7 +127,7 @@ void RecordedResources::start_resource(std::size_t object, Stretch& stretch) {
   RecordedResource& resource = all.emplace_back();
   resource.declared = {
       .name = names.take(stretches_of(object).size() == 1 ? recorded.label : "", stretch.hint),
-      .where = recorded.title,
+      .where = {.file = recorded.title},
       .is_image = recorded.is_image};
   resource.initial = resource.latest = contents(object, stretch.range);
   if (recorded.is_image) {
@@ -186,7 +186,7 @@ void RecordedResources::catch_up(std::size_t object, Stretch& stretch) {
 
 RecordedResource& RecordedResources::add(const std::string& name, bool is_image, Bytes initial) {
   RecordedResource& resource = all.emplace_back();
-  resource.declared = {.name = names.take(name, ""), .where = name, .is_image = is_image};
+  resource.declared = {.name = names.take(name, ""), .where = {.file = name}, .is_image = is_image};
   if (!is_image) resource.declared.bytes = whole_literal(initial.size());
   resource.initial = std::move(initial);
   return resource;
