@@ -18,7 +18,7 @@ WORKLOADS = {
     "kernels/scan": "n=3001 ITEMS=4 GROUP=64 WINDOW=32 TRIES=0,64",
     "kernels/histogram": "n=3001 ITEMS=4 GROUP=64",
     "kernels/transpose": "width=40 height=70 ACROSS=8 DOWN=8",
-    "kernels/sort": "n=6200 THREADS=384 TRIES=0 MATCH=0,1",
+    "kernels/sort": "n=6200 THREADS=384 KEYS=16 WINDOW=2 TRIES=0 MATCH=0,1",
     "kernels/fft": "points=512 batch=3 SPLIT=0,1",
     "kernels/stencil": "width=37 height=9 GROUP=64",
     "kernels/nbody": "n=150 GROUP=64 BODIES=1",
