@@ -1,9 +1,10 @@
-"""Follows docs/tutorial.md as a reader would, from its own code blocks."""
+"""Follows the manual's worked examples as a reader would, from their own code blocks."""
 
+import json
 import re
 import subprocess
 
-from tool import PROGRAM, ROOT
+from tool import APIS, PROGRAM, ROOT, compare
 
 # A block whose paragraph ends in a file's name and a colon is that file's text, or an edit to it.
 BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -52,3 +53,21 @@ def test_the_tutorial_does_what_it_says(all_apis, tmp_path):
             (tmp_path / name).write_text(text)
     assert "push_constant" in (tmp_path / "blur.comp").read_text()
     assert "Vulkan" in (tmp_path / "blur.svg").read_text()
+
+
+def test_each_step_of_the_profiling_page_gets_the_finding_that_it_shows(tmp_path):
+    page = (ROOT / "docs/profile.md").read_text()
+    found = []
+    for name, language, text in BLOCK.findall(page):
+        if language == "diff":
+            edit(tmp_path / name, text)
+        elif name:
+            (tmp_path / name).write_text(text)
+        if name and (tmp_path / "turn.toml").exists():
+            run = compare(
+                "profile", tmp_path / "turn.toml", "--quick", "--json", f"--api={APIS[0]}"
+            )
+            findings = json.loads(run.out)["findings"]
+            found.append([(str(each["line"]), each["kind"]) for each in findings])
+    shown = re.findall(r"turn\.comp:(\d+): ([a-z-]+), factor", page)
+    assert found == [[shown[0]], [shown[1]], []]
