@@ -101,8 +101,8 @@ void InterpretedJob::run_dispatch(std::size_t position) {
     written.memory->set_unknown(written.reach(), true);
 }
 
-Interpretation InterpretedJob::run_once(interpreter::RacyReads& early, bool is_second_run) {
-  interpreter::RaceDetector races(early, is_second_run);
+Interpretation InterpretedJob::run_once(interpreter::RacyReads& racy_reads, bool is_second_run) {
+  interpreter::RaceDetector races(racy_reads, is_second_run);
   interpreter::Interpreter interpreter(variation_, {&races});
   if (trusts_samples_) interpreter.trust_samples();
   interpreter_ = &interpreter;
@@ -128,9 +128,9 @@ Interpretation InterpretedJob::run(const interpreter::Variation& variation,
   if (std::exchange(variation_, variation).subgroup_size != variation.subgroup_size)
     programs_.clear();
   schedule_ = &schedule;
-  interpreter::RacyReads early;
-  const Interpretation first = run_once(early, false);
-  return early.empty() ? first : run_once(early, true);
+  interpreter::RacyReads racy_reads;
+  const Interpretation first = run_once(racy_reads, false);
+  return racy_reads.empty() ? first : run_once(racy_reads, true);
 }
 
 }  // namespace cc

@@ -51,7 +51,7 @@ private:
   };
 
   const Lowered& lowered(const Dispatch& dispatch);
-  Interpretation run_once(interpreter::RacyReads& early, bool is_second_run);
+  Interpretation run_once(interpreter::RacyReads& racy_reads, bool is_second_run);
   void run_dispatch(std::size_t position);
 
   Backend backend_;

@@ -1,6 +1,7 @@
 // The list of commands. Each has a folder here, whose command.cpp declares its options and runs it.
-// To add one, make its folder, declare its function below and add it to `all_commands`. Then
-// describe it in packaging/compute-compare.1 and in the manual.
+// To add one, make its folder, declare its function below and add it to `all_commands` before
+// `run_command`, which must stay last. Then describe it in packaging/compute-compare.1 and in the
+// manual, and count it in tests/product/test_install.py.
 #pragma once
 
 #include "harness/cli/subcommand.hpp"

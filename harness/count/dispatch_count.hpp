@@ -35,8 +35,8 @@ struct DispatchCount {
 struct CountOptions {
   interpreter::MemoryGeometry geometry;
   bool counts_transactions = false;
-  std::size_t budget =
-      0;  ///< In the interpreter's additions. One workgroup runs whatever it costs.
+  /// In the units of Interpreter::cost. One workgroup runs whatever it costs.
+  std::size_t budget = 0;
 };
 
 /// The program must have been lowered for counting. Throws Unsupported if a workgroup takes too

@@ -6,7 +6,7 @@
 namespace cc {
 namespace {
 
-/// In the interpreter's additions. It is about a quarter of a second.
+/// In the units of Interpreter::cost. It is about a quarter of a second.
 constexpr std::size_t counting_budget = 200'000'000;
 
 std::variant<CountedWork, std::string> count_loaded(LoadedJob& loaded) {

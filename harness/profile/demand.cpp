@@ -30,7 +30,7 @@ Demand Demand::operator*(double factor) const {
 
 UnitTimes unit_times(const Demand& demand, const Filling& filling, const GpuModel& gpu) {
   const double lanes = gpu.geometry.subgroup_size / filling.processors;
-  const double passes = gpu.passes * filling.processors;
+  const double passes = gpu.l1_accesses * filling.processors;
   return {
       std::max({lanes * demand.instructions / gpu.instructions,
                 lanes * demand.fp64_instructions / gpu.fp64_instructions,

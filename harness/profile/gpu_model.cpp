@@ -40,7 +40,7 @@ GpuModel gpu_model_for(const PhysicalDevice& device) {
   model.cache_size_bytes = device.figure("cache").value_or(assumed_cache_mib) * 0x1p20;
   model.special_functions = units * model.clock_ghz * execution.at("special");
   model.texels = units * model.clock_ghz * execution.at("texels");
-  model.passes = units * model.clock_ghz * execution.at("passes");
+  model.l1_accesses = units * model.clock_ghz * execution.at("passes");
   return model;
 }
 

@@ -20,7 +20,8 @@ struct GpuModel {
   double special_functions = 24 * 16 * 1.8;
   double texels = 24 * 4 * 1.8;
   double matrix_flops = 24 * 1024 * 1.8;
-  double passes = 24 * 1.8;  ///< Through shared memory's banks, or through a line of the L1 cache.
+  double l1_accesses =
+      24 * 1.8;  ///< Passes through shared memory's banks, or lookups of a cache line.
   double memory_bytes = 272;
   double cache_size_bytes = assumed_cache_mib * 0x1p20;
 

@@ -9,7 +9,7 @@
 namespace cc {
 namespace {
 
-/// In the interpreter's additions. It is a second or two.
+/// In the units of Interpreter::cost. It is a second or two.
 constexpr std::size_t profile_budget = 1'200'000'000;
 
 /// Adds up a pass's profile from those of its dispatches that were counted.
@@ -156,7 +156,7 @@ private:
     record({.diagnostic = {.kind = "small-grid",
                            .location = location,
                            .message = fmt::format("The dispatch has {} workgroup{}, so {} of the "
-                                                  "GPU's {} units have nothing to do.",
+                                                  "GPU's {} compute units have nothing to do.",
                                                   workgroups, workgroups == 1 ? "" : "s",
                                                   gpu_.processors - workgroups, gpu_.processors),
                            .fix = "Spread the work over more workgroups, as by giving each "

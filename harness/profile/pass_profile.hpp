@@ -39,7 +39,7 @@ inline constexpr double major_share = 0.1;
 struct PassProfile {
   std::string label;
   std::string shader;
-  std::string why_uncounted;  ///< If it is not empty, the rest is.
+  std::string why_uncounted;  ///< If it is set, the fields below are not.
   CountedWork work;
   GpuUnit bound = GpuUnit::arithmetic;
   double estimated_time = 0;  ///< By the model, in nanoseconds, as the next is.

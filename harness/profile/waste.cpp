@@ -267,8 +267,8 @@ private:
                                        array.name, array.scalars),
                 .fix = "Index it only by constants or by the counter of a short loop with constant "
                        "bounds. Or compute the value where it is needed, or use shared memory."},
-           .factor = std::max(1.0, gpu_.instructions / gpu_.geometry.subgroup_size / gpu_.passes *
-                                       all.cache_lines / all.instructions),
+           .factor = std::max(1.0, gpu_.instructions / gpu_.geometry.subgroup_size /
+                                       gpu_.l1_accesses * all.cache_lines / all.instructions),
            .saving = all});
     }
   }

@@ -54,8 +54,8 @@ bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipp
   const std::optional<Stop> stop = group_->run(group, limit);
   const PoisonTracker& tracker = group_->tracker;
   cost_ += group_->cost - before;
-  muted_groups_ += tracker.is_muted ? 1 : 0;
-  has_muted_ = has_muted_ || tracker.is_muted;
+  muted_groups_ += tracker.depends_on_unknown_data ? 1 : 0;
+  has_muted_ = has_muted_ || tracker.depends_on_unknown_data;
   has_read_unknown_ = has_read_unknown_ || group_->has_read_unknown;
   most_loop_iterations_ =
       std::max<std::size_t>(most_loop_iterations_, group_->most_loop_iterations);
@@ -63,8 +63,8 @@ bool Interpreter::run_group(std::size_t group, std::size_t limit, bool has_skipp
 
   const Program& program = group_->program();
   const SourceLocation& place = program.places[stop->line];
-  if (stop->iterations < endless_iterations || tracker.is_muted || tracker.is_derailed ||
-      (has_skipped && program.may_wait)) {
+  if (stop->iterations < endless_iterations || tracker.depends_on_unknown_data ||
+      tracker.branched_on_fault || (has_skipped && program.may_wait)) {
     given_up_ = place;
     return false;
   }

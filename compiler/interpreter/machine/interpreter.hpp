@@ -32,7 +32,7 @@ public:
   /// Unless every workgroup ran, what the dispatch may write becomes unknown.
   void end_dispatch(bool every_group_ran);
 
-  /// So far, in additions.
+  /// The work done so far. Costs and budgets are counted in additions: one in one lane costs 1.
   std::size_t cost() const { return cost_; }
   const std::vector<Finding>& findings() const { return findings_.list; }
   const std::set<SourceLocation>& overreads() const { return findings_.overreads; }

@@ -27,7 +27,7 @@ std::string consequence(const ValueUse& use, const std::string& where) {
 std::string gap_text(const ConflictingAccess& conflict, bool is_shared) {
   switch (conflict.gap) {
     case ConflictingAccess::Gap::other_group:
-      return "in another workgroup, and nothing orders workgroups";
+      return "in another workgroup, with nothing to order the two";
     case ConflictingAccess::Gap::no_memory_barrier:
       return "with only a barrier() between them, which orders shared memory alone";
     default: return is_shared ? "with no barrier between them" : "with nothing to order them";
@@ -70,7 +70,7 @@ void PoisonTracker::begin_group(std::size_t dispatch, const Size3& groups, std::
     latest_[entry.event.site] = 0;
   entries_.resize(reported_poison + 1);
   counted_.clear();
-  is_muted = is_derailed = has_diverged = false;
+  depends_on_unknown_data = branched_on_fault = has_diverged = false;
 }
 
 Poison PoisonTracker::add(const Entry& entry) {
@@ -120,7 +120,7 @@ Size3 PoisonTracker::invocation(std::size_t group, Lane lane) const {
 
 void PoisonTracker::report(Poison poison, Lane lane, const ValueUse& use) {
   poison = this->use(poison, use.line, lane);
-  if (poison <= reported_poison || is_muted) return;
+  if (poison <= reported_poison || depends_on_unknown_data) return;
   const Entry entry = entries_[poison];
   if (entry.parts[0] != 0) {
     for (const Poison part : entry.parts) report(part, lane, use);
@@ -144,8 +144,9 @@ std::size_t PoisonTracker::finding_for(const Event& event, Lane lane, const Valu
   // Races on one variable are one fault if they have a line in common.
   if (finding.other) keys.push_back(key_of(*finding.other, finding.variable, ""));
   // One barrier that is missing leaves every shared variable of its stretch of code unordered.
-  if (event.stretch)
-    keys.push_back(fmt::format("{} after {}", program_->shader->source.name, *event.stretch));
+  if (event.preceding_barrier)
+    keys.push_back(
+        fmt::format("{} after {}", program_->shader->source.name, *event.preceding_barrier));
   std::size_t index = findings_->list.size();
   for (const std::string& key : keys) {
     if (findings_->by_key.contains(key)) index = std::min(index, findings_->by_key.at(key));
@@ -175,7 +176,7 @@ Finding PoisonTracker::describe_event(const Event& event, Lane lane, const Value
   if (site.key.empty()) finding.key = key_of(place, site.variable, site.fix);
   if (site.is_resource) finding.index = event.values[0];
   if (const auto& conflict = event.conflict) {
-    const bool is_shared = event.stretch.has_value();
+    const bool is_shared = event.preceding_barrier.has_value();
     finding.other = program_->places[conflict->line];
     finding.description +=
         fmt::format(" on {}, and invocation {} {} it on {}, {}", name_from(place, place),

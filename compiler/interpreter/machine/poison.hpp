@@ -38,8 +38,8 @@ struct Event {
   Lane lane = 0;
   std::array<Word, 5> values = {};
   std::optional<ConflictingAccess> conflict;
-  /// Of a race in shared memory: the line of the barrier before it, or 0.
-  std::optional<SourceLineId> stretch;
+  /// Only a race in shared memory has this. It is the line of the last barrier, or 0.
+  std::optional<SourceLineId> preceding_barrier;
   SourceLineId line = 0;
 };
 
@@ -79,20 +79,19 @@ public:
   void report(const Event& event) { report(raise(event), event.lane, {}); }
 
   void note_overread(SourceLineId line) {
-    if (!is_muted) findings_->overreads.insert(program_->places[line]);
+    if (!depends_on_unknown_data) findings_->overreads.insert(program_->places[line]);
   }
 
   void note_caution(SourceLineId line, const std::function<std::string()>& describe) {
     if (const SourceLocation& place = program_->places[line];
-        !is_muted && !findings_->cautions.contains(place))
+        !depends_on_unknown_data && !findings_->cautions.contains(place))
       findings_->cautions[place] = describe();
   }
 
-  /// The workgroup has gone a way that it might not on real data, so nothing more is reported of
-  /// it.
-  bool is_muted = false;
-  /// It has gone a way that a reported fault chose, so its barriers prove nothing.
-  bool is_derailed = false;
+  /// The workgroup has branched on a value that sampling left unknown, so nothing more is reported.
+  bool depends_on_unknown_data = false;
+  /// It has branched on a fault that was reported, so a divergent barrier is no new finding.
+  bool branched_on_fault = false;
   /// It passed a barrier without some of its invocations.
   bool has_diverged = false;
 

@@ -174,10 +174,10 @@ void Workgroup::branch(std::uint32_t from) {
     const ValueUse use{.way = ValueUse::Way::branch, .line = block.line};
     for (const Lane lane : lanes_.list) {
       const Poison taint = poison(selector, lane);
-      if (taint == unknown_poison) tracker.is_muted = true;
+      if (taint == unknown_poison) tracker.depends_on_unknown_data = true;
       if (taint == 0 || block.only_chooses) continue;
       tracker.report(taint, lane, use);
-      tracker.is_derailed = true;
+      tracker.branched_on_fault = true;
     }
   }
   const Word* values = row(selector);

@@ -5,7 +5,7 @@ namespace {
 
 constexpr std::size_t most_racy_reads = std::size_t{1} << 20U;
 
-std::uint64_t repeater_key(const Cell& cell, Lane lane) { return scramble(cell.name) + lane; }
+std::uint64_t writer_key(const Cell& cell, Lane lane) { return scramble(cell.name) + lane; }
 
 }  // namespace
 
@@ -15,7 +15,7 @@ void HappensBefore::begin_dispatch(std::size_t number, const Program& program) {
   subgroup_size_ = program.subgroup_size;
   groups_.clear();
   subgroup_barriers_.assign(program.lanes(), 0);
-  acquired_.resize(program.lanes());
+  last_acquire_.resize(program.lanes());
   released_.assign(program.lanes(), {});
 }
 
@@ -23,15 +23,15 @@ void HappensBefore::begin_group(std::size_t group) {
   group_start_ = tick();
   groups_.push_back({.start = group_start_, .group = group});
   barrier_line_ = 0;
-  std::ranges::fill(acquired_, 0);
-  if (!repeaters_.empty()) repeaters_ = std::unordered_set<std::uint64_t>();
+  std::ranges::fill(last_acquire_, 0);
+  if (!same_value_writers_.empty()) same_value_writers_ = std::unordered_set<std::uint64_t>();
 }
 
 void HappensBefore::barrier(SourceLineId line) {
-  barrier_ = tick();
+  barrier_tick_ = tick();
   barrier_line_ = line;
-  std::ranges::fill(acquired_, std::ranges::max(acquired_));
-  if (!repeaters_.empty()) repeaters_ = std::unordered_set<std::uint64_t>();
+  std::ranges::fill(last_acquire_, std::ranges::max(last_acquire_));
+  if (!same_value_writers_.empty()) same_value_writers_ = std::unordered_set<std::uint64_t>();
 }
 
 void HappensBefore::subgroup_barrier(std::span<const Lane> lanes) {
@@ -40,14 +40,14 @@ void HappensBefore::subgroup_barrier(std::span<const Lane> lanes) {
 }
 
 void HappensBefore::fence(bool covers_buffers) {
-  any_fence_ = tick();
-  if (covers_buffers) buffer_fence_ = any_fence_;
+  any_fence_tick_ = tick();
+  if (covers_buffers) buffer_fence_tick_ = any_fence_tick_;
 }
 
 void HappensBefore::release(Lane lane) {
-  if (buffer_fence_ > group_start_) groups_.back().released = buffer_fence_;
-  if (released_[lane].fence != any_fence_)
-    released_[lane] = {.fence = any_fence_, .handover = ++handovers_};
+  if (buffer_fence_tick_ > group_start_) groups_.back().released_tick = buffer_fence_tick_;
+  if (released_[lane].fence != any_fence_tick_)
+    released_[lane] = {.fence = any_fence_tick_, .handover = ++handovers_};
 }
 
 const HappensBefore::GroupRecord& HappensBefore::group_of(const AccessRecord& access) const {
@@ -59,22 +59,24 @@ bool HappensBefore::is_ordered(const Cell& cell, const AccessRecord& earlier, La
   if (earlier.tick < (cell.is_shared ? group_start_ : dispatch_start_)) return true;
   if (earlier.tick >= group_start_) {
     if (earlier.lane == lane) return true;
-    if (earlier.tick < barrier_ && (!needs_fence || cell.is_shared || earlier.tick < buffer_fence_))
+    if (earlier.tick < barrier_tick_ &&
+        (!needs_fence || cell.is_shared || earlier.tick < buffer_fence_tick_))
       return true;
     if (earlier.tick < subgroup_barriers_[lane] &&
         earlier.lane / subgroup_size_ == lane / subgroup_size_)
       return true;
     const Release& release = released_[earlier.lane];
-    return earlier.tick < release.fence && release.handover < acquired_[lane];
+    return earlier.tick < release.fence && release.handover < last_acquire_[lane];
   }
-  return acquired_[lane] != 0 && earlier.tick < group_of(earlier).released;
+  return last_acquire_[lane] != 0 && earlier.tick < group_of(earlier).released_tick;
 }
 
 void HappensBefore::remember(const Cell& cell, std::array<AccessRecord, 2>& list,
                              const AccessRecord& access) const {
   // What more accesses could race with is the better one to keep: one from an earlier workgroup,
   // and a plain one rather than an atomic one.
-  const std::uint32_t since = cell.is_shared ? std::max(group_start_, barrier_) : dispatch_start_;
+  const std::uint32_t since =
+      cell.is_shared ? std::max(group_start_, barrier_tick_) : dispatch_start_;
   const auto worth = [&](const AccessRecord& earlier) {
     if (earlier.tick < since) return 0;
     const bool outlasts =
@@ -88,8 +90,9 @@ void HappensBefore::remember(const Cell& cell, std::array<AccessRecord, 2>& list
 }
 
 ConflictingAccess HappensBefore::conflict(const AccessRecord& access) const {
-  ConflictingAccess::Gap gap = access.tick < barrier_ ? ConflictingAccess::Gap::no_memory_barrier
-                                                      : ConflictingAccess::Gap::no_barrier;
+  ConflictingAccess::Gap gap = access.tick < barrier_tick_
+                                   ? ConflictingAccess::Gap::no_memory_barrier
+                                   : ConflictingAccess::Gap::no_barrier;
   if (access.tick < group_start_) gap = ConflictingAccess::Gap::other_group;
   return {.group = group_of(access).group,
           .lane = access.lane,
@@ -107,7 +110,7 @@ std::optional<ConflictingAccess> HappensBefore::read(const Cell& cell, Lane lane
   for (const AccessRecord& write : cell.history->writes) {
     if (access_kind != AccessKind::plain && write.access_kind != AccessKind::plain) continue;
     if (is_ordered(cell, write, lane, write.access_kind == AccessKind::plain)) continue;
-    if (!repeaters_.contains(repeater_key(cell, lane))) return conflict(write);
+    if (!same_value_writers_.contains(writer_key(cell, lane))) return conflict(write);
   }
   if (access_kind != AccessKind::plain) return std::nullopt;
   const AccessRecord access{.tick = clock_, .line = line, .lane = lane, .access_kind = access_kind};
@@ -143,13 +146,13 @@ std::optional<ConflictingAccess> HappensBefore::write(const Cell& cell, Lane lan
         access_kind == AccessKind::atomic || write.access_kind == AccessKind::atomic;
     if (either_atomic && access_kind != AccessKind::plain && write.access_kind != AccessKind::plain)
       continue;
-    // The one that drew the last ticket may reset the counter.
-    if (write.access_kind == AccessKind::atomic && acquired_[lane] != 0 && !cell.is_shared)
+    // A lane that has acquired may overwrite what atomics wrote, as in resetting a counter.
+    if (write.access_kind == AccessKind::atomic && last_acquire_[lane] != 0 && !cell.is_shared)
       continue;
     if (!either_atomic && !changes && &write == writes.data()) {
       // Writing what another has written changes nothing, in whichever order they come.
-      if (write.tick >= group_start_) repeaters_.insert(repeater_key(cell, write.lane));
-      repeaters_.insert(repeater_key(cell, lane));
+      if (write.tick >= group_start_) same_value_writers_.insert(writer_key(cell, write.lane));
+      same_value_writers_.insert(writer_key(cell, lane));
       remember(cell, writes, access);
       return std::nullopt;
     }

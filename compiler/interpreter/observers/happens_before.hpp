@@ -4,10 +4,17 @@
 // This is a happens-before detector with shadow memory, like ThreadSanitizer's. It needs no vector
 // clocks, because a shader synchronises in only a few ways. One logical clock ticks at each
 // dispatch, workgroup, barrier and fence, and each access is stamped with the clock and its
-// invocation. An earlier access happens before the current one if it was in an earlier dispatch or
-// in the same invocation, if a barrier lies between them, or if it was released by a fence and an
-// atomic that the current invocation has since acquired. Each cell keeps only two reads and two
-// writes: the last, and the one before it that is most likely to race.
+// invocation. An earlier access happens before the current one in these cases:
+//
+// - It was in an earlier dispatch, or in the same invocation.
+// - It was in the same workgroup, and a barrier() lies between them. To read a write to a buffer or
+//   an image, a memory barrier must lie between them too.
+// - It was in the same subgroup, and a subgroup barrier lies between them.
+// - A fence and then an atomic have released it, and the current invocation has since acquired. Any
+//   acquire counts, whatever its address.
+//
+// Each cell keeps only two reads and two writes: the last, and the one before it that is most
+// likely to race.
 //
 // A read that races with an earlier write is known at once. A read that races with a later write is
 // not, and by then its value has been used. So the first run records such reads in RacyReads, and a
@@ -48,7 +55,6 @@ struct Cell {
 /// follow such a value to see whether it is used.
 using RacyReads = std::unordered_map<std::uint64_t, ConflictingAccess>;
 
-/// Its clock ticks at each barrier and fence, and at the start of each workgroup.
 class HappensBefore {
 public:
   /// The first run fills in `racy_reads`. The second treats each read that is in it as a race.
@@ -65,9 +71,9 @@ public:
   /// An atomic or volatile write, which hands over what a fence has finished to those that acquire
   /// after it.
   void release(Lane lane);
-  /// An atomic or volatile read.
-  void acquire(Lane lane) { acquired_[lane] = ++handovers_; }
-  SourceLineId last_barrier() const { return barrier_line_; }
+  /// A volatile read, or an atomic whose result is used.
+  void acquire(Lane lane) { last_acquire_[lane] = ++handovers_; }
+  SourceLineId last_barrier_line() const { return barrier_line_; }
 
   /// The write that this one races with, if any.
   std::optional<ConflictingAccess> read(const Cell& cell, Lane lane, SourceLineId line,
@@ -84,7 +90,7 @@ private:
 
   struct GroupRecord {
     std::uint32_t start = 0;
-    std::uint32_t released = 0;
+    std::uint32_t released_tick = 0;
     std::size_t group = 0;
   };
 
@@ -108,18 +114,21 @@ private:
   std::uint32_t subgroup_size_ = 1;
   std::uint32_t dispatch_start_ = 0;
   std::uint32_t group_start_ = 0;
-  std::uint32_t barrier_ = 0;
-  std::uint32_t any_fence_ = 0;
-  std::uint32_t buffer_fence_ = 0;
+  std::uint32_t barrier_tick_ = 0;
+  std::uint32_t any_fence_tick_ = 0;
+  std::uint32_t buffer_fence_tick_ = 0;
   SourceLineId barrier_line_ = 0;
   std::vector<GroupRecord> groups_;
-  std::size_t handovers_ = 0;  ///< Puts releases and acquisitions in order.
+  /// Numbers the releases and acquires in order, which the clock is too coarse for.
+  std::size_t handovers_ = 0;
   // By lane:
   std::vector<std::uint32_t> subgroup_barriers_;
-  std::vector<std::size_t> acquired_;
+  std::vector<std::size_t> last_acquire_;
   std::vector<Release> released_;
-  /// The cells and lanes of writes that repeated another's value since the last barrier.
-  std::unordered_set<std::uint64_t> repeaters_;
+  /// The cells and lanes of writes that have all stored one value since the last barrier. Each of
+  /// those
+  /// lanes may read the cell without a race.
+  std::unordered_set<std::uint64_t> same_value_writers_;
 };
 
 }  // namespace cc::interpreter

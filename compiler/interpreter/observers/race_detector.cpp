@@ -56,12 +56,13 @@ void RaceDetector::each_cell(Workgroup& group, const Access& access, const auto&
 }
 
 Event RaceDetector::race(const Access& access, const ConflictingAccess& conflict) const {
-  return {
-      .site = access.site.race_site,
-      .lane = access.lane,
-      .values = access.where,
-      .conflict = conflict,
-      .stretch = access.resource == nullptr ? std::optional(order_.last_barrier()) : std::nullopt};
+  return {.site = access.site.race_site,
+          .lane = access.lane,
+          .values = access.where,
+          .conflict = conflict,
+          .preceding_barrier = access.resource == nullptr
+                                   ? std::optional(order_.last_barrier_line())
+                                   : std::nullopt};
 }
 
 Poison RaceDetector::load(Workgroup& group, const Access& access) {

@@ -1,7 +1,7 @@
 // Finds data races on shared memory, buffers and images. It keeps shadow memory with the recent
 // accesses to each cell, and asks HappensBefore whether a new access is ordered after them. A racy
-// read poisons its result, and a racy write is reported at once. happens_before.hpp explains the
-// algorithm.
+// read poisons its result. A write that races with an earlier write is reported at once, unless
+// both store the same value. happens_before.hpp explains the algorithm.
 #pragma once
 
 #include "compiler/interpreter/machine/workgroup.hpp"

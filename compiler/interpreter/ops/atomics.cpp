@@ -189,13 +189,13 @@ void group_barrier(Builder& out) {
     PoisonTracker& tracker = group.tracker;
     for (Observer* observer : group.observers) observer->barrier(line);
     if (present.size() == all) return;
-    if (!tracker.is_derailed) {
+    if (!tracker.branched_on_fault) {
       for (Lane lane = 0; lane < static_cast<Lane>(all); ++lane) {
         if (!std::ranges::binary_search(present, lane))
           tracker.report({.site = site, .lane = lane, .values = {present.size()}});
       }
     }
-    tracker.is_derailed = tracker.has_diverged = true;
+    tracker.branched_on_fault = tracker.has_diverged = true;
   };
   out.emit({.run = run, .is_seen_by_others = true, .effort = {.instructions = 1, .barriers = 1}});
 }

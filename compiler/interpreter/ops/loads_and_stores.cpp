@@ -37,7 +37,7 @@ void store_own(Workgroup& group, const Operation& self, Slot first, const ValueU
   const Word* offsets = group.row(self.in[0]);
   for (const Lane lane : group.lanes().list) {
     const Poison taint = group.poison(self.in[0], lane);
-    if (taint == unknown_poison) group.tracker.is_muted = true;
+    if (taint == unknown_poison) group.tracker.depends_on_unknown_data = true;
     if (taint != 0) {
       const Site* site = group.tracker.site_of(taint);
       group.tracker.report(taint, lane,

@@ -56,7 +56,7 @@ void MemoryInstruction::write(Workgroup& group, Resource& resource, const Range&
                          .bytes = bytes,
                          .where = where,
                          .changes = changes && poison == 0});
-  const bool is_unknown = poison != 0 || group.tracker.is_muted;
+  const bool is_unknown = poison != 0 || group.tracker.depends_on_unknown_data;
   if (is_unknown || resource.bound.memory->has_unknown())
     resource.bound.memory->set_unknown(bytes, is_unknown);
   resource.bound.memory->log_store(bytes, !is_unknown);
@@ -84,7 +84,7 @@ bool MemoryInstruction::write_shared(Workgroup& group, std::size_t scalar, Lane 
 }
 
 Poison MemoryInstruction::settle_address(Workgroup& group, Poison poison, Lane lane) const {
-  group.tracker.is_muted |= poison == unknown_poison;
+  group.tracker.depends_on_unknown_data |= poison == unknown_poison;
   if (poison == unknown_poison) return poison;
   const Site* site = group.tracker.site_of(poison);
   const bool is_own = site != nullptr && site->kind == Kind::out_of_bounds &&

@@ -42,7 +42,7 @@ struct Site {
   std::string fix;
   bool is_resource = false;  ///< It is an index into a buffer or an image.
   PoisonExpiry expiry = PoisonExpiry::never;
-  double largest = 0;  ///< What a value that fades has gone past.
+  double largest = 0;  ///< The largest finite value, for a poison that comes of overflow.
 };
 
 enum class AccessKind : std::uint8_t { plain, by_volatile, atomic };
@@ -140,7 +140,7 @@ struct Program {
   bool may_wait = false;      ///< It reads what other workgroups post, by atomics or volatile.
   bool has_matrices = false;  ///< Cooperative ones.
   std::set<SourceLineId> subgroup_operations;
-  std::set<SourceLineId> subgroup_variables;  ///< The lines that read one.
+  std::set<SourceLineId> subgroup_variables;  ///< Lines that read one, or have a subgroup barrier.
 
   const Size3& local_size() const { return shader->interface.local_size; }
   std::size_t lanes() const {
