@@ -42,8 +42,9 @@ Workload open_workload(const Path& file, ShaderCache& shaders, const ShaderOptio
     }
     return workload;
   }
-  std::vector<std::string> names = {"devices", "init", "emit", "port",   "check",  "capture",
-                                    "inspect", "ab",   "tune", "doctor", "report", "diff"};
+  std::vector<std::string> names = {"devices", "init",    "emit",    "port", "check",
+                                    "capture", "profile", "inspect", "ab",   "tune",
+                                    "doctor",  "report",  "diff"};
   for (const Registration& registered : catalog) {
     Workload workload = open_workload(registered, shaders, given);
     if (workload.name == file) return workload;

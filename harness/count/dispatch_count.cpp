@@ -22,6 +22,29 @@ constexpr std::size_t workgroup_limit = std::size_t{1} << 30U;
 constexpr std::size_t flops_measure = 1;
 constexpr std::size_t bytes_measure = 2;
 
+bool is_loop(const interpreter::Block& block) { return block.loop_merge.has_value(); }
+
+/// A loop that has work in it, and whose work no sample reached. Other code that samples miss can
+/// add only a little to the total, but a loop can add any amount.
+std::optional<SourceLocation> unreached_loop(const interpreter::Program& program,
+                                             const Counts& counts) {
+  std::vector<bool> has_work(program.blocks.size());
+  for (const interpreter::Tally& tally : program.counting.tallies) {
+    if (tally.effort.flops > 0 || tally.access) has_work[tally.block] = true;
+  }
+  for (std::uint32_t header = 0; header < program.blocks.size(); ++header) {
+    bool is_working = false;
+    bool is_reached = false;
+    for (std::uint32_t block = header; block < program.blocks[header].loop_merge.value_or(0);
+         ++block) {
+      is_working = is_working || has_work[block];
+      is_reached = is_reached || (has_work[block] && counts.blocks[block].invocations > 0);
+    }
+    if (is_working && !is_reached) return program.places[program.blocks[header].line];
+  }
+  return std::nullopt;
+}
+
 class DispatchCounter {
 public:
   DispatchCounter(const interpreter::Program& program, const std::vector<interpreter::Bound>& bound,
@@ -42,10 +65,13 @@ public:
     if (has_edges) sample.separate_edges();
     while (samples_.size() < spread_samples && can_afford(1) && sample.split_largest()) {
     }
-    // Data can single out a few workgroups anywhere, so samples that agree do not settle it.
+    // A few workgroups anywhere may have other data or a far longer loop, so samples that agree do
+    // not
+    // settle it.
     const bool is_even = !program_.counting.workgroups_may_differ ||
                          (has_edges && sample.is_even() && samples_.size() >= spread_samples &&
-                          program_.counting.steering_bindings.empty());
+                          program_.counting.steering_bindings.empty() &&
+                          std::ranges::none_of(program_.blocks, is_loop));
     // Running all gives exact bytes, which is worth a part of the budget even for even work.
     if (can_afford((volume(grid_) - samples_.size()) * (is_even ? 16 : 1))) {
       count_the_rest(result);
@@ -188,6 +214,8 @@ private:
                                 .distinct = estimate_distinct(streams_[i], sample.boxes()),
                                 .by_workgroups = by_workgroups(result, i)});
     }
+    if (program_.counting.workgroups_may_differ)
+      result.unreached_loop = unreached_loop(program_, result.counts);
     const GridSample::Measures error = sample.error();
     result.error = std::max(error[flops_measure], error[bytes_measure]);
     // A few samples that agree prove little, if the shader can treat workgroups differently.

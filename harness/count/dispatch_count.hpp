@@ -27,6 +27,8 @@ struct DispatchCount {
   bool reads_own_writes = false;
   double error = 0;  ///< How far its operations or bytes may be out, as a share of them.
 
+  std::optional<SourceLocation> unreached_loop;  ///< Workgroups outside the sample might run it.
+
   /// By the name of the precision.
   Figures flops() const;
   double bytes() const;

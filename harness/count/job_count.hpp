@@ -15,6 +15,8 @@ struct CountedWork {
   double working_set = 0;
   double error = 0;  ///< How far the operations or the bytes may be out, as a share of them.
 
+  std::string caveat;  ///< A sentence, if the sample may have missed more than that.
+
   double all_flops() const;
 };
 

@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompiledShader, workload, shader, pass, targe
                                    assembly, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, kind, location, message, fix)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CountedWork, flops, bytes, working_set, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CountedWork, flops, bytes, working_set, error, caveat)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineProfile, location, flops, instructions, active_instructions,
                                    requests, transactions, shared_requests, bank_passes, texels,
                                    share)

@@ -79,6 +79,7 @@ void compare_with_peak(Row& row, const CountedWork& counted, const PhysicalDevic
   row.cost = CostSource::counted;
   row.flops_by_precision = counted.flops;
   if (counted.error >= 0.005) row.count_error = counted.error;
+  if (!counted.caveat.empty()) row.warnings.push_back(counted.caveat);
   Work work{.working_set = counted.working_set};
   if (counted.bytes > 0) work.bytes = counted.bytes;
   Cost cost;

@@ -182,7 +182,7 @@ private:
     return {
         .diagnostic = {.kind = "contention",
                        .message = fmt::format(
-                           "About {} atomic operations on one place in '{}' must run one after "
+                           "About {} atomic operations on one sector of '{}' must run one after "
                            "another. That is {} for each workgroup.",
                            with_commas(serial), operations.front()->site->variable, about(factor)),
                        .fix = "Accumulate in shared memory, and let one invocation of each "

@@ -50,6 +50,7 @@ def counted(folder, body, n=N, x=None, **top):
         ("vec4 w = vec4(v, a, a, v) * v; y[i] = w.x;", 1),
         ("float unused = sin(v) * v; y[i] = v + 1.0;", 1),
         ("y[i] = v * (sqrt(2.0) + 3.0);", 1),
+        ("vec3 w = normalize(vec3(v, float(i), float(i + 1u))); y[i] = max(w.x, max(w.y, w.z));", 9),
         ("y[i] = max(v * a, 0.1) + max(v * a, 0.2);", 2),
         ("for (int k = 0; k < 100; ++k) v = v * a + 1.0; y[i] = v;", 200),
         ("float s = v; for (int k = 0; k < 100; ++k) s = s * s * 1e-3 + sqrt(v); y[i] = s;", 301),
@@ -102,6 +103,14 @@ def test_a_sample_of_uneven_work_is_scaled_up(tmp_path, trips):
     assert error < 0.15
     assert row["flops"] == pytest.approx(2 * trips.sum(), rel=max(0.03, 1.5 * error))
     assert row["bytes"] == pytest.approx(8 * LARGE, rel=0.03)
+
+
+def test_a_loop_that_the_sample_missed_is_never_passed_over_in_silence(tmp_path):
+    loop = "for (int k = 0; k < 9000; ++k) v = v * scale + 1.0;"
+    body = f"if (gl_WorkGroupID.x == 31337u) {loop} y[i] = v * v;"
+    row = counted(tmp_path, body, n=LARGE)
+    assert row["flops"] == pytest.approx(LARGE)
+    assert "none of them ran the loop at" in " ".join(row["warnings"])
 
 
 def test_an_indirect_dispatch_is_counted_at_the_size_that_a_pass_gave_it(tmp_path):

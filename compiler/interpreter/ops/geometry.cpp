@@ -14,7 +14,8 @@ ScalarFunction division(const char* description, const char* fix) {
   return {.compute = core_function(SpvOpFDiv)->compute,
           .rules = {{each_lane([](double, double b) { return b == 0; }), description, fix,
                      PoisonExpiry::when_tested}},
-          .error = core_function(SpvOpFDiv)->error};
+          .error = core_function(SpvOpFDiv)->error,
+          .effort = core_function(SpvOpFDiv)->effort};
 }
 
 /// By column.

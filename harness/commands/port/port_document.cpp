@@ -178,6 +178,9 @@ void add_host_needs(Document& document, const HostNeeds& needs) {
            fmt::format("push constants: offset 0, size {}", layout.push_constant_bytes), "", ""});
   }
   document.table(layouts);
+  document.text(
+      "These are for the shaders as they are now. A patch from 'compare emit' can change them, so "
+      "run 'compare port' again after applying one.");
   document.heading("Usage flags, for these passes and their uploads");
   Table usages{.header = {"resource", "kind", "usage"}};
   for (const ResourceUsage& usage : needs.usages)

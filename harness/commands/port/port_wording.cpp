@@ -92,7 +92,7 @@ std::string barrier_advice(const BarrierReview& review) {
   using opengl::constant_names;
   std::string text = fmt::format("the program has {}.", constant_names(review.given));
   if (!review.is_judged)
-    text += " What comes before the frame is not known, so that is not judged.";
+    text += "  Whether it also serves work from before the frame is not judged.";
   for (const MissingBarrier& missing : review.missing)
     text += fmt::format(" {} is missing: the pass uses '{}', which {} writes.",
                         constant_names({missing.bit}), missing.resource, missing.writer->label);

@@ -145,8 +145,8 @@ private:
                  return token.text.starts_with("local_size_");
                });
              }),
-             fmt::format("A workgroup of {}x{}x{} is over the 128 invocations, 64 deep, that "
-                         "Vulkan guarantees.",
+             fmt::format("A workgroup of {}x{}x{} is over what Vulkan guarantees: 128 invocations "
+                         "in all, and 64 along z.",
                          x, y, z));
     if (interface.shared_bytes > guaranteed.shared_bytes)
       report("limit", first([](glsl::Tokens statement) { return statement.front() == "shared"; }),

@@ -75,6 +75,7 @@ void add_limits(Document& document, const ProfileStudy& study) {
       notes.push_back(
           fmt::format("The counts of {} come from a sample, and are good to about +-{:.0f}%.",
                       pass.label, std::ceil(100 * pass.work.error)));
+    if (!pass.work.caveat.empty()) notes.push_back(pass.work.caveat);
     const Figures& code = pass.code;
     table.lines.push_back({pass_name(pass), brief_count(pass.work.all_flops()),
                            brief_count(pass.work.bytes), name_of(pass.bound),
@@ -97,14 +98,19 @@ void add_findings(Document& document, const ProfileStudy& study) {
     const std::string start =
         fmt::format("{}: {}{}, factor {:.3g}, {} of {}.", diagnostic.location, diagnostic.kind,
                     each.is_minor() ? " (minor)" : "", factor, percent(share), each.pass->label);
-    if (!each.is_minor()) {
+    if (!each.is_minor() && gain < 1.05) {
+      document.item(
+          fmt::format("{} {} Fixing it gains time only once the other findings are fixed.", start,
+                      diagnostic.sentences()));
+    } else if (!each.is_minor()) {
       document.item(
           fmt::format("{} {} That alone should make the pass about {:.{}f} times as fast.", start,
                       diagnostic.sentences(), gain, gain < 10 ? 1 : 0));
     } else if (minor_shown++ < most_minor_findings) {
       // Unrolled code repeats one fault on many lines.
       const bool is_new = explained.insert(diagnostic.fix).second;
-      document.item(is_new ? fmt::format("{} {}", start, diagnostic.sentences()) : start);
+      document.item(is_new ? fmt::format("{} {}", start, diagnostic.sentences())
+                           : start + " The advice is as above.");
     }
   }
   if (minor > most_minor_findings)

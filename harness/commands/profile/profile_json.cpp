@@ -48,6 +48,7 @@ Json pass_json(const ProfileStudy& study, const PassProfile& pass) {
                {"bound", name_of(pass.bound)},
                {"estimated_time", pass.estimated_time},
                {"time_at_peak", pass.time_at_peak}});
+  if (!pass.work.caveat.empty()) json["count_caveat"] = pass.work.caveat;
   for (const auto& [name, value] : pass.code) json[name] = value;
   for (const LineProfile& line : pass.lines) json["lines"].push_back(line_json(line));
   return json;
