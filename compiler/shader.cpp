@@ -100,10 +100,13 @@ Spirv restore_formats(const Spirv& spirv, const std::map<std::string, std::strin
   return with_image_formats(inlined, formats);
 }
 
-Compiled from_glsl(const ShaderRequest& request, Source& source) {
+Compiled from_glsl(const ShaderRequest& request, Shader& shader) {
+  Source& source = shader.source;
   const bool variable = fix_group_size(source, request.local_size.value_or(Size3{64, 1, 1}));
-  if (request.local_size && !variable)
-    throw Error("`local_size` is only for a shader with local_size_variable");
+  shader.lacks_local_size =
+      add_missing_group_size(source, request.local_size.value_or(Size3{1, 1, 1}));
+  if (request.local_size && !variable && !shader.lacks_local_size)
+    throw Error("`local_size` is only for a shader that declares no size, or local_size_variable");
   if (request.fold) apply_fold(source, *request.fold);
   Compiled compiled = compile_glsl(source);
   compiled.spirv = with_matching_image_arguments(
@@ -157,7 +160,7 @@ Shader build(const ShaderRequest& request) {
   if (is_spirv_file(first)) {
     compiled = {.flavour = Flavour::vulkan, .spirv = read_spirv(first)};
   } else {
-    compiled = hlsl ? from_hlsl(request, shader.source) : from_glsl(request, shader.source);
+    compiled = hlsl ? from_hlsl(request, shader.source) : from_glsl(request, shader);
   }
   fix_module(compiled, shader.source);
   const Spirv specialised = with_array_lengths(
@@ -175,6 +178,9 @@ Shader build(const ShaderRequest& request) {
   shader.interface.size_constants = find_size_constants(Module(compiled.spirv));
   shader.spirv =
       rebind(specialised, [](std::uint32_t slot) { return Descriptor{.binding = slot}; });
+  if (Spirv stripped = strip_non_semantic_info(shader.spirv);
+      stripped.size() != shader.spirv.size())
+    shader.spirv_with_printf = std::exchange(shader.spirv, std::move(stripped));
   validate(without_rectangles(shader.spirv));
   for (Binding& binding : shader.interface.bindings) {
     if (hlsl) refuse_unsized_hlsl_array(binding, shader.source);

@@ -11,4 +11,8 @@ namespace cc {
 /// size for every API. Returns whether the source had it.
 bool fix_group_size(Source& source, const Size3& size);
 
+/// Declares that size in a source that has none, as hosts do that put their own lines before a
+/// shader. Returns whether it did.
+bool add_missing_group_size(Source& source, const Size3& size);
+
 }  // namespace cc

@@ -198,6 +198,69 @@ Fixed built_in_overload(Source& source, const CompileError& error) {
   return Advice{};
 }
 
+Fixed shared_initialiser(Source& source, const CompileError& error) {
+  const auto drop_value = [&](Tokens tokens, TextEdits& edits) {
+    const Token* shared = find_near(
+        tokens, error.line, 8, [](Tokens line, std::size_t at) { return line[at] == "shared"; });
+    if (shared == nullptr) return;
+    const Tokens rest = tokens.subspan(shared - tokens.data());
+    for (const Tokens declarator : glsl::split_at_commas(rest.first(glsl::find(rest, {";"})))) {
+      if (const std::size_t value = glsl::find(declarator, {"="}); value != declarator.size())
+        edits.blank(declarator.subspan(value));
+    }
+  };
+  if (error.token != "shared" || !error.says("initializ") || !edit_units(source, drop_value))
+    return std::nullopt;
+  return Advice{.message =
+                    "A shared variable has an initialiser, which GLSL forbids. Some drivers accept "
+                    "it, and need not use it.",
+                .fix = "Drop it, and let one invocation set the variable before a barrier()."};
+}
+
+Fixed member_location(Source& source, const CompileError& error) {
+  const auto drop_locations = [&](Tokens tokens, TextEdits& edits) {
+    const Tokens line = glsl::on_lines(tokens, error.line, error.line);
+    for (std::size_t at = 0; at < line.size(); ++at) {
+      if (glsl::match_at(line, at, {"layout", "(", "location", "=", glsl::any_word, ")"}))
+        edits.blank(line.subspan(at, 6));
+    }
+  };
+  if (!error.says("location on block member") || !edit_units(source, drop_locations))
+    return std::nullopt;
+  return Advice{.message =
+                    "A member of a buffer or uniform block has a location, which GLSL forbids and "
+                    "only some drivers accept.",
+                .fix = "Drop it."};
+}
+
+/// The other copy may come from a macro, so this drops one that the line itself spells out.
+Fixed repeated_qualifier(Source& source, const CompileError& error) {
+  const auto drop_one = [&](Tokens tokens, TextEdits& edits) {
+    const auto is_repeated = [&](Tokens line, std::size_t at) {
+      constexpr std::array qualifiers = {"restrict", "coherent", "volatile", "readonly",
+                                         "writeonly"};
+      if (std::ranges::count(qualifiers, line[at].text) == 0) return false;
+      // The declaration's other words, with the macros among them expanded once.
+      std::size_t copies = 0;
+      for (const Token& word : line) {
+        const std::size_t macro = glsl::find(tokens, {"#", "define", word.text});
+        copies +=
+            macro == tokens.size()
+                ? (word == line[at].text ? 1 : 0)
+                : std::ranges::count(glsl::on_lines(tokens, tokens[macro].line, tokens[macro].line),
+                                     line[at].text, &Token::text);
+      }
+      return copies > 1;
+    };
+    if (const Token* token = find_near(tokens, error.line, 1, is_repeated))
+      edits.replace(*token, "");
+  };
+  if (!error.says("replicated qualifiers") || !edit_units(source, drop_one)) return std::nullopt;
+  return Advice{
+      .message = "A declaration has one memory qualifier twice, which only some drivers accept.",
+      .fix = "Drop one of them."};
+}
+
 Fixed formatless_load(Source& source, const CompileError& error) {
   if (!error.says("without a format layout qualifier") ||
       !source.extensions.insert(formatless_loads).second)
@@ -251,7 +314,8 @@ bool fix_leniency(Source& source, const std::string& log, std::vector<Diagnostic
   const CompileError error{
       .line = std::stoul(parts[1]), .token = parts[2], .text = parts.str(2) + " " + parts.str(3)};
   for (const auto fix : {variable_constant, parameter_format, argument_format, own_overload,
-                         built_in_overload, formatless_load, later_version, nvidia_branch}) {
+                         built_in_overload, shared_initialiser, member_location, repeated_qualifier,
+                         formatless_load, later_version, nvidia_branch}) {
     const Fixed advice = fix(source, error);
     if (!advice) continue;
     if (!advice->message.empty())

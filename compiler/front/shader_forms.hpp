@@ -14,7 +14,9 @@ struct Shader {
   Source source;  ///< Without units if it came as SPIR-V.
   Flavour flavour = Flavour::opengl;
   Spirv spirv;  ///< Specialised, each resource at its slot in set 0; Vulkan's, but for rectangles.
+  Spirv spirv_with_printf;  ///< The same with its calls of debugPrintfEXT. Empty if it has none.
   Interface interface;
+  bool lacks_local_size = false;  ///< Its source declares none, so the host is expected to.
   std::string entry_point;
   std::vector<Diagnostic> leniencies;
   Seconds compile_time{};

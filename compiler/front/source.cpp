@@ -89,9 +89,16 @@ bool is_version(glsl::Tokens words) {
            (words[2] == "core" || words[2] == "compatibility" || words[2] == "es")));
 }
 
-bool is_include(glsl::Tokens words) {
-  return words.size() > 3 && words[0] == "include" && (words[1] == "\"" || words[1] == "<") &&
-         (words.back() == "\"" || words.back() == ">");
+/// The file that the line includes. Engines also write `#pragma include`, end the line with a
+/// semicolon, or leave out the quotes.
+std::optional<std::string> included_name(const std::string& line, glsl::Tokens words) {
+  if (glsl::match_at(words, 0, {"pragma", "include"})) words = words.subspan(1);
+  if (!words.empty() && words.back() == ";") words = words.first(words.size() - 1);
+  if (words.size() < 2 || words[0] != "include") return std::nullopt;
+  if (words[1] != "\"" && words[1] != "<")
+    return line.substr(words[1].at, words.back().end() - words[1].at);
+  if (words.size() < 4 || (words.back() != "\"" && words.back() != ">")) return std::nullopt;
+  return line.substr(words[1].end(), words.back().at - words[1].end());
 }
 
 /// We expand includes and number lines ourselves, so no compiler needs to see these.
@@ -148,8 +155,8 @@ private:
         unit_.es = words.back() == "es";
       }
       emit("", where);
-    } else if (is_include(words)) {
-      include_file(line.substr(words[1].end(), words.back().at - words[1].end()), where);
+    } else if (const auto name = included_name(line, words)) {
+      include_file(*name, where);
     } else if (is_pragma_once(line)) {
       emit("#define " + once_guard(), where);
     } else {

@@ -194,6 +194,10 @@ private:
           "{} workgroups branch on data that a fault or a skipped pass left unknown, and were not "
           "checked after that branch.",
           with_commas(static_cast<double>(outcome.muted_groups)));
+    if (report_.printed.empty()) report_.printed = outcome.printed;
+    if (report_.printed.size() == interpreter::most_printed)
+      note("Only the first {} messages of debugPrintfEXT are shown.",
+           with_commas(interpreter::most_printed));
     for (const std::string& reason : outcome.skipped) note("{}", reason);
     for (const auto& [place, description] : outcome.cautions) {
       if (cautioned_.insert(place).second)

@@ -27,6 +27,7 @@ struct CheckReport {
   std::vector<WorkloadFinding> findings;
   /// Lines that have no fault, but may give other results on another GPU.
   std::vector<Diagnostic> cautions;
+  std::vector<std::string> printed;  ///< By debugPrintfEXT, in the first run that printed anything.
   std::vector<std::string> notes;    ///< What was skipped or shrunk, and what the outputs showed.
   bool is_complete = true;           ///< Every invocation that was asked for was run and judged.
   bool has_run = false;              ///< Some were.

@@ -14,6 +14,7 @@ public:
   void write(ByteView contents) override {
     parallel_copy(contents, memory.bytes().data());
     memory.set_unknown({.count = memory.bytes().size()}, false);
+    memory.set_unwritten({.count = memory.bytes().size()}, false);
   }
 
   void read(ByteSpan contents) override {
@@ -53,6 +54,11 @@ void carry_out(const Copy& copy) {
     parallel_copy(from.memory.bytes().subspan(source.first, source.count),
                   &to.memory.bytes()[target.first]);
     to.memory.set_unknown(target, from.memory.is_any_unknown(source));
+    to.memory.set_unwritten(target, false);
+    for (std::size_t byte = 0; from.memory.has_unwritten() && byte < source.count; ++byte) {
+      if (from.memory.is_any_unwritten({.first = source.first + byte, .count = 1}))
+        to.memory.set_unwritten({.first = target.first + byte, .count = 1}, true);
+    }
   }
 }
 
@@ -62,6 +68,7 @@ void carry_out(const Clear& clear) {
     for (std::size_t at = range.first; at < range.end(); at += clear.pattern.size())
       std::memcpy(&target.memory.bytes()[at], clear.pattern.data(), clear.pattern.size());
     target.memory.set_unknown(range, false);
+    target.memory.set_unwritten(range, false);
   }
 }
 
@@ -71,7 +78,9 @@ void carry_out(const Mipmaps& mipmaps) {
   const std::size_t first = image.level_bytes(0);
   const bool is_unknown = storage.memory.is_any_unknown({.count = first});
   if (!is_unknown) interpreter::make_mipmaps(image, storage.memory);
-  storage.memory.set_unknown({.first = first, .count = image.size_bytes() - first}, is_unknown);
+  const Range made{.first = first, .count = image.size_bytes() - first};
+  storage.memory.set_unknown(made, is_unknown);
+  storage.memory.set_unwritten(made, false);
 }
 
 class HostSequence final : public Sequence {

@@ -108,6 +108,11 @@ Interpretation InterpretedJob::run_once(interpreter::RacyReads& racy_reads, bool
   interpreter_ = &interpreter;
   outcome_ = {};
   loaded_.restore();
+  for (const Resource& resource : loaded_.job().resources) {
+    Storage* storage =
+        resource.declared.fill == Fill::undefined ? loaded_.own_storage(resource) : nullptr;
+    if (storage != nullptr) memory_of(*storage).set_unwritten({.count = resource.size_bytes}, true);
+  }
   for (std::size_t position = 0; position < loaded_.command_count() && !outcome_.is_stopped;
        ++position)
     loaded_.run({.first = position, .count = 1});
@@ -116,6 +121,7 @@ Interpretation InterpretedJob::run_once(interpreter::RacyReads& racy_reads, bool
   outcome_.findings = interpreter.findings();
   outcome_.overreads = interpreter.overreads();
   outcome_.cautions = interpreter.cautions();
+  outcome_.printed = interpreter.printed();
   outcome_.given_up = interpreter.given_up();
   outcome_.muted_groups = interpreter.muted_groups();
   outcome_.has_read_unknown = interpreter.has_read_unknown();

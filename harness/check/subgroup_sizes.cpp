@@ -59,6 +59,46 @@ public:
     }
   }
 
+  /// Nearly all code takes a one-dimensional workgroup to fill its subgroups in order, and all
+  /// drivers do. So only workgroups of several dimensions are tried in another order.
+  void try_other_lane_order(GroupSchedule& schedule) {
+    const auto is_flat = [&](const auto& use) {
+      const Plan& plan = job_.loaded().plan();
+      const Call& call = plan.calls[plan.commands[use.first].dispatch()->call];
+      return std::ranges::count(call.program->info().interface.local_size, 1U) >= 2;
+    };
+    if (finding_ || !usual_.findings.empty() || !has_comparable_outputs(usual_) ||
+        std::ranges::all_of(uses_, is_flat))
+      return;
+    const Interpretation run = job_.run(
+        {.subgroup_size = subgroup_sizes.front(), .lane_order = interpreter::LaneOrder::by_columns},
+        schedule);
+    if (!has_comparable_outputs(run)) return;
+    // Another order of lanes is another order of atomics too, which is no fault.
+    const OrderDependences follow_atomics = find_order_dependences(job_.loaded().job());
+    for (std::size_t i = 0; i < results_.size(); ++i) {
+      const Resource& resource = *results_[i];
+      const auto difference = find_difference(resource, outputs_[i], job_.loaded().read(resource));
+      if (follow_atomics.contains(resource.name) || !difference || difference->is_within(0x1p-8))
+        continue;
+      const std::size_t dispatch = last_writer(resource);
+      const SourceLocation& place = uses_before(dispatch).front();
+      usual_.findings.push_back(
+          {.kind = interpreter::Kind::lane_order,
+           .key = fmt::format("{}:{} lane order", place.file, place.line),
+           .place = place,
+           .variable = resource.name,
+           .description = fmt::format(
+               "The results depend on which invocations are neighbouring lanes of a subgroup, and "
+               "no API promises that they run along x. With lanes that run down the columns, {}.",
+               describe_with_values(resource, *difference, "its usual values")),
+           .fix = "Work out each invocation's position from gl_SubgroupID and "
+                  "gl_SubgroupInvocationID, or exchange the values through shared memory.",
+           .dispatch = dispatch});
+      return;
+    }
+  }
+
   void conclude() {
     if (!finding_) return;
     std::erase_if(usual_.findings, [&](const interpreter::Finding& finding) {
@@ -74,7 +114,7 @@ public:
   }
 
 private:
-  /// Where threads race, a run was cut short or a subgroup operation is at fault already, the
+  /// Where invocations race, a run was cut short or a subgroup operation is at fault already, the
   /// outputs say nothing more.
   bool has_comparable_outputs(const Interpretation& run) const {
     return !run.is_stopped && (!run.has_read_unknown || !run.findings.empty()) &&
@@ -86,14 +126,17 @@ private:
            });
   }
 
-  /// The line is in the last shader, up to that dispatch, which uses subgroups: the last use up to
-  /// the symptom, or else the first.
+  /// Those of the last shader, up to that dispatch, which uses subgroups.
+  const std::vector<SourceLocation>& uses_before(std::size_t dispatch) const {
+    const auto after = uses_.upper_bound(dispatch);
+    return (after == uses_.begin() ? after : std::prev(after))->second;
+  }
+
+  /// The line is the last use of subgroups up to the symptom, or else the first.
   void blame(std::uint32_t size, std::size_t dispatch, interpreter::Finding symptom) {
     sizes_.insert(size);
     if (finding_) return;
-    const auto after = uses_.upper_bound(dispatch);
-    const std::vector<SourceLocation>& uses =
-        (after == uses_.begin() ? after : std::prev(after))->second;
+    const std::vector<SourceLocation>& uses = uses_before(dispatch);
     SourceLocation place = uses.front();
     for (const SourceLocation& use : uses) {
       if (use.file == symptom.place.file && use.line <= symptom.place.line) place = use;
@@ -166,6 +209,7 @@ void compare_subgroup_sizes(InterpretedJob& job, GroupSchedule& schedule, Interp
         "The run with subgroups of {} had to be stopped, so no further size was tried.", size));
     break;
   }
+  comparison.try_other_lane_order(schedule);
   comparison.conclude();
 }
 

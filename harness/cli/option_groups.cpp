@@ -155,6 +155,11 @@ void OptionGroups::add_shader_options(CLI::App& app) {
       throw InputError("-I {}: there is no such folder", folder);
     options_.shader.include_dirs.emplace_back(folder);
   });
+  add(app, "--link", "FILE", "Link this GLSL file with every shader",
+      [this](const std::string& file) {
+        if (!is_file(file)) throw InputError("--link {}: there is no such file", file);
+        options_.shader.links.emplace_back(file);
+      });
   add(app, "--entry", "NAME", "The entry point of HLSL or SPIR-V (default: main, or the only one)",
       into(options_.shader.entry));
 }

@@ -60,6 +60,9 @@ void generate(const Resource& resource, Bytes& bytes) {
   } else if (resource.declared.fill == Fill::poison) {
     fill(bytes, cells,
          [](std::size_t, Scalar scalar) { return poison_bits >> (64U - scalar.bits); });
+  } else if (resource.declared.fill == Fill::undefined) {
+    // As a float it is small and valid in every format, so that leftovers compare equal.
+    std::ranges::fill(bytes, std::byte{0x3A});
   } else if (resource.declared.fill == Fill::random) {
     const std::uint64_t seed = std::stoull(stable_hash(resource.name), nullptr, 16);
     const std::uint64_t bound = resource.random_bound.value_or(std::max<std::size_t>(

@@ -55,7 +55,9 @@ public:
     return *slots_.at(storage_name(job_.final_names, resource.name)).storage;
   }
 
-  /// What the resource's own storage holds, whichever name swaps have given that.
+  /// The resource's own storage, whichever name swaps have given that. It is null in pageable
+  /// memory.
+  Storage* own_storage(const Resource& resource) { return slots_.at(resource.name).storage.get(); }
   Bytes read_storage(const Resource& resource);
   void write_storage(const Resource& resource, ByteView contents) {
     upload(slots_.at(resource.name), contents);

@@ -68,6 +68,7 @@ class Guesser {
 public:
   Guesser(const Shader& shader, const ResourceNames& names, Draft& draft)
       : interface_(shader.interface),
+        lacks_local_size_(shader.lacks_local_size),
         roles_(find_input_roles(shader)),
         grid_(guess_grid(interface_, roles_)),
         appends_(std::ranges::any_of(interface_.bindings, &Binding::order_matters)),
@@ -85,6 +86,7 @@ public:
                                ? "one workgroup, since the shader does not use its workgroup's ID"
                                : fmt::format("{} threads", fmt::join(grid_.threads, " x ")));
     std::ranges::for_each(interface_.size_constants, std::bind_front(&Guesser::size_group, this));
+    if (lacks_local_size_) guess_local_size();
     // Of several views of one buffer, the one that it is named after decides its contents.
     const std::vector<Binding>& all = interface_.bindings;
     std::vector<std::reference_wrapper<const Binding>> bindings(all.begin(), all.end());
@@ -100,6 +102,7 @@ public:
       }
     }
     pass_.shader = {spelling};
+    std::ranges::copy(options.links, std::back_inserter(pass_.shader));
     pass_.entry = options.entry;
     for (const auto& [name, text] : options.defines)
       pass_.defines[name] = {.value = {.text = text}, .is_text = true};
@@ -119,6 +122,15 @@ private:
     } else if (evaluate(value, {}) < evaluate(known->values.front(), {})) {
       known->values = {value};
     }
+  }
+
+  void guess_local_size() {
+    if (grid_.threads.empty()) return;
+    const bool is_line = grid_.threads.size() == 1;
+    pass_.local_size =
+        is_line ? std::vector{literal("64")} : std::vector{literal("8"), literal("8")};
+    assumptions_.push_back(fmt::format("workgroups of {}, since the shader declares no size",
+                                       is_line ? "64" : "8 x 8"));
   }
 
   /// A side that is left at 1 is one that the application sets.
@@ -263,6 +275,7 @@ private:
   }
 
   const Interface& interface_;
+  bool lacks_local_size_;
   InputRoles roles_;
   Grid grid_;
   bool appends_;

@@ -26,7 +26,7 @@ struct LoneShader {
 Guess guess_workload(const std::vector<LoneShader>& shaders, const ShaderOptions& options = {});
 
 inline ShaderRequest request_for(const Path& file, const ShaderOptions& options) {
-  return {.files = {file},
+  return {.files = options.linked({file}),
           .include_dirs = options.include_dirs,
           .defines = options.defines,
           .entry = options.entry};

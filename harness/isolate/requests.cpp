@@ -24,9 +24,11 @@ std::string exact_text(const Json& json) {
 Json shader_options_json(const ShaderOptions& options) {
   Json json = {{"defines", Json::object()},
                {"include_dirs", Json::array()},
+               {"links", Json::array()},
                {"entry", exact(options.entry)}};
   for (const auto& [name, text] : options.defines) json["defines"][name] = exact(text);
   for (const Path& folder : options.include_dirs) json["include_dirs"].push_back(exact(folder));
+  for (const Path& file : options.links) json["links"].push_back(exact(file));
   return json;
 }
 
@@ -36,6 +38,7 @@ ShaderOptions read_shader_options(const Json& json) {
     options.defines[define.key()] = exact_text(define.value());
   for (const Json& folder : json.at("include_dirs"))
     options.include_dirs.emplace_back(exact_text(folder));
+  for (const Json& file : json.at("links")) options.links.emplace_back(exact_text(file));
   return options;
 }
 

@@ -134,7 +134,7 @@ private:
   }
 
   std::size_t kernel(const Pass& pass, const Params& scope) {
-    ShaderRequest request{.files = pass.shader,
+    ShaderRequest request{.files = workload_.given.linked(pass.shader),
                           .include_dirs = workload_.search_path(),
                           .buffer_layout = pass.buffer_layout,
                           .entry = pass.entry.empty() ? workload_.given.entry : pass.entry};

@@ -35,6 +35,7 @@ std::string hash_workload(const Workload& workload) {
   std::string text = workload.text;
   std::erase(text, '\r');
   text += code_of(workload.passes, workload);
+  if (!workload.given.links.empty()) text += code_of(workload.given.links, workload);
   for (const Declaration& resource : workload.resources) {
     for (const Data* data : {&resource.init, &resource.expect}) {
       for (const Path& file : data->files) text += stable_hash(MappedFile(file).bytes());

@@ -30,8 +30,10 @@ struct OutputCheck {
   bool operator==(const OutputCheck&) const = default;
 };
 
-enum class Fill : std::uint8_t { zero, iota, random, poison };
-constexpr auto spellings(Fill) { return std::array{"zero", "iota", "random", "poison"}; }
+enum class Fill : std::uint8_t { zero, iota, random, poison, undefined };
+constexpr auto spellings(Fill) {
+  return std::array{"zero", "iota", "random", "poison", "undefined"};
+}
 
 /// An `init` or an `expect`: files, one for each level of an image, or else literal values.
 struct Data {
@@ -230,11 +232,15 @@ struct Growth {
   bool operator==(const Growth&) const = default;
 };
 
-/// What the command line says of every shader: -D, -I and --entry.
+/// What the command line says of every shader: -D, -I, --link and --entry.
 struct ShaderOptions {
   std::map<std::string, std::string> defines;
   std::vector<Path> include_dirs;
+  std::vector<Path> links;
   std::string entry;
+
+  /// A shader's own files, and then those of `links` that are not among them.
+  std::vector<Path> linked(std::vector<Path> files) const;
   bool operator==(const ShaderOptions&) const = default;
 };
 

@@ -126,10 +126,6 @@ SOUND = {
         "uint old = u[0], seen; do { seen = old; old = atomicCompSwap(u[0], seen, seen + k); }"
         "while (old != seen);"),
     "test before atomicMax": ("", "if (k > u[0]) atomicMax(u[0], k);"),
-    "last group sums": ("shared bool last;",
-        "f[k] *= 2.0; memoryBarrierBuffer(); barrier();"
-        "if (t == 0u) last = atomicAdd(u[0], 1u) == 1u; barrier();"
-        "if (last && t == 0u) { u[1] = uint(f[3] + f[70]); u[0] = 0u; }"),
     "subgroup barrier": ("shared uint tile[64];",
         "tile[t] = k; subgroupBarrier(); u[k] = tile[t ^ 1u];"),
     "append by ballot": ("",

@@ -50,7 +50,10 @@ def counted(folder, body, n=N, x=None, **top):
         ("vec4 w = vec4(v, a, a, v) * v; y[i] = w.x;", 1),
         ("float unused = sin(v) * v; y[i] = v + 1.0;", 1),
         ("y[i] = v * (sqrt(2.0) + 3.0);", 1),
-        ("vec3 w = normalize(vec3(v, float(i), float(i + 1u))); y[i] = max(w.x, max(w.y, w.z));", 9),
+        (
+            "vec3 w = normalize(vec3(v, float(i), float(i + 1u))); y[i] = max(w.x, max(w.y, w.z));",
+            9,
+        ),
         ("y[i] = max(v * a, 0.1) + max(v * a, 0.2);", 2),
         ("for (int k = 0; k < 100; ++k) v = v * a + 1.0; y[i] = v;", 200),
         ("float s = v; for (int k = 0; k < 100; ++k) s = s * s * 1e-3 + sqrt(v); y[i] = s;", 301),

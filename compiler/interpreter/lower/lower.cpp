@@ -126,10 +126,14 @@ Function read_function(const Module& module, Id id) {
 
 class Lowering {
 public:
-  Lowering(Program& program, bool robust) : out_(program, robust), module_(*program.module) {}
+  Lowering(Program& program, bool robust, Purpose purpose)
+      : out_(program, robust), module_(*program.module) {
+    out_.finds_faults = purpose == Purpose::run;
+  }
 
   void run() {
     out_.peeks = find_peeks(module_);
+    out_.non_uniform = find_non_uniform(module_);
     out_.program().blocks.emplace_back();
     Id entry = 0;
     for (const Instruction& instruction : module_.instructions()) {
@@ -184,9 +188,12 @@ private:
       return;
     }
     const bool is_library = instruction.op == SpvOpExtInst;
-    if (const std::string set = is_library ? module_.def(instruction[0]).text(0) : "";
-        is_library && set != "GLSL.std.450")
-      out_.unsupported("a function of " + set);
+    const std::string set = is_library ? module_.def(instruction[0]).text(0) : "";
+    if (set == "NonSemantic.DebugPrintf") {
+      debug_printf(out_, instruction);
+      return;
+    }
+    if (is_library && set != "GLSL.std.450") out_.unsupported("a function of " + set);
     if (const ScalarFunction* function =
             is_library ? library_function(instruction[1]) : core_function(instruction.op)) {
       apply_by_component(out_, *function, instruction, instruction.inputs());
@@ -309,8 +316,10 @@ private:
 Program lower(std::shared_ptr<const Shader> shader, std::uint32_t subgroup_size, bool robust,
               Purpose purpose) {
   Program program{.shader = std::move(shader), .subgroup_size = subgroup_size};
-  program.module = std::make_unique<const Module>(program.shader->spirv);
-  Lowering(program, robust).run();
+  const bool prints = purpose == Purpose::run && !program.shader->spirv_with_printf.empty();
+  program.module = std::make_unique<const Module>(prints ? program.shader->spirv_with_printf
+                                                         : program.shader->spirv);
+  Lowering(program, robust, purpose).run();
   if (purpose == Purpose::run) {
     defer_choices(program);
   } else {

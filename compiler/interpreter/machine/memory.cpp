@@ -20,6 +20,20 @@ void Memory::set_unknown(const Range& range, bool unknown) {
     std::fill_n(unknown_.begin() + static_cast<std::ptrdiff_t>(first), end - first, unknown);
 }
 
+bool Memory::is_any_unwritten(const Range& range) const {
+  if (!has_unwritten()) return false;
+  const auto end = unwritten_.begin() + static_cast<std::ptrdiff_t>(range.end());
+  return std::find(unwritten_.begin() + static_cast<std::ptrdiff_t>(range.first), end, true) != end;
+}
+
+void Memory::set_unwritten(const Range& range, bool unwritten) {
+  if (!unwritten && range.count == bytes_.size()) unwritten_.clear();
+  if (!unwritten && !has_unwritten()) return;
+  unwritten_.resize(bytes_.size());
+  std::fill_n(unwritten_.begin() + static_cast<std::ptrdiff_t>(range.first), range.count,
+              unwritten);
+}
+
 void Memory::log_store(const Range& range, bool is_known) {
   if (stored_.empty()) return;
   for (std::size_t byte = range.first; byte < range.end(); ++byte) {

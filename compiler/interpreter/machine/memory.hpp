@@ -1,5 +1,5 @@
 // The interpreter's buffers and images. Besides its bytes, a Memory knows which of them depend on
-// workgroups that sampling skipped.
+// workgroups that sampling skipped, and which have never been written.
 #pragma once
 
 #include "compiler/interpreter/program/program.hpp"
@@ -20,6 +20,12 @@ public:
   bool is_any_unknown(const Range& range) const;
   void set_unknown(const Range& range, bool unknown);
 
+  /// Bytes are unwritten from their allocation, under `init = "undefined"`, until something is
+  /// stored in them.
+  bool has_unwritten() const { return !unwritten_.empty(); }
+  bool is_any_unwritten(const Range& range) const;
+  void set_unwritten(const Range& range, bool unwritten);
+
   /// Starts to log the stores of one dispatch.
   void begin_store_log() { stored_.assign(divide_up(bytes_.size(), 64), 0); }
   void log_store(const Range& range, bool is_known);
@@ -29,6 +35,7 @@ public:
 private:
   Bytes bytes_;
   std::vector<bool> unknown_;          ///< By word; empty if none is.
+  std::vector<bool> unwritten_;        ///< By byte; empty if none is.
   std::vector<std::uint64_t> stored_;  ///< A bit for each byte; empty unless stores are logged.
 };
 

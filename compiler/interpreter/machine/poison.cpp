@@ -28,6 +28,9 @@ std::string gap_text(const ConflictingAccess& conflict, bool is_shared) {
   switch (conflict.gap) {
     case ConflictingAccess::Gap::other_group:
       return "in another workgroup, with nothing to order the two";
+    case ConflictingAccess::Gap::not_coherent:
+      return "in another workgroup. An atomic orders the two, but the resource is not coherent, so "
+             "a cache may keep the old value";
     case ConflictingAccess::Gap::no_memory_barrier:
       return "with only a barrier() between them, which orders shared memory alone";
     default: return is_shared ? "with no barrier between them" : "with nothing to order them";
@@ -35,13 +38,14 @@ std::string gap_text(const ConflictingAccess& conflict, bool is_shared) {
 }
 
 std::string race_fix(const ConflictingAccess& conflict, bool is_shared, bool same_line) {
+  if (conflict.gap == ConflictingAccess::Gap::not_coherent) return "Declare the resource coherent.";
   if (conflict.gap == ConflictingAccess::Gap::no_memory_barrier)
     return "Call memoryBarrierBuffer() or memoryBarrierImage() before that barrier(), and declare "
            "the resource coherent.";
   if (conflict.gap == ConflictingAccess::Gap::other_group)
     return "Give each invocation its own element, use an atomic operation, or write to a second "
-           "resource. To hand data over, call memoryBarrierBuffer() before the atomic that "
-           "signals.";
+           "resource. To hand data over, declare it coherent, and call memoryBarrierBuffer() "
+           "before the atomic that signals.";
   if (same_line && is_shared)
     return "Put a barrier() between the iterations of its loop, and between a read and the write "
            "that "

@@ -23,7 +23,7 @@ constexpr Poison unset_poison(std::uint32_t scalar) { return scalar | 1U << 31U;
 
 /// The other side of a race.
 struct ConflictingAccess {
-  enum class Gap : std::uint8_t { no_barrier, no_memory_barrier, other_group };
+  enum class Gap : std::uint8_t { no_barrier, no_memory_barrier, other_group, not_coherent };
 
   std::size_t group = 0;
   Lane lane = 0;
@@ -58,8 +58,11 @@ struct Findings {
   std::map<std::string, std::size_t> by_key;
   std::set<SourceLocation> overreads;  ///< Reads outside a buffer or shared memory, used or not.
   std::map<SourceLocation, std::string>
-      cautions;  ///< The first of each line, whether it is used or not.
+      cautions;                      ///< The first of each line, whether it is used or not.
+  std::vector<std::string> printed;  ///< By debugPrintfEXT, up to `most_printed` of them.
 };
+
+inline constexpr std::size_t most_printed = 1000;
 
 /// The poison of one workgroup at a time.
 class PoisonTracker {
@@ -86,6 +89,10 @@ public:
     if (const SourceLocation& place = program_->places[line];
         !depends_on_unknown_data && !findings_->cautions.contains(place))
       findings_->cautions[place] = describe();
+  }
+
+  void print(const std::function<std::string()>& text) {
+    if (findings_->printed.size() < most_printed) findings_->printed.push_back(text());
   }
 
   /// The workgroup has branched on a value that sampling left unknown, so nothing more is reported.

@@ -20,10 +20,15 @@ enum class Rounding : std::uint8_t { nearest, up, scattered, mirrored };
 /// The order of workgroups, and of invocations within one.
 enum class Interleaving : std::uint8_t { ascending, descending, scattered };
 
+/// Which invocations of a workgroup are neighbouring lanes: those along x, or those along its last
+/// axis.
+enum class LaneOrder : std::uint8_t { by_rows, by_columns };
+
 struct Variation {
   std::uint32_t subgroup_size = 32;
   Rounding rounding = Rounding::nearest;
   Interleaving interleaving = Interleaving::ascending;
+  LaneOrder lane_order = LaneOrder::by_rows;
 
   /// 1, -1, or 0 for `nearest`. Equal keys give equal directions, so that a value that is computed
   /// twice still equals itself.

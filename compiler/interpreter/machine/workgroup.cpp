@@ -19,14 +19,25 @@ Word mask_word(std::size_t word, std::size_t first, std::size_t end) {
   return bits;
 }
 
+std::vector<Size3> local_ids(const Program& program, LaneOrder order) {
+  const auto [x, y, z] = program.local_size();
+  std::vector<Size3> ids(program.lanes());
+  for (std::size_t lane = 0; lane < ids.size(); ++lane) {
+    ids[lane] = unflatten(lane, order == LaneOrder::by_rows ? Size3{x, y, z} : Size3{z, y, x});
+    if (order == LaneOrder::by_columns) std::ranges::reverse(ids[lane]);
+  }
+  return ids;
+}
+
 /// A component of a built-in variable that is the same in every workgroup.
 Word steady_built_in(const Program& program, std::uint32_t which, std::size_t part,
-                     std::size_t lane) {
+                     std::size_t lane, const Size3& id) {
+  const Size3& sides = program.local_size();
   const std::size_t size = program.subgroup_size;
   const std::size_t place = lane % size;
   switch (which) {
-    case SpvBuiltInLocalInvocationId: return unflatten(lane, program.local_size())[part];
-    case SpvBuiltInLocalInvocationIndex: return lane;
+    case SpvBuiltInLocalInvocationId: return id[part];
+    case SpvBuiltInLocalInvocationIndex: return id[0] + (sides[0] * (id[1] + (sides[1] * id[2])));
     case SpvBuiltInSubgroupSize: return size;
     case SpvBuiltInSubgroupLocalInvocationId: return place;
     case SpvBuiltInSubgroupId: return lane / size;
@@ -56,6 +67,7 @@ Workgroup::Workgroup(const Program& program, const Variation& variation, const O
       tracker(program, findings),
       program_(&program),
       width_(program.lanes()),
+      local_ids_(local_ids(program, variation.lane_order)),
       words_((program.slots + 1) * width_),
       poison_(words_.size()),
       has_poison_(program.slots),
@@ -65,7 +77,7 @@ Workgroup::Workgroup(const Program& program, const Variation& variation, const O
   for (const auto& [which, slots] : program.built_ins) {
     for (std::size_t part = 0; part < slots.size(); ++part) {
       for (std::size_t lane = 0; lane < width_; ++lane)
-        row(slots[part])[lane] = steady_built_in(program, which, part, lane);
+        row(slots[part])[lane] = steady_built_in(program, which, part, lane, local_ids_[lane]);
     }
   }
 }
@@ -81,15 +93,12 @@ void Workgroup::set_built_ins(std::size_t group) {
   const Size3 place = unflatten(group, groups_);
   const Size3& size = program_->local_size();
   for (const auto& [which, slots] : program_->built_ins) {
-    for (std::size_t axis = 0, run = 1; axis < std::min(slots.size(), size.size()); ++axis) {
+    for (std::size_t axis = 0; axis < std::min(slots.size(), size.size()); ++axis) {
       Word* values = row(slots[axis]);
       if (which == SpvBuiltInWorkgroupId) std::fill_n(values, width_, place[axis]);
       if (which == SpvBuiltInNumWorkgroups) std::fill_n(values, width_, groups_[axis]);
-      for (std::size_t lane = 0; which == SpvBuiltInGlobalInvocationId && lane < width_;) {
-        for (std::uint32_t local = 0; local < size[axis]; ++local, lane += run)
-          std::fill_n(values + lane, run, (place[axis] * size[axis]) + local);
-      }
-      run *= size[axis];
+      for (std::size_t lane = 0; which == SpvBuiltInGlobalInvocationId && lane < width_; ++lane)
+        values[lane] = (place[axis] * size[axis]) + local_ids_[lane][axis];
     }
   }
 }

@@ -92,6 +92,7 @@ private:
 
   const Program* program_;
   std::size_t width_;
+  std::vector<Size3> local_ids_;  ///< By lane.
   std::vector<Word> words_;
   std::vector<Poison> poison_;
   std::vector<std::uint8_t> has_poison_;  ///< By slot. If it is 0, the slot has no poison.

@@ -71,6 +71,20 @@ bool HappensBefore::is_ordered(const Cell& cell, const AccessRecord& earlier, La
   return last_acquire_[lane] != 0 && earlier.tick < group_of(earlier).released_tick;
 }
 
+bool HappensBefore::lacks_coherence(const Cell& cell, const AccessRecord& write,
+                                    const AccessRecord& later) const {
+  return !cell.is_shared && write.tick >= dispatch_start_ && write.tick < group_start_ &&
+         !(write.is_coherent && later.is_coherent);
+}
+
+AccessRecord HappensBefore::record(Lane lane, const AccessSite& site) const {
+  return AccessRecord{.tick = clock_,
+                      .line = site.line,
+                      .lane = lane,
+                      .access_kind = site.kind,
+                      .is_coherent = site.is_coherent};
+}
+
 void HappensBefore::remember(const Cell& cell, std::array<AccessRecord, 2>& list,
                              const AccessRecord& access) const {
   // What more accesses could race with is the better one to keep: one from an earlier workgroup,
@@ -101,19 +115,28 @@ ConflictingAccess HappensBefore::conflict(const AccessRecord& access) const {
           .gap = gap};
 }
 
+ConflictingAccess HappensBefore::incoherence(const AccessRecord& write) const {
+  ConflictingAccess other = conflict(write);
+  other.gap = ConflictingAccess::Gap::not_coherent;
+  return other;
+}
+
 std::uint64_t HappensBefore::racy_read_key(const Cell& cell, std::uint32_t tick) const {
   return scramble(scramble(cell.name) + (dispatch_ << 32U) + (tick - dispatch_start_));
 }
 
-std::optional<ConflictingAccess> HappensBefore::read(const Cell& cell, Lane lane, SourceLineId line,
-                                                     AccessKind access_kind) {
+std::optional<ConflictingAccess> HappensBefore::read(const Cell& cell, Lane lane,
+                                                     const AccessSite& site) {
+  const AccessKind access_kind = site.kind;
+  const AccessRecord access = record(lane, site);
   for (const AccessRecord& write : cell.history->writes) {
     if (access_kind != AccessKind::plain && write.access_kind != AccessKind::plain) continue;
-    if (is_ordered(cell, write, lane, write.access_kind == AccessKind::plain)) continue;
-    if (!same_value_writers_.contains(writer_key(cell, lane))) return conflict(write);
+    const bool is_later = is_ordered(cell, write, lane, write.access_kind == AccessKind::plain);
+    if (is_later && !lacks_coherence(cell, write, access)) continue;
+    if (!same_value_writers_.contains(writer_key(cell, lane)))
+      return is_later ? incoherence(write) : conflict(write);
   }
   if (access_kind != AccessKind::plain) return std::nullopt;
-  const AccessRecord access{.tick = clock_, .line = line, .lane = lane, .access_kind = access_kind};
   remember(cell, cell.history->reads, access);
   if (!is_second_run_) return std::nullopt;
   const auto racy_reads = racy_reads_->find(racy_read_key(cell, clock_));
@@ -135,13 +158,14 @@ void HappensBefore::note_racy_reads(const Cell& cell, const AccessRecord& write)
 }
 
 std::optional<ConflictingAccess> HappensBefore::write(const Cell& cell, Lane lane,
-                                                      SourceLineId line, AccessKind access_kind,
-                                                      bool changes) {
-  const AccessRecord access{.tick = clock_, .line = line, .lane = lane, .access_kind = access_kind};
+                                                      const AccessSite& site, bool changes) {
+  const AccessKind access_kind = site.kind;
+  const AccessRecord access = record(lane, site);
   std::array<AccessRecord, 2>& writes = cell.history->writes;
   std::optional<ConflictingAccess> other;
   for (const AccessRecord& write : writes) {
-    if (other || is_ordered(cell, write, lane, false)) continue;
+    const bool is_later = is_ordered(cell, write, lane, false);
+    if (other || (is_later && !lacks_coherence(cell, write, access))) continue;
     const bool either_atomic =
         access_kind == AccessKind::atomic || write.access_kind == AccessKind::atomic;
     if (either_atomic && access_kind != AccessKind::plain && write.access_kind != AccessKind::plain)
@@ -156,7 +180,7 @@ std::optional<ConflictingAccess> HappensBefore::write(const Cell& cell, Lane lan
       remember(cell, writes, access);
       return std::nullopt;
     }
-    if (changes || either_atomic) other = conflict(write);
+    if (changes || either_atomic) other = is_later ? incoherence(write) : conflict(write);
   }
   note_racy_reads(cell, access);
   remember(cell, writes, access);

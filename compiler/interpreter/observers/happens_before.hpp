@@ -11,7 +11,8 @@
 //   an image, a memory barrier must lie between them too.
 // - It was in the same subgroup, and a subgroup barrier lies between them.
 // - A fence and then an atomic have released it, and the current invocation has since acquired. Any
-//   acquire counts, whatever its address.
+// acquire counts, whatever its address. Between workgroups, a write and the later access must
+//   also both be coherent. In the Vulkan memory model, that makes the write available and visible.
 //
 // Each cell keeps only two reads and two writes: the last, and the one before it that is most
 // likely to race.
@@ -36,6 +37,7 @@ struct AccessRecord {
   SourceLineId line : 16;
   Lane lane : 11;
   AccessKind access_kind : 2;
+  bool is_coherent : 1;
 };
 
 /// What is remembered of one cell of memory: of each kind of access, the last, and one before it
@@ -76,10 +78,9 @@ public:
   SourceLineId last_barrier_line() const { return barrier_line_; }
 
   /// The write that this one races with, if any.
-  std::optional<ConflictingAccess> read(const Cell& cell, Lane lane, SourceLineId line,
-                                        AccessKind access_kind);
-  std::optional<ConflictingAccess> write(const Cell& cell, Lane lane, SourceLineId line,
-                                         AccessKind access_kind, bool changes);
+  std::optional<ConflictingAccess> read(const Cell& cell, Lane lane, const AccessSite& site);
+  std::optional<ConflictingAccess> write(const Cell& cell, Lane lane, const AccessSite& site,
+                                         bool changes);
 
 private:
   /// A lane's first release after a fence.
@@ -99,10 +100,15 @@ private:
   /// Whether `earlier` happens before an access that `lane` makes now. `needs_fence` is for reading
   /// a plain write: outside shared memory, barrier() alone does not make that visible.
   bool is_ordered(const Cell& cell, const AccessRecord& earlier, Lane lane, bool needs_fence) const;
+  /// For a write that happens before `later`: whether a cache may still keep the two apart.
+  bool lacks_coherence(const Cell& cell, const AccessRecord& write,
+                       const AccessRecord& later) const;
+  AccessRecord record(Lane lane, const AccessSite& site) const;
   /// Adds the access to the two that the cell keeps of its kind.
   void remember(const Cell& cell, std::array<AccessRecord, 2>& list,
                 const AccessRecord& access) const;
   ConflictingAccess conflict(const AccessRecord& access) const;
+  ConflictingAccess incoherence(const AccessRecord& write) const;
   std::uint64_t racy_read_key(const Cell& cell, std::uint32_t tick) const;
   /// Records the earlier reads that this write races with, for the second run.
   void note_racy_reads(const Cell& cell, const AccessRecord& write);

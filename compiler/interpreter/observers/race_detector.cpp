@@ -69,7 +69,7 @@ Poison RaceDetector::load(Workgroup& group, const Access& access) {
   if (access.resource != nullptr && !access.resource->is_written) return 0;
   Poison poison = 0;
   each_cell(group, access, [&](const Cell& cell) {
-    if (const auto conflict = order_.read(cell, access.lane, access.site.line, access.site.kind))
+    if (const auto conflict = order_.read(cell, access.lane, access.site))
       poison = group.tracker.raise(race(access, *conflict));
   });
   if (access.site.kind == AccessKind::by_volatile) order_.acquire(access.lane);
@@ -79,8 +79,7 @@ Poison RaceDetector::load(Workgroup& group, const Access& access) {
 Poison RaceDetector::store(Workgroup& group, const Access& access) {
   Poison poison = 0;
   each_cell(group, access, [&](const Cell& cell) {
-    if (const auto conflict =
-            order_.write(cell, access.lane, access.site.line, access.site.kind, access.changes)) {
+    if (const auto conflict = order_.write(cell, access.lane, access.site, access.changes)) {
       group.tracker.report(race(access, *conflict));
       poison = reported_poison;
     }

@@ -114,8 +114,11 @@ private:
     old = load_bits(&memory.bytes()[bytes.first], type_);
     if (op_ == SpvOpAtomicLoad) return memory_.read(group, resource, bytes, lane, where);
     const bool was_unknown = memory.is_unknown(bytes.first);
+    const Poison unwritten = was_unknown || replaces()
+                                 ? 0
+                                 : memory_.unwritten_poison(group, resource, bytes, lane, where);
     memory_.write(group, resource, bytes, lane, where, true,
-                  operand_poison(group, self, address, lane));
+                  group.tracker.join(unwritten, operand_poison(group, self, address, lane)));
     store_bits(&memory.bytes()[bytes.first], type_, updated(group, self, lane, old));
     if (was_unknown && !replaces()) memory.set_unknown(bytes, true);
     group.has_read_unknown |= was_unknown;

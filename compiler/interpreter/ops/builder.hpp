@@ -58,6 +58,7 @@ struct Pointer {
   bool row_major = false;
   std::uint32_t component_stride = 0;  ///< Of a column of a row-major matrix.
   bool is_volatile = false;
+  bool is_coherent = false;
   bool is_relaxed = false;
   bool is_constant = false;  ///< It always holds what is stored in it.
 };
@@ -129,8 +130,10 @@ public:
   const SourceFacts source_facts;
   /// While it is set, operations only imitate a cooperative matrix's addressing, and cost nothing.
   bool imitates_matrix = false;
-  std::set<Id> peeks;  ///< Reads that an atomic operation will go on to confirm.
-  std::set<Id> used;   ///< At least the results that some instruction takes.
+  bool finds_faults = true;  ///< Counting does without the operations that only look for faults.
+  std::set<Id> non_uniform;  ///< What nonuniformEXT covers.
+  std::set<Id> peeks;        ///< Reads that an atomic operation will go on to confirm.
+  std::set<Id> used;         ///< At least the results that some instruction takes.
   std::map<Slot, std::size_t> descriptors;  ///< For a slot that holds a binding: one like it.
 
 private:

@@ -17,6 +17,8 @@ bool images(Builder& out, const Instruction& instruction);
 bool subgroups(Builder& out, const Instruction& instruction);
 bool cooperative_matrices(Builder& out, const Instruction& instruction);
 
+void debug_printf(Builder& out, const Instruction& instruction);
+
 /// Gives a variable outside any function its pointer, and its first value.
 void declare_global(Builder& out, const Instruction& variable);
 
@@ -56,6 +58,13 @@ struct Indexing {
 
 /// A slot with `base + index * stride`, or `outside`.
 Slot checked_offset(Builder& out, const Indexing& indexing);
+
+/// The values that nonuniformEXT covers.
+std::set<Id> find_non_uniform(const Module& module);
+
+/// The index, poisoned where the array needs it to be dynamically uniform and it is not.
+Number checked_for_uniformity(Builder& out, const Instruction& chain, const Pointer& array,
+                              Number index);
 
 /// One step of an access chain.
 Pointer step_into(Builder& out, Pointer pointer, Number index);

@@ -27,6 +27,13 @@ AccessKind access_kind_of(const Builder& out, const Instruction& instruction) {
                                                                     : AccessKind::plain;
 }
 
+bool is_coherent(const Builder& out, const Instruction& instruction, std::size_t first_operand) {
+  const Instruction& image = out.module().def(instruction[0]);
+  return (image.op == SpvOpLoad && out.pointer(image[0]).is_coherent) ||
+         (instruction.operands.size() > first_operand &&
+          (instruction[first_operand] & SpvImageOperandsNonPrivateTexelMask) != 0);
+}
+
 }  // namespace
 
 ImageAccess::ImageAccess(Builder& out, const Instruction& instruction, const Value& image,
@@ -34,17 +41,18 @@ ImageAccess::ImageAccess(Builder& out, const Instruction& instruction, const Val
     : line_(out.line()),
       binding_(binding_of(out, image)),
       inputs_(image_input::texel, out.constant(0)),
-      memory_(out,
-              {.variable = name(),
-               .kind = access_kind_of(out, instruction),
-               .op = instruction.op == SpvOpImageWrite ? AccessOp::store : AccessOp::load,
-               .space = AddressSpace::image,
-               .memory =
-                   static_cast<std::size_t>(&binding_ - out.bindings().data()) - binding_.element},
-              [name = name(), count = coordinates()](const Where& where) {
-                return count == 0 ? fmt::format("A texel of '{}'", name)
-                                  : fmt::format("Texel {} of '{}'", texel_text(where, count), name);
-              }) {
+      memory_(
+          out,
+          {.variable = name(),
+           .kind = access_kind_of(out, instruction),
+           .op = instruction.op == SpvOpImageWrite ? AccessOp::store : AccessOp::load,
+           .space = AddressSpace::image,
+           .memory = static_cast<std::size_t>(&binding_ - out.bindings().data()) - binding_.element,
+           .is_coherent = is_coherent(out, instruction, first)},
+          [name = name(), count = coordinates()](const Where& where) {
+            return count == 0 ? fmt::format("A texel of '{}'", name)
+                              : fmt::format("Texel {} of '{}'", texel_text(where, count), name);
+          }) {
   inputs_[image_input::image] = image.front();
   inputs_[image_input::sampler] = image.back();
   const auto take = [&](std::size_t place, std::size_t operand) {

@@ -81,7 +81,8 @@ public:
         group.tracker.note_overread(memory_.line());
       const bool is_plain = address.is_valid && address.poison == 0 &&
                             address.resource != nullptr && !address.resource->is_written &&
-                            !address.resource->bound.memory->has_unknown();
+                            !address.resource->bound.memory->has_unknown() &&
+                            !address.resource->bound.memory->has_unwritten();
       for (std::size_t i = 0; i < offsets_.size(); ++i) {
         Word& value = group.row(self.out[i])[lane];
         if (is_plain) {
@@ -259,8 +260,11 @@ bool loads_and_stores(Builder& out, const Instruction& instruction) {
   // The memory operands follow the others.
   const auto pointer = [&](std::size_t place, std::size_t memory_operands) {
     Pointer found = out.pointer(instruction[place]);
-    if (instruction.operands.size() > memory_operands)
-      found.is_volatile |= (instruction[memory_operands] & SpvMemoryAccessVolatileMask) != 0;
+    const std::uint32_t mask =
+        instruction.operands.size() > memory_operands ? instruction[memory_operands] : 0;
+    found.is_volatile |= (mask & SpvMemoryAccessVolatileMask) != 0;
+    // Under the Vulkan memory model, this takes the place of the decoration.
+    found.is_coherent |= (mask & SpvMemoryAccessNonPrivatePointerMask) != 0;
     return found;
   };
   switch (instruction.op) {

@@ -31,6 +31,17 @@ MemoryInstruction::MemoryInstruction(Builder& out, AccessSite site,
                                   .describe = [name_part, verb](const Event& event) {
                                     return fmt::format("{} is {}", name_part(event.values), verb);
                                   }});
+  site_.unwritten_site =
+      out.add_site({.kind = Kind::uninitialised,
+                    .variable = site_.variable,
+                    .describe =
+                        [name_part](const Event& event) {
+                          return fmt::format("{} is read before any pass has written it",
+                                             name_part(event.values));
+                        },
+                    .fix = "Newly allocated memory holds whatever was there. Clear it, or make the "
+                           "pass that fills it cover all that is read."});
+  site_.is_coherent |= site_.kind != AccessKind::plain;
   site_.is_cooperative = out.imitates_matrix;
   out.program().accesses.push_back(site_);
 }
@@ -40,9 +51,18 @@ Poison MemoryInstruction::read(Workgroup& group, Resource& resource, const Range
   const Poison poison = emit_access(
       group, &Observer::load,
       {.site = site_, .lane = lane, .resource = &resource, .bytes = bytes, .where = where});
-  if (poison != 0 || !resource.bound.memory->is_unknown(bytes.first)) return poison;
+  if (poison != 0) return poison;
+  if (!resource.bound.memory->is_unknown(bytes.first))
+    return unwritten_poison(group, resource, bytes, lane, where);
   group.has_read_unknown = true;
   return unknown_poison;
+}
+
+Poison MemoryInstruction::unwritten_poison(Workgroup& group, const Resource& resource,
+                                           const Range& bytes, Lane lane,
+                                           const Where& where) const {
+  if (!resource.bound.memory->is_any_unwritten(bytes)) return 0;
+  return group.tracker.raise({.site = site_.unwritten_site, .lane = lane, .values = where});
 }
 
 void MemoryInstruction::write(Workgroup& group, Resource& resource, const Range& bytes, Lane lane,
@@ -59,6 +79,7 @@ void MemoryInstruction::write(Workgroup& group, Resource& resource, const Range&
   const bool is_unknown = poison != 0 || group.tracker.depends_on_unknown_data;
   if (is_unknown || resource.bound.memory->has_unknown())
     resource.bound.memory->set_unknown(bytes, is_unknown);
+  resource.bound.memory->set_unwritten(bytes, false);
   resource.bound.memory->log_store(bytes, !is_unknown);
 }
 
@@ -103,7 +124,10 @@ MemoryInstruction memory_instruction_for(Builder& out, const Pointer& pointer,
   if (access_kind != AccessKind::plain && pointer.space == Pointer::Space::resource)
     out.program().may_wait = true;
   const Module& module = out.module();
-  AccessSite site{.variable = pointer.variable, .kind = access_kind, .op = op};
+  AccessSite site{.variable = pointer.variable,
+                  .kind = access_kind,
+                  .op = op,
+                  .is_coherent = pointer.is_coherent};
   for (std::size_t i = 0; const std::size_t offset : scalar_offsets(out, pointer))
     site.scalars.push_back({.first = offset, .count = out.scalars(pointer.type)[i++].size_bytes()});
   if (pointer.space == Pointer::Space::group) {

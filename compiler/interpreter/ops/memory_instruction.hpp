@@ -19,6 +19,9 @@ public:
   /// Each read gives the poison of what is read.
   Poison read(Workgroup& group, Resource& resource, const Range& bytes, Lane lane,
               const Where& where) const;
+  /// The poison of bytes that nothing has written since they were allocated, or else 0.
+  Poison unwritten_poison(Workgroup& group, const Resource& resource, const Range& bytes, Lane lane,
+                          const Where& where) const;
   Poison read_shared(Workgroup& group, std::size_t scalar, Lane lane) const;
 
   /// They come before the write itself. `poison` is that of what is stored, which is reported.

@@ -66,6 +66,7 @@ void enter_member(Builder& out, Pointer& pointer, std::uint32_t member) {
   pointer.matrix_stride = decoration(SpvDecorationMatrixStride).value_or(0);
   pointer.row_major = decoration(SpvDecorationRowMajor).has_value();
   pointer.is_volatile = pointer.is_volatile || decoration(SpvDecorationVolatile);
+  pointer.is_coherent = pointer.is_coherent || decoration(SpvDecorationCoherent);
   pointer.is_relaxed = decoration(SpvDecorationRelaxedPrecision).has_value();
   std::string name = module.name(pointer.type, member);
   if (name.empty()) name = fmt::format("member{}", member);
@@ -218,7 +219,8 @@ bool pointers(Builder& out, const Instruction& instruction) {
   if (instruction.is_access_chain()) {
     Pointer pointer = out.pointer(instruction[0]);
     for (const Id index : std::span(instruction.operands).subspan(1))
-      pointer = step_into(out, pointer, out.number(index));
+      pointer = step_into(out, pointer,
+                          checked_for_uniformity(out, instruction, pointer, out.number(index)));
     out.set_pointer(instruction.result, pointer);
   } else if (instruction.op == SpvOpCopyObject && out.is_pointer(instruction[0])) {
     out.set_pointer(instruction.result, out.pointer(instruction[0]));

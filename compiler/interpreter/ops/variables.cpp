@@ -14,7 +14,16 @@ Pointer pointer_to(const Builder& out, const Instruction& variable, const std::s
       .name = name.empty() ? "an unnamed variable" : name,
       .variable = name,
       .is_volatile = module.decoration(variable.result, SpvDecorationVolatile).has_value(),
+      .is_coherent = module.decoration(variable.result, SpvDecorationCoherent).has_value(),
       .is_relaxed = module.decoration(variable.result, SpvDecorationRelaxedPrecision).has_value()};
+}
+
+/// glslang puts a block's qualifier on its members, and an image's on the variable.
+bool is_restrict(const Module& module, Id variable) {
+  const Instruction& type = module.pointee(variable);
+  const Id block = type.is_array_type() ? type[0] : type.result;
+  return module.decoration(variable, SpvDecorationRestrict) ||
+         module.decoration(block, SpvDecorationRestrict, 0);
 }
 
 void declare_resource(Builder& out, const Instruction& variable, Pointer pointer) {
@@ -28,6 +37,10 @@ void declare_resource(Builder& out, const Instruction& variable, Pointer pointer
   pointer.described = binding - bindings.begin();
   pointer.binding = out.constant(pointer.described).slot;
   pointer.is_binding_array = binding->array_size != 0;
+  for (std::size_t i = 0; i < std::max(binding->array_size, 1U); ++i) {
+    if (is_restrict(out.module(), variable.result))
+      out.program().restricted.insert(pointer.described + i);
+  }
   // A block's members go by their own names.
   pointer.name = pointer.variable =
       is_opaque || pointer.is_binding_array ? binding->unindexed_name() : "";

@@ -20,11 +20,15 @@ enum class Kind : std::uint8_t {
   domain,
   subgroup_size,
   precision,
-  endless
+  endless,
+  non_uniform,
+  alias,
+  lane_order
 };
 constexpr auto spellings(Kind) {
   return std::array{"uninitialised", "out-of-bounds", "race",      "barrier",
-                    "domain",        "subgroup-size", "precision", "endless"};
+                    "domain",        "subgroup-size", "precision", "endless",
+                    "non-uniform",   "alias",         "lane-order"};
 }
 
 /// "line 7", with the file if it is not that of `from`.

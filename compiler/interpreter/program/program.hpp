@@ -64,6 +64,10 @@ struct AccessSite {
   SourceLineId line = 0;
   std::uint32_t index = 0;      ///< Its place among the program's accesses.
   std::uint32_t race_site = 0;  ///< An index into the program's sites, for a race that it is in.
+  std::uint32_t unwritten_site = 0;  ///< Likewise, for a read of memory that nothing has written.
+  /// It is `coherent`, `volatile` or atomic, so it does not stop at a cache that other workgroups
+  /// cannot see.
+  bool is_coherent = false;
   bool is_cooperative =
       false;                  ///< It moves a cooperative matrix, in a pattern that is the driver's.
   bool follows_data = false;  ///< Its address depends on loaded data. Only counting sets this.
@@ -139,6 +143,7 @@ struct Program {
   bool lanes_interact = false;      ///< Through barriers or subgroups.
   bool may_wait = false;      ///< It reads what other workgroups post, by atomics or volatile.
   bool has_matrices = false;  ///< Cooperative ones.
+  std::set<std::size_t> restricted;  ///< The bindings that are declared `restrict`.
   std::set<SourceLineId> subgroup_operations;
   std::set<SourceLineId> subgroup_variables;  ///< Lines that read one, or have a subgroup barrier.
 

@@ -20,8 +20,11 @@ Workload open_revision(Context& context, const VariantOptions& wanted,
   if (!revision.has(file)) throw InputError("{} has no {}", wanted.revision, file.string());
   ShaderOptions given = options.shader;
   for (Path& folder : given.include_dirs) folder = revision.copy_of(folder);
-  files_behind(revision.copy_of(file), given.include_dirs,
-               [&](const Path& copy) { revision.provide(copy); });
+  for (Path& link : given.links) link = revision.copy_of(link);
+  std::vector<Path> roots = given.links;
+  roots.push_back(revision.copy_of(file));
+  for (const Path& root : roots)
+    files_behind(root, given.include_dirs, [&](const Path& copy) { revision.provide(copy); });
   for (const std::string& warning : is_new ? revision.warnings() : std::vector<std::string>{})
     context.terminal.complain("warning", warning);
   try {

@@ -31,6 +31,7 @@ std::string check_json(const Workload& workload, const CheckReport& report) {
   Json json = {{"findings", Json::array()},
                {"cautions", Json::array()},
                {"notes", report.notes},
+               {"printed", report.printed},
                {"assumptions", workload.assumptions},
                {"complete", report.is_complete}};
   for (const WorkloadFinding& found : report.findings)
@@ -41,8 +42,7 @@ std::string check_json(const Workload& workload, const CheckReport& report) {
 
 /// A finding stays on one line, for editors and for grep.
 std::string check_text(const Workload& workload, const CheckReport& report) {
-  std::vector<std::string> lines;
-  lines.reserve(report.findings.size());
+  std::vector<std::string> lines = report.printed;
   for (const WorkloadFinding& found : report.findings)
     lines.push_back(found.diagnostic().compiler_style());
   const std::size_t count = report.findings.size();

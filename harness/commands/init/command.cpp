@@ -29,6 +29,7 @@ public:
                          .spelling = spelling(file)});
     ShaderOptions written = options.shader;
     std::ranges::transform(written.include_dirs, written.include_dirs.begin(), spelling);
+    std::ranges::transform(written.links, written.links.begin(), spelling);
     context.deliver(OutputKind::workload, guess_workload(shaders, written).text);
     return 0;
   }

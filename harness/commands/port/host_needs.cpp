@@ -18,7 +18,8 @@ bool has_layouts(const Resource& resource) {
 }
 
 bool is_uploaded(const Resource& resource) {
-  return !resource.declared.init.empty() || resource.declared.fill != Fill::zero;
+  return !resource.declared.init.empty() ||
+         (resource.declared.fill != Fill::zero && resource.declared.fill != Fill::undefined);
 }
 
 std::vector<ResourceUsage> resource_usages(const Job& job) {

@@ -51,6 +51,8 @@ private:
   void run_once() {
     const Options& options = context_.options;
     for (const Path& root : roots_) files_.add(files_behind(root, options.shader.include_dirs));
+    for (const Path& link : options.shader.links)
+      files_.add(files_behind(link, options.shader.include_dirs));
     context_.shaders.clear();
     try {
       const std::vector<Workload> workloads = open_();
