@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compiler/interpreter/lower/lower.hpp"
+#include "compiler/interpreter/observers/alias_detector.hpp"
 #include "support/error.hpp"
 
 namespace cc {
@@ -103,7 +104,8 @@ void InterpretedJob::run_dispatch(std::size_t position) {
 
 Interpretation InterpretedJob::run_once(interpreter::RacyReads& racy_reads, bool is_second_run) {
   interpreter::RaceDetector races(racy_reads, is_second_run);
-  interpreter::Interpreter interpreter(variation_, {&races});
+  interpreter::AliasDetector aliases;
+  interpreter::Interpreter interpreter(variation_, {&races, &aliases});
   if (trusts_samples_) interpreter.trust_samples();
   interpreter_ = &interpreter;
   outcome_ = {};
@@ -119,6 +121,7 @@ Interpretation InterpretedJob::run_once(interpreter::RacyReads& racy_reads, bool
   interpreter_ = nullptr;
   schedule_->repeat();
   outcome_.findings = interpreter.findings();
+  std::ranges::copy(aliases.findings(), std::back_inserter(outcome_.findings));
   outcome_.overreads = interpreter.overreads();
   outcome_.cautions = interpreter.cautions();
   outcome_.printed = interpreter.printed();

@@ -118,6 +118,12 @@ def test_a_restrict_variable_must_have_its_memory_to_itself(tmp_path, qualifier,
     assert found(file) == ([("alias", BODY_LINE)] if is_fault else [])
 
 
+def test_two_restrict_views_of_one_buffer_may_share_it_out(tmp_path):
+    view = "layout(binding = 1) restrict buffer B { uvec2 b[]; };"
+    text = shader(view, "if (k < 32u) b[k] = uvec2(k); else if (k >= 64u) u[k] = k;")
+    assert found(workload(tmp_path, text, bind={"B": "u"})) == []
+
+
 PLANE = "local_size_x = 8, local_size_y = 8"
 
 

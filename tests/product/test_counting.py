@@ -110,9 +110,9 @@ def test_a_sample_of_uneven_work_is_scaled_up(tmp_path, trips):
 
 def test_a_loop_that_the_sample_missed_is_never_passed_over_in_silence(tmp_path):
     loop = "for (int k = 0; k < 9000; ++k) v = v * scale + 1.0;"
-    body = f"if (gl_WorkGroupID.x == 31337u) {loop} y[i] = v * v;"
-    row = counted(tmp_path, body, n=LARGE)
-    assert row["flops"] == pytest.approx(LARGE)
+    body = f"if (gl_WorkGroupID.x == 31337u) {loop} {LOOP}"
+    row = counted(tmp_path, body, n=LARGE, x=np.full(LARGE, 50))
+    assert row["flops"] == pytest.approx(100 * LARGE)
     assert "none of them ran the loop at" in " ".join(row["warnings"])
 
 

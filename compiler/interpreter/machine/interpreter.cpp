@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "compiler/interpreter/machine/restrict_aliases.hpp"
 #include "support/text.hpp"
 
 namespace cc::interpreter {
@@ -35,10 +34,6 @@ void Interpreter::begin_dispatch(std::size_t number, const Program& program,
     resource.is_written = std::ranges::any_of(written_, [&](const Bound& written) {
       return written.memory == own.memory && written.reach().overlaps(own.reach());
     });
-  }
-  for (const Finding& finding : find_restrict_aliases(program, resources)) {
-    if (findings_.by_key.try_emplace(finding.key, findings_.list.size()).second)
-      findings_.list.emplace_back(finding).dispatch = number;
   }
   group_ = &groups_.try_emplace(&program, program, variation_, observers_, findings_).first->second;
   group_->bind(number, groups, std::move(resources));
