@@ -253,11 +253,11 @@ CountedWork counted_work(const Job& job, const JobCount& count, const Pass* pass
     for (const auto& [precision, flops] : one.flops)
       work.flops[precision] += dispatch.weight * flops;
     work.bytes += dispatch.weight * one.bytes;
-    if (dispatch.unreached_loop)
+    if (const std::optional<SourceLocation> loop = dispatch.unreached_loop)
       work.caveat = fmt::format(
           "The work was counted on a sample of workgroups, and none of them ran the loop at {}. If "
           "a few others do, the true work is larger.",
-          *dispatch.unreached_loop);
+          *loop);
     for (std::size_t i = 0; const double amount : {one.all_flops(), one.bytes}) {
       if (count.sampled.contains(own) && dispatch.weight > 1)
         terms[own][i].push_back(dispatch.weight * amount);

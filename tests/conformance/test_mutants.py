@@ -11,7 +11,6 @@ LOGIC = "the condition is part of the arithmetic, so the result is wrong but def
 REPEATED = "the spare invocations write again what another writes, with the same value"
 UNUSED = "what is then undefined is never used"
 MISSES = {
-    "copy/stream.glsl: if (first < n % 4u) #1": "each store has a test of its own",
     "stencil/stencil.comp: if (x >= width) return; #1": "each store has a test of its own",
     "scan/scan.comp: uint total = 0u; #1": UNUSED,
     "scan/scan.comp: if (uint(run) < thread % uint(runs + 1)) #1": LOGIC,
@@ -41,7 +40,9 @@ def test_each_mutant_is_caught_or_has_no_undefined_behaviour(found):
 
 def test_oclgrind_agrees_on_a_sample(all_apis, found):
     require(shutil.which("oclgrind"), "Oclgrind is not installed")
-    judged = [mutant for mutant in found if mutant.change != "initialiser" and found[mutant]]
+    # Oclgrind knows nothing of restrict.
+    caught = [mutant for mutant, kinds in found.items() if kinds - {"alias"}]
+    judged = [mutant for mutant in caught if mutant.change != "initialiser"]
     quick = [mutant for mutant in judged if mutant.workload in mutants.QUICK_IN_OCLGRIND]
     objects = mutants.each(mutants.oclgrind_objects, random.Random(1).sample(quick, 4))
     assert [mutant.name for mutant, does in objects.items() if not does] == []

@@ -71,7 +71,9 @@ def test_so_must_an_image(tmp_path, qualifier):
 )
 def test_an_index_into_descriptors_must_be_uniform_or_marked(tmp_path, index, is_fault):
     blocks = "layout(binding = 1) readonly buffer T { uint value; } tables[2];"
-    body = f"u[k] = 0u; if (tables[{index}].value == 0u) u[k] = 1u;"
+    body = (
+        f"u[k] = tables[nonuniformEXT(t & 1u)].value; if (tables[{index}].value == 0u) u[k] = 1u;"
+    )
     file = workload(tmp_path, shader(blocks, body))
     assert found(file) == ([("non-uniform", BODY_LINE)] if is_fault else [])
 

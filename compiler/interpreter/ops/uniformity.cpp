@@ -61,12 +61,11 @@ Number checked_for_uniformity(Builder& out, const Instruction& chain, const Poin
       array.space == Pointer::Space::resource &&
       out.bindings()[array.described].kind == Binding::Kind::push_constants &&
       out.module().def(array.type).op == SpvOpTypeArray;
-  const bool is_excused =
-      out.non_uniform.contains(chain.result) ||
-      std::ranges::any_of(chain.operands, [&](Id id) { return out.non_uniform.contains(id); });
-  if (!out.finds_faults || out.constant_in(index.slot) ||
-      !(is_push_array || (array.is_binding_array && !is_excused)))
-    return index;
+  const bool is_excused = out.non_uniform.contains(chain.result) ||
+                          std::ranges::any_of(std::span(chain.operands).subspan(1),
+                                              [&](Id id) { return out.non_uniform.contains(id); });
+  const bool must_be_uniform = is_push_array || (array.is_binding_array && !is_excused);
+  if (!must_be_uniform || !out.finds_faults || out.constant_in(index.slot)) return index;
   const auto describe = [name = array.name, type = index.type](const Event& event) {
     return fmt::format(
         "The index of '{}' must be dynamically uniform, but it is {} here and {} in another "

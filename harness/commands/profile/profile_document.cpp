@@ -51,10 +51,11 @@ void add_times(Document& document, const ProfileStudy& study) {
   for (const PassProfile& pass : study.profile.passes) {
     const Rows rows = study.rows_of(pass);
     std::ranges::copy(rows, std::back_inserter(all));
-    if (!rows.empty() && rows.front().peak_gflops && rows.front().precision != Precision::fp32)
+    if (rows.empty() || !rows.front().peak_gflops) continue;
+    if (const Precision precision = rows.front().precision.value_or(Precision::fp32);
+        precision != Precision::fp32)
       document.item(fmt::format("{} is compared with the {} peak, which is {} GFLOPS.", pass.label,
-                                name_of(*rows.front().precision),
-                                format_rate(rows.front().peak_gflops)));
+                                name_of(precision), format_rate(rows.front().peak_gflops)));
   }
   add_cached_share(document, all, *study.device);
   add_reasons(document, study.rows);
