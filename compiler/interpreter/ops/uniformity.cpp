@@ -61,9 +61,9 @@ Number checked_for_uniformity(Builder& out, const Instruction& chain, const Poin
       array.space == Pointer::Space::resource &&
       out.bindings()[array.described].kind == Binding::Kind::push_constants &&
       out.module().def(array.type).op == SpvOpTypeArray;
-  const bool is_excused = out.non_uniform.contains(chain.result) ||
-                          std::ranges::any_of(std::span(chain.operands).subspan(1),
-                                              [&](Id id) { return out.non_uniform.contains(id); });
+  // The first index of a chain is the one that chooses among descriptors.
+  const bool is_excused =
+      out.non_uniform.contains(chain.result) || out.non_uniform.contains(chain[1]);
   const bool must_be_uniform = is_push_array || (array.is_binding_array && !is_excused);
   if (!must_be_uniform || !out.finds_faults || out.constant_in(index.slot)) return index;
   const auto describe = [name = array.name, type = index.type](const Event& event) {
