@@ -36,6 +36,9 @@ struct DeviceInfo {
   double clock_mhz = 0;
   std::uint64_t memory_bytes = 0;
   std::uint64_t cache_bytes = 0;  ///< The last level.
+  /// A core's own data caches. Only cpuinfo says.
+  std::uint64_t l1_bytes = 0;
+  std::uint64_t l2_bytes = 0;
   std::uint64_t max_buffer_bytes = 0;
   std::uint32_t bus_bits = 0;
   double memory_mhz = 0;  ///< Half of the rate of transfers.

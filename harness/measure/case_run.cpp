@@ -57,6 +57,7 @@ Row blank_row(const Trial& trial, const Case& which) {
   return {{.name = case_name(trial, which),
            .workload = trial.workload->name,
            .workload_hash = trial.workload_of(which).hash,
+           .about = trial.workload->about,
            .api = which.backend->name(),
            .device = trial.device->id,
            .params = trial.point.requested,

@@ -109,6 +109,8 @@ void check_declared_cost(Row& row, const Cost& cost, const CountedWork& counted)
   };
   if (counts_floats(cost.precision)) check("flops", row.flops, counted.all_flops());
   if (cost.memory == MemoryKind::device) check("bytes", row.bytes, counted.bytes);
+  if (!row.flops && counted.all_flops() > 0) row.counted_flops = counted.all_flops();
+  if (!row.bytes && counted.bytes > 0) row.counted_bytes = counted.bytes;
 }
 
 }  // namespace cc

@@ -39,6 +39,9 @@ std::optional<DeviceInfo> describe_host_cpu() {
   if (core.vendor == cpuinfo_vendor_apple) info.vendor_id = vendor::apple;
   for (std::uint32_t i = 0; i < cpuinfo_get_l3_caches_count(); ++i)
     info.cache_bytes += cpuinfo_get_l3_cache(i)->size;
+  const auto& caches = cpuinfo_get_processor(0)->cache;
+  if (caches.l1d != nullptr) info.l1_bytes = caches.l1d->size;
+  if (caches.l2 != nullptr) info.l2_bytes = caches.l2->size;
   double kilohertz = 0;
   std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq") >> kilohertz;
   info.clock_mhz = kilohertz / 1000;

@@ -123,7 +123,13 @@ public:
     add("units", "units", "{}", 1, {{"units", count}});
     add("cache", "MiB", "{} MiB", 1,
         {{"last-level cache",
-          first_of({listed(user_, "cache_mib"), monitored_cache(), of_card("cache_mib")})}});
+          first_of({listed(user_, "cache_mib"), monitored_size(&DeviceInfo::cache_bytes, 0x1p20),
+                    of_card("cache_mib")})}});
+    add("l1", "KiB", "{} KiB", 1,
+        {{"a unit's L1 cache", first_of({monitored_size(&DeviceInfo::l1_bytes, 0x1p10),
+                                         listed(architecture_, "l1_kib")})}});
+    add("l2", "KiB", "{} KiB", 1,
+        {{"a unit's L2 cache", monitored_size(&DeviceInfo::l2_bytes, 0x1p10)}});
     for (const std::string& name : names_of<Precision>()) {
       const Precision precision = value_named<Precision>(name).value_or(Precision::fp32);
       if (counts_single_results(precision)) {
@@ -193,10 +199,10 @@ private:
                 .origin = device_.monitor->api};
   }
 
-  MaybeFact monitored_cache() const {
-    MaybeFact cache = monitored(&DeviceInfo::cache_bytes);
-    if (cache) cache->value /= 0x1p20;
-    return cache;
+  MaybeFact monitored_size(std::uint64_t DeviceInfo::* bytes, double unit) const {
+    MaybeFact size = monitored(bytes);
+    if (size) size->value /= unit;
+    return size;
   }
 
   /// A driver's count, with `is_of_groups` of the blocks that one group can span.

@@ -39,8 +39,9 @@ struct PhysicalDevice {
   std::vector<DeviceInfo> apis;   ///< One driver for each.
   std::vector<DeviceInfo> other_drivers;  ///< Those that could take their places.
   std::optional<DeviceInfo> monitor;      ///< From NVML, a kernel's driver or cpuinfo.
-  /// By precision, and "memory", "shared", "cache", "units" and "group_units", which is how many
-  /// one group can span. What is unknown is absent.
+  /// By precision, and "memory", "shared", "units" and "group_units", which is how many one group
+  /// can span. "cache" is the size of the last level, and "l1" and "l2" are those of a unit's own
+  /// caches. What is unknown is absent.
   std::map<std::string, Figure> peak;
   std::vector<std::string> assumptions;  ///< What stands in for unknown figures.
 

@@ -15,6 +15,7 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(name);
   MEMBER(workload);
   MEMBER(workload_hash);
+  MEMBER(about);
   MEMBER(api);
   MEMBER(device);
   MEMBER(variant);
@@ -49,6 +50,8 @@ void visit_row(auto& self, const auto& visit) {
   MEMBER(clock_mhz);
   MEMBER(cost);
   MEMBER(count_error);
+  MEMBER(counted_flops);
+  MEMBER(counted_bytes);
   MEMBER(flops_by_precision);
   MEMBER(precision);
   MEMBER(flops);
@@ -106,6 +109,8 @@ void visit_info(auto& self, const auto& visit) {
   MEMBER(clock_mhz);
   MEMBER(memory_bytes);
   MEMBER(cache_bytes);
+  MEMBER(l1_bytes);
+  MEMBER(l2_bytes);
   MEMBER(max_buffer_bytes);
   MEMBER(bus_bits);
   MEMBER(memory_mhz);

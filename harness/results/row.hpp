@@ -93,6 +93,7 @@ struct RowIdentity {
   std::string name;
   std::string workload;
   std::string workload_hash;
+  std::string about;  ///< The workload's description.
   std::string api;
   std::string device;
   Params params;
@@ -171,6 +172,9 @@ struct RowRates {
   /// How far counted work may be out, as a share of it, where it comes from a sample.
   std::optional<double> count_error;
   Figures flops_by_precision;  ///< Only counted work has these.
+  /// The interpreter's count of whichever of the two a `[cost]` leaves out. Only rooflines use it.
+  std::optional<double> counted_flops;
+  std::optional<double> counted_bytes;
   std::optional<Precision> precision;
   std::optional<double> flops;
   std::optional<double> bytes;
