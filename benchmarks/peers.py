@@ -22,6 +22,8 @@ Figures = Iterator[tuple[str, str, float]]  # Our workload, the peer's name for 
 WORKLOADS = (
     "fma_fp32|fma_fp64|mad_int32|sgemm|copy|saxpy|reduce|scan|sort|fft|hgemm|spmv|upload|download"
 )
+# For child processes. Khronos's loader cuts this process's own OCL_ICD_FILENAMES short.
+ENVIRONMENT = dict(os.environ)
 
 
 def title_of(row: dict[str, Any]) -> str:
@@ -66,8 +68,7 @@ def clpeak(platform: int, device: int) -> Figures:
         ("reduce", "global-bandwidth"),
     ]:
         command = ["clpeak", "-p", str(platform), "-d", str(device), f"--{test}"]
-        # Khronos's loader cuts this process's OCL_ICD_FILENAMES short; Python's copy is whole.
-        text = subprocess.check_output(command, text=True, env=os.environ)
+        text = subprocess.check_output(command, text=True, env=ENVIRONMENT)
         if rates := re.findall(r"^ +(?:float|double|int)\d* +: ([\d.]+)", text, re.M):
             yield workload, f"clpeak {test}", max(map(float, rates))
         else:
@@ -174,7 +175,7 @@ def cusparse(program: str, name: str, ours: dict[str, Any]) -> Figures:
             command = [program, "--filter=^spmv/", "--no-tune", "--benchmark_repetitions=1"]
             command += [f"--api={row['api']}", f"--device={row['device']}", f"--dump={folder}"]
             command += [f"--set={key}={params[key]}" for key in ("power_law", "entries", "rows")]
-            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True, env=ENVIRONMENT)
             dumped = Path(folder, "spmv", row["api"])
             starts, columns, values, x, y = (
                 torch.from_numpy(np.load(dumped / f"{key}.npy").ravel().view(kind)).cuda()
