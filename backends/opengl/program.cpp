@@ -101,6 +101,7 @@ std::string offered_extension(const std::string& name) {
 /// A driver may crash on SPIR-V that needs what it lacks, rather than refuse it.
 void require_features(const Shader& shader) {
   static const std::vector<std::pair<std::string_view, std::vector<std::string>>> extensions = {
+      {"BFloat16", {}},
       {"CooperativeMatrix", {}},
       {"DotProduct", {}},
       {"PhysicalStorageBuffer", {}},

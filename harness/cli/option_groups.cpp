@@ -183,7 +183,8 @@ void OptionGroups::add_running(CLI::App& app) {
   app.add_flag("--list,--benchmark_list_tests", options_.list,
                "Print the case names and run nothing");
   add_measuring(app);
-  add(app, "--out,--benchmark_out", "FILE", "Write the results file", into(options_.out));
+  add(app, "--out,--benchmark_out", "FILE",
+      "Write the results file, or JUnit XML if its name ends in .xml", into(options_.out));
   add_force(app);
   app.add_flag("--anonymous", options_.anonymous,
                "Leave the host name, paths and UUIDs out of the results");

@@ -69,9 +69,10 @@ std::optional<Descriptor> PortedShaders::place_of(const Kernel& kernel, const Bi
 
 PortedShaders ported_shaders(std::span<const Kernel> kernels, const Settings& settings) {
   try {
-    return {.is_patched = true, .interfaces = patch_for(kernels, settings).interfaces};
-  } catch (const Error&) {
-    return {};
+    const VulkanPatch patch = patch_for(kernels, settings);
+    return {.is_patched = true, .patch = patch.diff, .interfaces = patch.interfaces};
+  } catch (const Error& error) {
+    return {.why_unpatched = error.what()};
   }
 }
 

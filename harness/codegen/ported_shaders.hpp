@@ -13,7 +13,9 @@ VulkanPatch patch_for(std::span<const Kernel> kernels, const Settings& settings)
 
 struct PortedShaders {
   bool is_patched =
-      false;  ///< Otherwise there is no patch, and each interface is the shader's own.
+      false;          ///< Otherwise there is no patch, and each interface is the shader's own.
+  std::string patch;  ///< It is empty if the source is valid as it is.
+  std::string why_unpatched;
   std::map<const Shader*, Interface> interfaces;
 
   const Interface& interface_of(const Kernel& kernel) const;

@@ -79,7 +79,9 @@ Bytes levels_from_picture(const Path& file, const ImageSpec& spec, std::size_t l
   return std::move(picture.bytes);
 }
 
-void write_png(const Path& file, const Size3& size, std::size_t channels, ByteView contents) {
+}  // namespace
+
+std::string encode_png(const Size3& size, std::size_t channels, ByteView contents) {
   // PNG would show two channels as grey and alpha.
   Bytes widened;
   for (std::size_t i = 0; channels == 2 && i < contents.size(); i += 2)
@@ -92,10 +94,8 @@ void write_png(const Path& file, const Size3& size, std::size_t channels, ByteVi
   stbi_write_png_to_func(append, &png, static_cast<int>(size[0]), static_cast<int>(size[1]),
                          channels == 2 ? 3 : static_cast<int>(channels),
                          channels == 2 ? widened.data() : contents.data(), 0);
-  write_file(file, png);
+  return png;
 }
-
-}  // namespace
 
 std::string array_type(const ImageFormat& format) {
   return format.is_compressed() ? "u1" : type_code(format.scalar);
@@ -163,7 +163,8 @@ void write_levels(const Path& folder, const std::string& name, const ImageSpec& 
     write_npy(folder / (stem + ".npy"), array_type(format), array_shape(spec, level), texels);
     if (format.scalar.bits == 8 && !format.is_compressed() && spec.shape.coordinates() < 3 &&
         spec.samples == 1)
-      write_png(folder / (stem + ".png"), spec.level_size(level), format.channels, texels);
+      write_file(folder / (stem + ".png"),
+                 encode_png(spec.level_size(level), format.channels, texels));
   }
 }
 

@@ -17,6 +17,9 @@ std::optional<Size3> size_of_array(std::vector<std::size_t> shape, const ImageSp
 /// The first levels of the image, as many as the files hold. Throws InputError, naming the file.
 Bytes read_levels(const std::vector<Path>& files, const ImageSpec& spec);
 
+/// A PNG file of texels that have a byte for each channel.
+std::string encode_png(const Size3& size, std::size_t channels, ByteView contents);
+
 /// Writes NAME.npy, and NAME.K.npy for level K; each with a .png if it is flat and of 8 bits.
 void write_levels(const Path& folder, const std::string& name, const ImageSpec& spec,
                   ByteView contents);

@@ -65,6 +65,10 @@ public:
       loaded->restore();
     }
     for (const DispatchPair& pair : pair_dispatches(*jobs_[0], *jobs_[1], summaries_)) {
+      if (!diff_.difference.empty()) {
+        add_once(diff_.later_pairs, pass_pair(pair));
+        continue;
+      }
       std::array<std::optional<ObservedDispatch>, 2> both;
       for (std::size_t side = 0; side < 2; ++side) {
         if (const std::optional<std::size_t> position = pair.at(side)) {
@@ -80,9 +84,9 @@ public:
       } else if (second) {
         note_unpaired(*second, 1);
       }
-      if (!diff_.difference.empty()) return diff_;
+      if (!diff_.difference.empty()) diff_.later_pairs = {pass_pair(pair)};
     }
-    compare_last_transfers();
+    if (diff_.difference.empty()) compare_last_transfers();
     return diff_;
   }
 
@@ -95,6 +99,41 @@ private:
   static std::string shader_name(const LoadedJob& loaded, std::size_t position) {
     const Pass& pass = loaded.job().pass_at(position);
     return pass.action ? name_of(pass.action) : pass.shader.front().stem().string();
+  }
+
+  PassPair pass_pair(const DispatchPair& pair) const {
+    const auto label = [&](std::size_t side) {
+      const std::optional<std::size_t> position = pair.at(side);
+      return position ? jobs_.at(side)->job().pass_at(*position).label : "";
+    };
+    const auto shader = [&](std::size_t side) {
+      const std::optional<std::size_t> position = pair.at(side);
+      return position ? shader_name(*jobs_.at(side), *position) : "";
+    };
+    return {.first = label(0), .second = label(1), .shader = shader(0), .second_shader = shader(1)};
+  }
+
+  void add_image(const std::string& title, const BoundValues& first, const BoundValues& second) {
+    if (const auto drawn = draw_difference(title, first, second)) diff_.images.push_back(*drawn);
+  }
+
+  /// The images that a pass wrote differently, and then those that differed before it.
+  void add_images(const std::vector<ResourcePair>& pairs) {
+    for (const auto& [a, b] : pairs) {
+      if (a == nullptr || b == nullptr || !a->resource->image || difference_of({a, b}).empty())
+        continue;
+      const std::string title = fmt::format("'{}', after the pass", a->binding->name());
+      std::size_t changes = 0;
+      // The first side's format may be too coarse to show the difference.
+      result_difference(*a, *b, sides_).empty()
+          ? add_image(title, overlaid(*b, *a, changes), b->after)
+          : add_image(title, a->after, overlaid(*a, *b, changes));
+    }
+    for (const auto& [a, b] : pairs) {
+      if (a != nullptr && b != nullptr && a->resource->image && a->binding->reads)
+        add_image(fmt::format("'{}', before the pass", a->binding->name()), a->before,
+                  converted(b->before, a->before));
+    }
   }
 
   void report(std::size_t position, DifferenceCause cause, const std::string& name,
@@ -239,6 +278,7 @@ private:
     if (const std::string effect = first_effect(pairs); !effect.empty()) {
       const std::vector<Suspect> suspects = find_suspects(first, second, pairs, sides_);
       if (!is_only_rounding(first, pairs)) {
+        add_images(pairs);
         const Suspect* found = suspects.empty() ? nullptr : culprit(suspects, second, pairs);
         found != nullptr ? report(first.position(), found->cause, found->name, found->text, effect)
                          : report(first.position(), DifferenceCause::shader, name,
@@ -252,9 +292,7 @@ private:
                    "After {}, {}. That is within what the APIs permit for rounding and filtering.",
                    label, effect));
     }
-    add_once(diff_.pairs, {.first = label,
-                           .second = second.loaded().job().pass_at(second.position()).label,
-                           .shader = name});
+    add_once(diff_.pairs, pass_pair({first.position(), second.position()}));
     for (const auto& [a, b] : pairs) {
       if (a == nullptr || b == nullptr) continue;
       known_[a->resource] = b->resource;
@@ -294,6 +332,9 @@ private:
                                                                  : DifferenceCause::missing_pass,
                own.name, "the copies and clears at the end differ",
                describe_between(own, *difference, sides_));
+        add_image(fmt::format("'{}', at the end", own.name),
+                  {.shape = own, .bytes = jobs_[0]->read_storage(own)},
+                  {.shape = own, .bytes = jobs_[1]->read_storage(*other)});
         return;
       }
     }

@@ -4,6 +4,7 @@
 // from the first one's results, so that rounding does not pile up.
 #pragma once
 
+#include "harness/difference/image_difference.hpp"
 #include "harness/execute/loaded_job.hpp"
 
 namespace cc {
@@ -30,9 +31,10 @@ struct FirstDifference {
 };
 
 struct PassPair {
-  std::string first;  ///< Their labels.
+  std::string first;  ///< Their labels. One is empty if that side lacks the pass.
   std::string second;
   std::string shader;
+  std::string second_shader;
   bool operator==(const PassPair&) const = default;
 };
 
@@ -40,6 +42,8 @@ struct WorkloadDiff {
   std::string api;                          ///< The one that ran both.
   std::vector<PassPair> pairs;              ///< That agree.
   std::vector<FirstDifference> difference;  ///< One or none.
+  std::vector<PassPair> later_pairs;        ///< From the one that differs to the end.
+  std::vector<ImageDifference> images;      ///< The inputs and results of that pair.
   std::vector<std::string> warnings;
 };
 

@@ -23,8 +23,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProfileFinding, diagnostic, factor, share, ga
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassProfile, label, shader, why_uncounted, work, bound,
                                    estimated_time, time_at_peak, code, lines, findings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FirstDifference, pass, cause, name, message, effect)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassPair, first, second, shader)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadDiff, api, pairs, difference, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassPair, first, second, shader, second_shader)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageDifference, title, caption, pictures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadDiff, api, pairs, difference, later_pairs, images,
+                                   warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Notice, text, awaits_user)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ended, failure)
 

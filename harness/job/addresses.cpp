@@ -44,11 +44,27 @@ void add_use(AddressedBuffer& buffer, const AddressUse& use) {
   buffer.atomics |= use.atomics;
 }
 
+/// What all the kernels of a job do with references.
+struct JobReferences {
+  std::map<std::string, Layout> blocks;  ///< Those to which any shader follows a reference.
+  /// The buffers whose address is given to a pass that can store it.
+  std::set<std::string> passed_on;
+
+  explicit JobReferences(const Job& job) {
+    for (const Kernel& kernel : job.kernels) {
+      const Interface& interface = kernel.main.shader->interface;
+      blocks.insert(interface.referenced_blocks.begin(), interface.referenced_blocks.end());
+      if (kernel.pass->addresses.empty() || !stores_references(interface)) continue;
+      for (const auto& [name, target] : kernel.pass->addresses) passed_on.insert(target.name);
+    }
+  }
+};
+
 /// Lists the buffers that one shader of a kernel reaches.
 class AddressedLister {
 public:
-  AddressedLister(const Job& job, Kernel& kernel, const Interface& interface)
-      : job_(job), workload_(*job.workload), kernel_(kernel), interface_(interface) {}
+  AddressedLister(const Job& job, const JobReferences& references, Kernel& kernel, const Interface& interface)
+      : references_(references), workload_(*job.workload), kernel_(kernel), interface_(interface) {}
 
   std::vector<AddressedBuffer> list() {
     for (const auto& [name, target] : kernel_.pass->addresses) add_given(name, target);
@@ -57,7 +73,7 @@ public:
       if (use.may_be_stored || !given_uses_.contains(&use)) stored.push_back(&use);
     }
     for (const Declaration& declared : workload_.resources) {
-      if (stored.empty() || (declared.address == 0 && !may_be_passed_on(declared))) continue;
+      if (stored.empty() || (declared.address == 0 && !references_.passed_on.contains(declared.name))) continue;
       AddressedBuffer& buffer = entry(declared, [&] { return stored_layout(declared, stored); });
       for (const AddressUse* use : stored) add_use(buffer, *use);
     }
@@ -71,25 +87,6 @@ public:
   }
 
 private:
-  /// Whether a pass is given the buffer's address, and writes to a buffer that holds references.
-  bool may_be_passed_on(const Declaration& declared) const {
-    const auto is_given = [&](const auto& each) { return each.second.name == declared.name; };
-    return std::ranges::any_of(job_.kernels, [&](const Kernel& kernel) {
-      return std::ranges::any_of(kernel.pass->addresses, is_given) &&
-             stores_references(kernel.main.shader->interface);
-    });
-  }
-
-  /// The blocks to which any shader of the job follows a reference.
-  std::map<std::string, Layout> referenced_blocks() const {
-    std::map<std::string, Layout> blocks;
-    for (const Kernel& kernel : job_.kernels) {
-      const auto& own = kernel.main.shader->interface.referenced_blocks;
-      blocks.insert(own.begin(), own.end());
-    }
-    return blocks;
-  }
-
   AddressedBuffer& entry(const Declaration& declared, const std::function<Layout()>& layout) {
     const auto known = std::ranges::find(buffers_, declared.name, &AddressedBuffer::name);
     if (known != buffers_.end()) return *known;
@@ -105,8 +102,7 @@ private:
     const auto [member, field] = member_for(*kernel_.pass, interface_, name);
     AddressedBuffer view{.name = target.name, .layout = array_of(uint32)};
     // A shader that only passes the address on does not describe the block.
-    if (const auto blocks = referenced_blocks(); blocks.contains(field.reference))
-      view.layout = blocks.at(field.reference);
+    if (references_.blocks.contains(field.reference)) view.layout = references_.blocks.at(field.reference);
     bool is_typed = false;
     std::vector<const AddressUse*> uses;
     for (const AddressUse& use : interface_.address_uses) {
@@ -125,7 +121,7 @@ private:
 
   Layout stored_layout(const Declaration& declared,
                        const std::vector<const AddressUse*>& uses) const {
-    const std::map<std::string, Layout> blocks = referenced_blocks();
+    const std::map<std::string, Layout>& blocks = references_.blocks;
     std::set<std::string> candidates;
     for (const AddressUse* use : uses) candidates.insert(use->block);
     if (declared.block.empty() && candidates.size() > 1)
@@ -138,7 +134,7 @@ private:
     return blocks.at(name);
   }
 
-  const Job& job_;
+  const JobReferences& references_;
   const Workload& workload_;
   Kernel& kernel_;
   const Interface& interface_;
@@ -149,6 +145,7 @@ private:
 }  // namespace
 
 void add_addressed_buffers(Job& job, ShaderCache& shaders) {
+  const JobReferences references(job);
   for (Kernel& kernel : job.kernels) {
     std::vector<Code*> codes = {&kernel.main};
     for (auto& [api, port] : kernel.ports) {
@@ -161,7 +158,7 @@ void add_addressed_buffers(Job& job, ShaderCache& shaders) {
     if (std::ranges::any_of(codes, follows_references))
       std::erase_if(codes, std::not_fn(follows_references));
     for (Code* code : codes) {
-      code->request.addressed = AddressedLister(job, kernel, code->shader->interface).list();
+      code->request.addressed = AddressedLister(job, references, kernel, code->shader->interface).list();
       if (!code->request.addressed.empty()) code->shader = shaders.get(code->request);
     }
   }

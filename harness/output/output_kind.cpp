@@ -50,6 +50,8 @@ const KnownKind& known_kind(OutputKind kind) {
       {csv, {"a CSV report from this program", {{"name,iterations,real_time,", ""}}}},
       {html, {"a page from this program", {{"<!doctype html>", "<title>compute-compare"}}}},
       {svg, {"a chart from this program", {{"<svg", "<title>compute-compare"}}}},
+      {junit,
+       {"JUnit XML from this program", {{"<?xml", R"(<testsuites name="compute-compare")"}}}},
       {spirv, {"a SPIR-V module", {{"\x03\x02\x23\x07", ""}}}},
       {patch,
        {"a patch from 'compare emit'",
@@ -71,6 +73,7 @@ OutputKind report_kind(std::string_view format) {
   if (format == "md") return OutputKind::markdown;
   if (format == "csv") return OutputKind::csv;
   if (format == "html") return OutputKind::html;
+  if (format == "xml") return OutputKind::junit;
   if (format == "svg") return OutputKind::svg;
   return format == "json" ? OutputKind::results : OutputKind::text;
 }

@@ -21,6 +21,7 @@ enum class OutputKind : std::uint8_t {
   csv,
   html,
   svg,
+  junit,
   spirv,
   patch,
   npy,

@@ -5,7 +5,7 @@
 
 namespace cc {
 
-/// As "table", "md", "csv", "html" or "svg".
+/// As "table", "md", "csv", "html", "svg" or "xml".
 std::string format_report(const Report& report, const std::string& format);
 
 }  // namespace cc

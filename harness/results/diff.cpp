@@ -86,16 +86,24 @@ std::size_t Diff::paired() const {
   return cases.size() - count_of(*this, Verdict::only_old, Verdict::only_new);
 }
 std::size_t Diff::regressions() const { return count_of(*this, Verdict::broken, Verdict::over); }
+
+bool CaseDiff::is_loss() const {
+  // A case that the device could not run anyway is no loss.
+  return verdict == Verdict::lost_check ||
+         (verdict == Verdict::only_old && before->status != Status::unsupported);
+}
+
+bool CaseDiff::fails() const {
+  return is_loss() || verdict == Verdict::broken || verdict == Verdict::over ||
+         verdict == Verdict::undecided || verdict == Verdict::other_work;
+}
+
 std::size_t Diff::losses() const {
-  return static_cast<std::size_t>(std::ranges::count_if(cases, [](const CaseDiff& each) {
-    // A case that the device could not run anyway is no loss.
-    return each.verdict == Verdict::lost_check ||
-           (each.verdict == Verdict::only_old && each.before->status != Status::unsupported);
-  }));
+  return static_cast<std::size_t>(std::ranges::count_if(cases, &CaseDiff::is_loss));
 }
 
 bool Diff::fails() const {
-  return regressions() + losses() + unjudged() != 0 || after->interrupted;
+  return std::ranges::any_of(cases, &CaseDiff::fails) || after->interrupted;
 }
 
 std::size_t Diff::unjudged() const {

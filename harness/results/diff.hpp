@@ -26,6 +26,11 @@ struct CaseDiff {
   const Row* after = nullptr;
   Verdict verdict = Verdict::only_old;
   std::optional<Change> change;
+
+  /// Whether it has vanished or lost its check.
+  bool is_loss() const;
+  /// Whether it makes --fail-above exit 1.
+  bool fails() const;
 };
 
 struct Diff {

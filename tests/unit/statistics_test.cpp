@@ -73,17 +73,23 @@ TEST(Fixtures, InterleaveTheSamplersInRotation) {
   EXPECT_EQ(samples.at(1).at(2).device, Seconds(2));
 }
 
-TEST(Plateaus, AreTheLevelsAndNotTheSlopesBetween) {
+TEST(Plateaus, AreTheLevelsAndAreNamedOnlyByKnownCacheSizes) {
   std::vector<SweepPoint> points;
   for (const double value : {31, 31, 32, 90, 155, 158, 160, 240, 340, 343})
-    points.push_back({.bytes = std::ldexp(1, static_cast<int>(points.size())), .value = value});
-  const std::vector<Plateau> found = find_plateaus(points);
-  ASSERT_EQ(found.size(), 3U);
-  EXPECT_EQ(std::tuple(found[0].name, found[0].value, found[0].last_bytes),
-            std::tuple("L1", 31, 4));
-  EXPECT_EQ(std::tuple(found[1].name, found[1].value, found[1].last_bytes),
-            std::tuple("L2", 158, 64));
-  EXPECT_EQ(found[2].name, "memory");
+    points.push_back(
+        {.bytes = std::ldexp(1, 15 + static_cast<int>(points.size())), .value = value});
+  const auto levels = [&](const std::map<std::string, Figure>& caches) {
+    std::vector<std::pair<std::string, double>> found;
+    for (const Plateau& each : find_plateaus(points, {.peak = caches}))
+      found.emplace_back(each.name, each.value);
+    return found;
+  };
+  using Levels = decltype(levels({}));
+  EXPECT_EQ(levels({{"l1", {.value = 128}}, {"cache", {.value = 3}}}),
+            (Levels{{"L1", 31}, {"L2", 158}, {"memory", 341.5}}));
+  EXPECT_EQ(levels({{"l1", {.value = 32}}, {"l2", {.value = 256}}, {"cache", {.value = 32}}}),
+            (Levels{{"L2", 31}, {"", 158}, {"", 341.5}}));
+  EXPECT_EQ(levels({}), (Levels{{"", 31}, {"", 158}, {"", 341.5}}));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "harness/check/check_workload.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/job/resolve.hpp"
+#include "harness/report/text/junit.hpp"
 #include "harness/results/json.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -66,6 +67,29 @@ std::string check_text(const Workload& workload, const CheckReport& report) {
   return fmt::format("{}\n", fmt::join(lines, "\n"));
 }
 
+/// A test for each finding, or else one for the whole workload.
+std::string check_junit(const Workload& workload, const CheckReport& report) {
+  std::vector<JunitTest> tests;
+  std::vector<std::string> names;
+  for (const WorkloadFinding& found : report.findings) {
+    const Diagnostic finding = found.diagnostic();
+    tests.push_back(
+        {.group = workload.name,
+         .name = add_distinct(names, fmt::format("{} at {}", finding.kind, finding.location)),
+         .outcome = JunitTest::Outcome::failure,
+         .message = finding.sentences(),
+         .location = finding.location});
+  }
+  if (tests.empty())
+    tests.push_back({.group = workload.name,
+                     .name = "no undefined behaviour",
+                     .outcome = report.has_unfinished_pass ? JunitTest::Outcome::error
+                                                           : JunitTest::Outcome::passed,
+                     .message = "A pass never finished, so it is not known to be free of faults.",
+                     .output = split(check_text(workload, report), '\n')});
+  return junit_xml("check", tests);
+}
+
 void add_missing_barriers(const Job& job, ShaderCache& shaders, CheckReport& report) {
   const BarrierReviews reviews = review_barriers(job, shaders);
   for (const BarrierReview& review : reviews.list) {
@@ -92,6 +116,8 @@ public:
                   "Skip no workgroup, sweep point or tuning candidate, however long that takes");
     add(app_, "--dump", "DIR", "Write each resource as the interpreter leaves it; implies --full",
         into(dump_));
+    add(app_, "--out", "NAME.xml", "Also write the findings as JUnit XML",
+        into(shared.options().out));
     shared.add_force(app_);
     shared.add_json(app_);
     app_.footer(
@@ -101,7 +127,11 @@ public:
 
   int run(Context& context) override {
     const Options& options = context.options;
+    if (!options.out.empty() && options.out.extension() != ".xml")
+      throw InputError("--out={}: check writes only JUnit XML, to a name that ends in .xml",
+                       options.out.string());
     const Workload workload = context.workloads().front();
+    context.approve_out(OutputKind::junit);
     const CheckOptions wanted{.points = points_of(workload, options.overrides, options.quick, {}),
                               .full = full_ || !dump_.empty(),
                               .tries_candidates = dump_.empty(),
@@ -125,6 +155,7 @@ public:
         context.shaders, report);
     if (!report.has_run && report.findings.empty())
       throw InputError("{} could not be checked. {}", workload.name, fmt::join(report.notes, " "));
+    if (!options.out.empty()) context.deliver(OutputKind::junit, check_junit(workload, report));
     context.terminal.print(options.format == "json" ? check_json(workload, report)
                                                     : check_text(workload, report));
     if (report.findings.empty() && report.has_unfinished_pass)

@@ -16,6 +16,10 @@ public:
     shared.add_files(app_, "FILES", "OLD and NEW: two results files, or two workload files", 2, 2);
     shared.add_measuring(app_);
     shared.add_json(app_);
+    add(app_, "--out", "FILE",
+        "Also write JUnit XML (NAME.xml), or a page of two workloads (NAME.html)",
+        into(shared.options().out));
+    shared.add_force(app_);
     add(app_, "--fail-above", "PERCENT",
         "Exit 1 for a slowdown above this; for a case that is gone, no longer ok, no longer "
         "checked or not comparable; or if the new run was interrupted",
@@ -30,7 +34,13 @@ public:
 
   int run(Context& context) override {
     const Options& options = context.options;
-    if (std::ranges::any_of(options.files, is_workload_file)) {
+    const bool is_of_workloads = std::ranges::any_of(options.files, is_workload_file);
+    if (!options.out.empty() && options.out.extension() != ".xml" &&
+        (!is_of_workloads || options.out.extension() != ".html"))
+      throw InputError(
+          "--out={}: diff writes JUnit XML to NAME.xml, and a page of two workloads to NAME.html",
+          options.out.string());
+    if (is_of_workloads) {
       if (!std::ranges::all_of(options.files, is_workload_file))
         throw InputError("diff takes two results files or two workload files, and not one of each");
       if (fail_above_) throw InputError("--fail-above is for results files");
@@ -43,6 +53,9 @@ public:
     const Results before = open(0);
     const Results after = open(1);
     const Diff diff = diff_results(before, after, fail_above_.value_or(0));
+    context.approve_out(OutputKind::junit);
+    if (!options.out.empty())
+      context.deliver(OutputKind::junit, junit_xml("diff", diff_tests(diff)));
     context.terminal.print(diff_document(diff));
     if (diff.paired() == 0)
       throw Error(

@@ -3,67 +3,14 @@
 #include <fmt/ranges.h>
 
 #include "harness/barriers/barrier_wording.hpp"
-#include "harness/explain/trial_profile.hpp"
+#include "harness/commands/diff/workload_diff_report.hpp"
 #include "harness/job/resolve.hpp"
 #include "harness/report/model/row_format.hpp"
-#include "harness/results/json.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace cc {
 namespace {
-
-/// Passes that do the same work. One side may repeat a pass where the other has several.
-struct PassGroup {
-  std::vector<std::string> shaders;
-  std::array<std::vector<std::string>, 2> labels;
-
-  std::string title(std::size_t side) const {
-    const std::vector<std::string>& all = labels.at(side);
-    return all.size() == 1 ? all.front() : fmt::format("{} to {}", all.front(), all.back());
-  }
-};
-
-std::vector<PassGroup> pass_groups(const std::vector<PassPair>& pairs) {
-  std::vector<PassGroup> groups;
-  for (const PassPair& pair : pairs) {
-    PassGroup joined;
-    const auto join = [&](const PassGroup& part) {
-      for (const std::string& shader : part.shaders) add_once(joined.shaders, shader);
-      for (std::size_t side = 0; side < 2; ++side) {
-        for (const std::string& label : part.labels.at(side))
-          add_once(joined.labels.at(side), label);
-      }
-    };
-    std::erase_if(groups, [&](const PassGroup& group) {
-      const bool shares_a_pass = std::ranges::count(group.labels[0], pair.first) +
-                                     std::ranges::count(group.labels[1], pair.second) !=
-                                 0;
-      if (shares_a_pass) join(group);
-      return shares_a_pass;
-    });
-    join({.shaders = {pair.shader}, .labels = {{{pair.first}, {pair.second}}}});
-    groups.push_back(joined);
-  }
-  return groups;
-}
-
-struct DiffOutcome {
-  std::array<std::string, 2> sides;
-  WorkloadDiff diff;
-  Rows rows;  ///< One for each side, if they agree.
-
-  std::optional<double> time_of(const PassGroup& group, std::size_t side) const {
-    if (side >= rows.size() || !rows[side].ok()) return std::nullopt;
-    double time = 0;
-    for (const std::string& label : group.labels.at(side)) {
-      const std::vector<double>* samples = pass_samples(rows[side], label);
-      if (samples == nullptr || samples->empty()) return std::nullopt;
-      time += median(*samples);
-    }
-    return time;
-  }
-};
 
 std::array<std::string, 2> side_names(const std::vector<Workload>& workloads) {
   const std::optional<RecordingDriver>& first = workloads[0].recorded;
@@ -100,60 +47,6 @@ void warn_of_missing_barriers(const Trial& trial, const std::string& side, Shade
   }
 }
 
-std::string diff_json(const DiffOutcome& outcome) {
-  Json json = {{"first_difference", nullptr},
-               {"sides", outcome.sides},
-               {"api", outcome.diff.api},
-               {"passes", Json::array()},
-               {"warnings", outcome.diff.warnings}};
-  for (const FirstDifference& first : outcome.diff.difference)
-    json["first_difference"] = {{"pass", first.pass},
-                                {"cause", name_of(first.cause)},
-                                {"name", first.name},
-                                {"message", first.message},
-                                {"effect", first.effect}};
-  for (const PassGroup& group : pass_groups(outcome.diff.pairs)) {
-    Json& entry =
-        json["passes"].emplace_back(Json{{"shaders", group.shaders}, {"labels", group.labels}});
-    for (std::size_t side = 0; side < outcome.rows.size(); ++side) {
-      const std::optional<double> time = outcome.time_of(group, side);
-      entry["apis"].push_back(outcome.rows[side].api);
-      entry["times"].push_back(time ? Json(*time) : Json());
-    }
-  }
-  return dump(json, 2) + "\n";
-}
-
-Document workload_diff_document(const DiffOutcome& outcome) {
-  const auto& [first, second] = outcome.sides;
-  Document document;
-  const std::string how = fmt::format("Both were replayed on {}.", api_title(outcome.diff.api));
-  if (outcome.diff.difference.empty()) {
-    document.text(fmt::format("{} and {} compute the same. {}", first, second, how));
-  } else {
-    const FirstDifference& found = outcome.diff.difference.front();
-    document.text(fmt::format("{} and {} first differ at {}.", first, second, found.message));
-    document.text(fmt::format("As a result, {}. {}", found.effect, how));
-  }
-  if (!outcome.rows.empty()) {
-    Table table{.header = {"shader"}, .alignment = "llrlr"};
-    for (std::size_t side = 0; side < 2; ++side)
-      table.header.insert(table.header.end(), {outcome.sides.at(side),
-                                               "time on " + api_title(outcome.rows.at(side).api)});
-    for (const PassGroup& group : pass_groups(outcome.diff.pairs)) {
-      const auto time = [&](std::size_t side) {
-        const std::optional<double> nanoseconds = outcome.time_of(group, side);
-        return nanoseconds ? format_time(*nanoseconds) : status_word(outcome.rows.at(side));
-      };
-      table.lines.push_back({fmt::format("{}", fmt::join(group.shaders, ", ")), group.title(0),
-                             time(0), group.title(1), time(1)});
-    }
-    document.table(table);
-  }
-  for (const std::string& warning : outcome.diff.warnings) document.item(warning);
-  return document;
-}
-
 }  // namespace
 
 int diff_workload_files(Context& context) {
@@ -162,6 +55,8 @@ int diff_workload_files(Context& context) {
   workloads.reserve(options.files.size());
   for (const Path& file : options.files) workloads.push_back(context.open(file, options.shader));
   workloads = with_hashes(context.validated(workloads));
+  const OutputKind kind = options.out.extension() == ".html" ? OutputKind::html : OutputKind::junit;
+  context.approve_out(kind);
   const DeviceInventory inventory = context.inventory();
   const PhysicalDevice& device = *select_devices(inventory.devices, options.device).front();
   DiffOutcome outcome{.sides = side_names(workloads)};
@@ -197,7 +92,10 @@ int diff_workload_files(Context& context) {
       outcome.diff.warnings.push_back(
           fmt::format("{} has no times: {}", outcome.sides.at(side), row.reason));
   }
-  options.format == "json" ? context.terminal.print(diff_json(outcome))
+  if (!options.out.empty())
+    context.deliver(kind, kind == OutputKind::html ? workload_diff_page(outcome)
+                                                   : workload_diff_junit(outcome));
+  options.format == "json" ? context.terminal.print(workload_diff_json(outcome))
                            : context.terminal.print(workload_diff_document(outcome));
   return outcome.diff.difference.empty() ? 0 : 1;
 }

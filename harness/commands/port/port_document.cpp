@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/barriers/barrier_wording.hpp"
+#include "harness/commands/port/port_checklist.hpp"
 #include "harness/commands/port/port_report.hpp"
 #include "harness/explain/gap_report.hpp"
 #include "harness/report/model/row_format.hpp"
@@ -225,15 +226,31 @@ void add_statistics(Document& document, const Rows& rows) {
   for (const std::string& line : lines) document.item(line);
 }
 
-}  // namespace
-
-Document port_document(const PortStudy& study, const PortFindings& findings) {
+Document port_verdict(const PortStudy& study, const PortFindings& findings, bool shows_patch) {
   Document document;
-  document.heading(fmt::format("Porting {} from OpenGL to Vulkan, on {}", study.job.workload->name,
-                               study.device->name));
-  for (const std::string& conclusion : port_conclusions(study, findings)) document.item(conclusion);
-  for (const std::string& assumption : study.job.workload->assumptions)
-    document.item("Assumed: " + assumption);
+  const std::vector<std::string> conclusions = port_conclusions(study, findings);
+  for (const std::string& conclusion : conclusions)
+    &conclusion == conclusions.data() ? document.text(conclusion) : document.item(conclusion);
+  if (study.job.only_transfers()) return document;
+  const PortChecklist checklist = port_checklist(study, findings);
+  for (const auto& [place, changes] : {std::pair{"the shaders", &checklist.shaders},
+                                       {"the barriers", &checklist.barriers},
+                                       {"the host code", &checklist.host}}) {
+    document.heading(fmt::format("What must change in {}", place));
+    if (changes->empty()) document.text("Nothing.");
+    for (const std::string& change : *changes) document.item(change);
+  }
+  if (shows_patch && !findings.shaders.patch.empty()) {
+    document.heading("The patch");
+    document.code(findings.shaders.patch);
+  }
+  return document;
+}
+
+Document port_details(const PortStudy& study, const PortFindings& findings) {
+  Document document;
+  if (!study.job.workload->assumptions.empty()) document.heading("What was assumed");
+  for (const std::string& assumption : study.job.workload->assumptions) document.item(assumption);
   add_speed(document, study, findings);
   add_api_gaps(document, study.gaps);
   add_phases(document, study.main, findings.barrier_costs);
@@ -248,6 +265,24 @@ Document port_document(const PortStudy& study, const PortFindings& findings) {
   add_statistics(document, study.main);
   if (!study.hazards.empty()) document.heading("Portability warnings");
   for (const Diagnostic& hazard : study.hazards) document.item(hazard.text());
+  return document;
+}
+
+}  // namespace
+
+PageLead port_sections(const PortStudy& study, const PortFindings& findings, bool shows_patch) {
+  return {.title = fmt::format("Porting {} from OpenGL to Vulkan, on {}", study.job.workload->name,
+                               study.device->name),
+          .verdict = port_verdict(study, findings, shows_patch),
+          .details = port_details(study, findings)};
+}
+
+Document port_document(const PortStudy& study, const PortFindings& findings, bool shows_patch) {
+  const PageLead sections = port_sections(study, findings, shows_patch);
+  Document document;
+  document.heading(sections.title);
+  document.append(sections.verdict);
+  document.append(sections.details);
   return document;
 }
 

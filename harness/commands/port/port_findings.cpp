@@ -97,7 +97,7 @@ PortFindings port_findings(const PortStudy& study) {
                         .to = timed_row(study.main, vulkan_api()),
                         .overall = change_by_porting(study.main),
                         .bindings = binding_moves(study.job, ported),
-
+                        .shaders = ported,
                         .host = host_needs(study.job, ported)};
   for (const Row& row : study.main) {
     if (row.status == Status::wrong && !row.disputed) findings.wrong.push_back(row.api);

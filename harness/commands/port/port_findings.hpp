@@ -63,7 +63,7 @@ struct PortFindings {
   std::vector<Lead> leads;
   std::map<const Row*, Change> choices;  ///< From the first row of the same choice.
   std::vector<BindingMove> bindings;
-
+  PortedShaders shaders;
   HostNeeds host;
 };
 

@@ -1,5 +1,6 @@
 #include "backends/opengl/api.hpp"
 #include "harness/barriers/barrier_wording.hpp"
+#include "harness/commands/port/port_checklist.hpp"
 #include "harness/commands/port/port_report.hpp"
 #include "harness/explain/gap_report.hpp"
 #include "harness/results/json.hpp"
@@ -89,6 +90,9 @@ std::string port_json(const PortStudy& study, const PortFindings& findings) {
                               {"beyond_noise", change->is_difference()},
                               {"verdict", name_of(change->kind)}};
   }
+  const PortChecklist checklist = port_checklist(study, findings);
+  json["checklist"] = {
+      {"shaders", checklist.shaders}, {"barriers", checklist.barriers}, {"host", checklist.host}};
   for (const Choice& choice : study.choices)
     json["choices"].push_back({{"axis", choice.axis->name}, {"cases", choice.rows}});
   for (const BindingMove& move : findings.bindings) {

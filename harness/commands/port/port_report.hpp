@@ -3,11 +3,15 @@
 #pragma once
 
 #include "harness/commands/port/port_findings.hpp"
-#include "harness/report/text/document.hpp"
+#include "harness/report/html/html.hpp"
 
 namespace cc {
 
-Document port_document(const PortStudy& study, const PortFindings& findings);
+/// The verdict and the checklist, and then the measurements and the tables behind them.
+PageLead port_sections(const PortStudy& study, const PortFindings& findings, bool shows_patch);
+
+/// Those sections in one document.
+Document port_document(const PortStudy& study, const PortFindings& findings, bool shows_patch);
 
 std::string port_json(const PortStudy& study, const PortFindings& findings);
 

@@ -68,7 +68,8 @@ std::vector<std::string> port_conclusions(const PortStudy& study, const PortFind
   }
   if (!findings.leads.empty()) conclusions.push_back(crossover(study.swept, findings.leads));
   if (!study.own_barriers.list.empty()) conclusions.push_back(barrier_headline(study.own_barriers));
-  conclusions.push_back(fmt::format("Portability warnings: {}.", study.hazards.size()));
+  if (!study.hazards.empty())
+    conclusions.push_back(fmt::format("Portability warnings: {}.", study.hazards.size()));
   if (study.device->is_cpu)
     conclusions.emplace_back(
         "These are CPU figures, from software drivers. They say nothing of any GPU.");

@@ -87,11 +87,13 @@ std::string sources(const ProfileStudy& study) {
 }  // namespace
 
 std::string profile_page(const ProfileStudy& study) {
-  return fmt::format(fmt::runtime(page_part("profile.html")),
-                     fmt::arg("style", page_part("chart.css") + page_part("report.css") +
-                                           page_part("profile.css")),
-                     fmt::arg("summary", profile_summary(study).to_html(2)),
-                     fmt::arg("roofline", roofline(study)), fmt::arg("sources", sources(study)));
+  return static_page(
+      "a profile",
+      fmt::format(R"(<section id="overview">{}</section>
+<section id="roofline">{}</section>
+<section id="sources">{}</section>)",
+                  profile_summary(study).to_html(2), roofline(study), sources(study)),
+      "profile.css");
 }
 
 }  // namespace cc

@@ -19,7 +19,7 @@ public:
         into(shared.options().filter));
     add(app_, "--baseline", "API", "What ratios are against (default: the fastest API)",
         into(baseline_));
-    add_choice(app_, "--format", {"table", "md", "csv", "html", "svg"},
+    add_choice(app_, "--format", {"table", "md", "csv", "html", "svg", "xml"},
                "The default follows the extension of --out", into(shared.options().format));
     shared.add_out(app_);
   }
@@ -27,7 +27,7 @@ public:
   int run(Context& context) override {
     const Options& options = context.options;
     const std::vector<Results> all = read_results(options.files);
-    const std::string format = context.format({"md", "csv", "html", "svg"});
+    const std::string format = context.format({"md", "csv", "html", "svg", "xml"});
     context.approve_out(report_kind(format));
     context.warn_of_misleading_name(format);
     const Report report =
@@ -36,7 +36,7 @@ public:
       throw InputError("--filter={} matches no case; names are workload/api/device",
                        options.filter);
     if (format == "table" && options.out.empty()) {
-      context.terminal.print(report_document(report));
+      context.terminal.print(report_document(report, PageWidth::terminal));
     } else {
       context.deliver(report_kind(format), format_report(report, format));
     }

@@ -51,7 +51,7 @@ public:
     Document document;
     const PhysicalDevice* previous = std::exchange(device_, current_->device);
     if (preamble_ == Preamble::shown) add_preamble(document, previous != device_);
-    add_trials(document, pending_, workload.about);
+    add_trials(document, pending_, workload.about, *device_);
     add_cached_share(document, pending_.back(), *device_);
     pending_.clear();
     const std::string gap = previous == nullptr ? "" : "\n";

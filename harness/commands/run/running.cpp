@@ -22,7 +22,7 @@ bool is_success(const Rows& rows) {
 void RunningCommand::add_report_options(OptionGroups& shared) {
   writes_reports_ = true;
   shared.add_running(app_);
-  add_choice(app_, "--format", {"json", "md", "csv", "html", "svg"},
+  add_choice(app_, "--format", {"json", "md", "csv", "html", "svg", "xml"},
              "The format of --out, which otherwise follows its extension", into(report_format_));
 }
 
@@ -40,7 +40,8 @@ void RunningCommand::settle(Options& options) {
     if (writes_reports_ && options.out_format.empty() && options.out.extension() == "." + format)
       options.out_format = format;
   }
-  if (options.out_format.empty()) options.out_format = "json";
+  if (options.out_format.empty())
+    options.out_format = options.out.extension() == ".xml" ? "xml" : "json";
 }
 
 int RunningCommand::run(Context& context) {

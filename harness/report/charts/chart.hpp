@@ -54,6 +54,7 @@ struct Plot {
   PlotAxis x;
   PlotAxis y;
   std::vector<Curve> curves;
+  double height = 224;
 };
 
 struct Chart {

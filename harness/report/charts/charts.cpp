@@ -116,21 +116,23 @@ void mark_plateaus(Chart& chart, Plot& plot, const std::vector<CasePlateau>& pla
     chart.notes.push_back(each.text() + ".");
     if (each.label != plateaus.front().label) continue;
     const double start = each.plateau.first_bytes;
-    const std::string reach =
-        each.plateau.next_bytes == 0 ? "" : " to " + format_bytes(each.plateau.last_bytes);
-    plot.curves.push_back(
-        {.kind = Curve::Kind::guide,
-         .points = {{.x = start, .y = each.level.value},
-                    {.x = std::sqrt(start * each.plateau.last_bytes),
-                     .y = each.level.value,
-                     .label = each.plateau.name + reach + ": " + each.level.text()},
-                    {.x = each.plateau.last_bytes, .y = each.level.value}}});
+    std::string name = each.plateau.name;
+    if (each.plateau.next_bytes != 0)
+      name += (name.empty() ? "to " : " to ") + format_bytes(each.plateau.last_bytes);
+    if (name.empty()) name = "from " + format_bytes(start);
+    plot.curves.push_back({.kind = Curve::Kind::guide,
+                           .points = {{.x = start, .y = each.level.value},
+                                      {.x = std::sqrt(start * each.plateau.last_bytes),
+                                       .y = each.level.value,
+                                       .label = name + ": " + each.level.text()},
+                                      {.x = each.plateau.last_bytes, .y = each.level.value}}});
   }
 }
 
 /// A chart for each setting of the other parameters.
 void add_sweeps(std::vector<Chart>& charts, const Chart& blank,
-                std::span<const ReportedTrial> trials, const std::string& swept, Measure measure) {
+                std::span<const ReportedTrial> trials, const std::string& swept, Measure measure,
+                const PhysicalDevice& device) {
   std::vector<std::string> settings;
   for (const ReportedTrial& trial : trials) add_once(settings, other_values(trial, swept));
   for (const std::string& setting : settings) {
@@ -156,7 +158,7 @@ void add_sweeps(std::vector<Chart>& charts, const Chart& blank,
     chart.title += fmt::format(", by {}{}", swept, setting.empty() ? "" : ", with " + setting);
     if (!plot.curves.empty()) {
       choose_scales(plot);
-      mark_plateaus(chart, plot, plateaus_of(rows_of(own), measure));
+      mark_plateaus(chart, plot, plateaus_of(rows_of(own), measure, device));
       chart.plot = plot;
     }
     std::ranges::move(notes_on(own), std::back_inserter(chart.notes));
@@ -171,7 +173,8 @@ void add_workload_charts(std::vector<Chart>& charts, const Report& report,
               .subtitle = report.devices[trials.front().device].label};
   if (const std::string peaks = peaks_behind(trials); !peaks.empty()) chart.notes.push_back(peaks);
   if (const std::string swept = swept_parameter(trials); !swept.empty()) {
-    add_sweeps(charts, chart, trials, swept, workload.measure);
+    add_sweeps(charts, chart, trials, swept, workload.measure,
+               *report.devices[trials.front().device].device);
     return;
   }
   for (const ReportedTrial& trial : trials)
@@ -190,10 +193,11 @@ std::optional<Plot> devices_along_sweep(const Report& report, const ReportedWork
         *std::ranges::max_element(trial.cases, {}, &ReportedCase::of_fastest);
     const std::string others = other_values(trial, swept);
     if (best.of_fastest)
-      add_point(plot,
-                {.label = report.devices[trial.device].label + (others.empty() ? "" : " " + others),
-                 .colour = known_apis().size() + plot.curves.size()},
-                swept, trial, best);
+      add_point(
+          plot,
+          {.label = report.devices[trial.device].label + (others.empty() ? "" : " " + others),
+           .colour = known_apis().size() + (others.empty() ? trial.device : plot.curves.size())},
+          swept, trial, best);
   }
   if (plot.curves.empty() || plot.curves.size() > most_curves) return std::nullopt;
   choose_scales(plot);
@@ -209,14 +213,14 @@ Chart devices_chart(const Report& report, const ReportedWorkload& workload) {
     BarGroup& group =
         chart.groups.emplace_back(BarGroup{.label = report.devices[each.device].label});
     if (each.best == nullptr) {
-      group.captions = {each.summary};
+      group.captions = {each.summary()};
       continue;
     }
-    group.bars = {bar_of(*each.best, workload.measure, case_label(*each.best), each.of_fastest)};
+    group.bars = {bar_of(*each.best, workload.measure, each.setting, each.of_fastest)};
     // The API is not the subject here, so choosing one must not fade it.
     group.bars.front().api = "";
-    if (const std::string point = point_label(*each.best); !point.empty())
-      group.label += ", " + point;
+    group.bars.front().colour = known_apis().size() + each.device;
+    if (!each.size.empty()) group.label += ", " + each.size;
     if (!each.against_fastest.empty()) group.captions.push_back(each.against_fastest + ".");
     if (const std::string note = unchecked_note(*each.best); !note.empty())
       group.captions.push_back(note);
@@ -233,9 +237,9 @@ Chart summary_chart(const Report& report) {
     for (const ReportedWorkload& workload : report.workloads) {
       const auto own = std::ranges::find(workload.rankings, device, &DeviceRanking::device);
       if (own == workload.rankings.end()) continue;
-      Bar& bar = group.bars.emplace_back(Bar{.label = workload.label, .text = own->summary});
+      Bar& bar = group.bars.emplace_back(Bar{.label = workload.label, .text = own->summary()});
       if (own->best == nullptr || !own->best->percent_of_peak) continue;
-      bar.colour = api_place(own->best->api);
+      bar.colour = known_apis().size() + device;
       bar.length = std::min(1.0, *own->best->percent_of_peak / 100);
     }
   }

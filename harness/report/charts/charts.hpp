@@ -12,7 +12,7 @@ std::vector<Chart> charts_of(const Report& report);
 /// Those after a summary, for a file in which nothing else says what they are.
 std::vector<Chart> standalone_charts(const Report& report);
 
-/// Every workload that has both costs, under the device's roofs. Nothing if none has.
+/// Every workload that does arithmetic, under the device's roofs. Nothing if none does.
 std::optional<Chart> roofline_of(const Report& report, std::size_t device);
 
 }  // namespace cc

@@ -8,9 +8,22 @@
 namespace cc {
 namespace {
 
+/// More labels or notes than these could not be read. Each point still has its tooltip.
+constexpr std::size_t most_labels = 40;
+constexpr std::size_t most_notes = 6;
+
+double operations_of(const Row& row) { return row.flops.value_or(row.counted_flops.value_or(0)); }
+
+/// Where nothing has counted the bytes, each byte of the working set is taken to move once.
 std::optional<double> intensity_of(const Row& row) {
-  if (!row.ok() || !row.gflops || !row.flops || !row.bytes) return std::nullopt;
-  return *row.flops / *row.bytes;
+  const double bytes = row.bytes.value_or(row.counted_bytes.value_or(row.working_set.value_or(0)));
+  if (!row.did_work() || operations_of(row) <= 0 || bytes <= 0) return std::nullopt;
+  return operations_of(row) / bytes;
+}
+
+Headline operation_rate(const Row& row) {
+  return {.value = operations_of(row) / row.time(),
+          .unit = rate_unit(row.precision.value_or(Precision::fp32))};
 }
 
 /// The best row at each intensity.
@@ -20,7 +33,7 @@ std::map<double, const Row*> placed_rows(std::span<const ReportedTrial> trials) 
     const std::optional<double> intensity = intensity_of(*row);
     if (!intensity) continue;
     const Row*& best = placed[*intensity];
-    if (best == nullptr || row->gflops > best->gflops) best = row;
+    if (best == nullptr || operation_rate(*row).value > operation_rate(*best).value) best = row;
   }
   return placed;
 }
@@ -34,10 +47,10 @@ std::string why_absent(std::span<const ReportedTrial> trials) {
 
 PlotPoint point_of(const std::string& workload, double intensity, const Row& row) {
   return {.x = intensity,
-          .y = row.gflops.value_or(0),
-          .tip = fmt::format("{}: {} at {} a byte, {}{}{}", workload,
-                             headline(row, Measure::operations).text(), format_rate(intensity),
-                             case_label(row), row.memory == MemoryLevel::cache ? ", cached" : "",
+          .y = operation_rate(row).value,
+          .tip = fmt::format("{}: {} at {} a byte, {}{}{}", workload, operation_rate(row).text(),
+                             format_rate(intensity), case_label(row),
+                             row.memory == MemoryLevel::cache ? ", cached" : "",
                              unchecked_note(row).empty() ? "" : ", unchecked")};
 }
 
@@ -58,17 +71,23 @@ void add_roofs(Chart& chart, Plot& plot, const PhysicalDevice& device,
                              figure->second.unit, figure->second.unverified ? " (unverified)" : "");
   };
   std::vector<std::string> roofs = {describe("memory")};
+  std::map<double, std::vector<std::string>> by_height;
   for (const Precision precision : precisions) {
     roofs.push_back(describe(name_of(precision)));
-    const double gflops = device.figure(name_of(precision)).value_or(0);
+    by_height[device.figure(name_of(precision)).value_or(0)].push_back(name_of(precision));
+  }
+  for (const auto& [gflops, names] : by_height) {
     if (gflops <= 0 && gbps <= 0) continue;
     const double ridge = gflops <= 0 ? high : gbps <= 0 ? low : gflops / gbps;
     const double top = gflops <= 0 ? high * gbps : gflops;
     Curve& roof = plot.curves.emplace_back(Curve{.kind = Curve::Kind::guide});
     if (gbps > 0)
       roof.points.push_back({.x = std::min(low, ridge), .y = std::min(low, ridge) * gbps});
-    roof.points.push_back(
-        {.x = ridge, .y = top, .label = gflops <= 0 ? "" : name_of(precision) + " roof"});
+    roof.points.push_back({.x = ridge,
+                           .y = top,
+                           .label = gflops <= 0 || by_height.size() > 2
+                                        ? ""
+                                        : fmt::format("{} roof", fmt::join(names, ", "))});
     if (gflops > 0) roof.points.push_back({.x = std::max(high, 2 * ridge), .y = top});
   }
   chart.notes.insert(chart.notes.begin(), fmt::format("Roofs: {}.", fmt::join(roofs, "; ")));
@@ -98,7 +117,8 @@ std::optional<Chart> roofline_of(const Report& report, std::size_t device) {
       precisions.insert(row->precision.value_or(Precision::fp32));
     }
     curve.colour = known_apis().size() + (placed.size() == 1 ? 0 : 1);
-    curve.points[curve.points.size() / 2].label = workload.label;
+    if (plot.curves.size() <= most_labels)
+      curve.points[curve.points.size() / 2].label = workload.label;
     chart.notes.push_back(placed.size() == 1
                               ? curve.points.front().tip + "."
                               : fmt::format("{}: {}, from {} to {} a byte.", workload.label,
@@ -107,9 +127,16 @@ std::optional<Chart> roofline_of(const Report& report, std::size_t device) {
                                             format_rate(placed.rbegin()->first)));
   }
   if (plot.curves.empty()) return std::nullopt;
+  if (plot.curves.size() > most_notes) {
+    chart.notes.clear();
+    plot.height *= 1.8;
+  }
   add_roofs(chart, plot, *report.devices[device].device, precisions);
   for (const auto& [reason, names] : absent)
-    chart.notes.push_back(fmt::format("{}, so not drawn: {}.", reason, fmt::join(names, ", ")));
+    chart.notes.push_back(fmt::format("{}, so not drawn: {}.", reason,
+                                      names.size() > most_labels
+                                          ? counted(names.size(), "workload")
+                                          : fmt::format("{}", fmt::join(names, ", "))));
   chart.plot = plot;
   return chart;
 }

@@ -80,7 +80,8 @@ void draw_label(SvgCanvas& canvas, const std::string& label, double x, double y,
   const double width = SvgCanvas::letter_width * static_cast<double>(label.size());
   Box best;
   double least = HUGE_VAL;
-  for (const double rise : {-10.0, 10.0, 0.0, -23.0, 23.0, -36.0, 36.0, 49.0}) {
+  for (const double rise :
+       {-10.0, 10.0, 0.0, -23.0, 23.0, -36.0, 36.0, -49.0, 49.0, -62.0, 62.0, 75.0, 88.0, 101.0}) {
     for (const double shift : {-width / 2, 6.0, -width - 6}) {
       const double left = std::max(frame.left + 2, std::min(x + shift, frame.right - width));
       const double middle = std::clamp(y + rise, frame.top + 4, frame.bottom - 7);
@@ -143,7 +144,7 @@ void draw_plot(SvgCanvas& canvas, const Plot& plot) {
   const Box frame{.left = 62,
                   .top = canvas.height + 6,
                   .right = SvgCanvas::width - 20,
-                  .bottom = canvas.height + 230};
+                  .bottom = canvas.height + 6 + plot.height};
   std::vector<double> xs;
   std::vector<double> ys;
   for (const Curve& curve : plot.curves) {
@@ -167,8 +168,12 @@ void draw_plot(SvgCanvas& canvas, const Plot& plot) {
   canvas.text((frame.left + frame.right) / 2, frame.bottom + 29, plot.x.title, "faint middle");
 
   std::vector<Box> taken;
+  // Guides lie under the points.
   for (const Curve& curve : plot.curves) {
-    draw_curve(canvas, curve, across, up);
+    if (curve.kind == Curve::Kind::guide) draw_curve(canvas, curve, across, up);
+  }
+  for (const Curve& curve : plot.curves) {
+    if (curve.kind != Curve::Kind::guide) draw_curve(canvas, curve, across, up);
     for (const PlotPoint& point : curve.points) {
       const double x = across(point.x);
       const double y = up(point.y);

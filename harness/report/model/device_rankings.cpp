@@ -29,17 +29,69 @@ DeviceRanking standing_of(std::span<const ReportedTrial> trials, Measure measure
                                 std::pair(!best->row->idle, speed_of(best->figure))))
       best = &own;
   }
-  std::vector<std::string> parts;
-  if (best != nullptr) {
-    const Row& row = *best->row;
-    const bool has_point = trials.size() > 1 || !row.requested.params.empty();
-    parts.push_back(fmt::format("{}, {}{}", marked_summary(*best, measure), case_label(row),
-                                has_point ? " at " + point_label(row) : ""));
+  std::vector<std::string> counts;
+  counts.reserve(faults.size());
+  for (const auto& [word, count] : faults) counts.push_back(fmt::format("{} {}", count, word));
+  DeviceRanking ranking{.device = trials.front().device,
+                        .figure = faults.empty() ? "unsupported" : "",
+                        .faults = fmt::format("{}", fmt::join(counts, "; "))};
+  if (best == nullptr) return ranking;
+  const Row& row = *best->row;
+  const std::string& leaders = best->standing.leaders;
+  ranking.best = &row;
+  ranking.figure = marked_summary(*best, measure);
+  ranking.setting = leaders.empty() ? api_label(row) : leaders;
+  if (!row.variant.empty()) ranking.setting += ", " + row.variant;
+  if (trials.size() > 1 || !row.requested.params.empty())
+    ranking.setting += " at " + point_label(row);
+  return ranking;
+}
+
+/// The parameters that say how large each device's work was. There are none if it was the same.
+std::vector<std::string> differing_sizes(const std::vector<const Row*>& rows) {
+  const Row& first = *rows.front();
+  const auto differs = [&](const auto& value_of) {
+    return std::ranges::any_of(rows,
+                               [&](const Row* row) { return value_of(*row) != value_of(first); });
+  };
+  if (first.cost &&
+      !differs([](const Row& row) { return std::tie(row.flops, row.bytes, row.items, row.steps); }))
+    return {};
+  std::vector<std::string> names;
+  for (const std::string& name : keys_of(first.params)) {
+    const auto is_set_by_size = [&](const Row* row) {
+      return row->params.contains(name) && !row->tuned.contains(name) &&
+             !row->requested.params.contains(name);
+    };
+    if (std::ranges::all_of(rows, is_set_by_size) &&
+        differs([&](const Row& row) { return row.params.at(name); }))
+      names.push_back(name);
   }
-  for (const auto& [word, count] : faults) parts.push_back(fmt::format("{} {}", count, word));
-  return {.device = trials.front().device,
-          .best = best == nullptr ? nullptr : best->row,
-          .summary = parts.empty() ? "unsupported" : fmt::format("{}", fmt::join(parts, "; "))};
+  // Most of the others follow from a parameter of one of these customary names.
+  for (const char* name : {"side", "n"}) {
+    if (std::ranges::count(names, name) != 0) return {name};
+  }
+  std::ranges::stable_sort(names, std::greater{},
+                           [&](const std::string& name) { return first.params.at(name); });
+  names.resize(std::min<std::size_t>(names.size(), first.requested.params.empty() ? 2 : 1));
+  return names;
+}
+
+void add_sizes(std::vector<DeviceRanking>& rankings) {
+  std::vector<const Row*> rows;
+  for (const DeviceRanking& each : rankings) {
+    if (each.best != nullptr) rows.push_back(each.best);
+  }
+  if (rows.empty()) return;
+  for (const std::string& name : differing_sizes(rows)) {
+    for (DeviceRanking& each : rankings) {
+      if (each.best == nullptr) continue;
+      const double value = each.best->params.at(name);
+      each.size +=
+          fmt::format("{}{} = {}", each.size.empty() ? "" : ", ", name,
+                      value == std::floor(value) ? with_commas(value) : format_rate(value));
+    }
+  }
 }
 
 /// The time for a unit of what the headline counts.
@@ -73,34 +125,44 @@ void compare_devices(std::vector<DeviceRanking>& rankings, Measure measure,
         change_of(samples_per_unit(*fastest.best, measure), samples_per_unit(row, measure));
     each.against_fastest = against(between_runs(change, floor), devices[fastest.device].label) +
                            (row.timer == fastest.best->timer ? "" : ", by different timers");
+    if (each.size != fastest.size) each.against_fastest += ", which ran " + fastest.size;
   }
 }
 
 }  // namespace
 
+std::string DeviceRanking::summary() const {
+  std::string text = figure;
+  for (const std::string* part : {&setting, &size}) text += part->empty() ? "" : ", " + *part;
+  return text + (text.empty() || faults.empty() ? "" : "; ") + faults;
+}
+
 std::vector<DeviceRanking> rank_devices(const ReportedWorkload& workload,
                                         const std::vector<ReportedDevice>& devices) {
   std::vector<DeviceRanking> rankings;
   for (const auto own : by_device(workload)) rankings.push_back(standing_of(own, workload.measure));
+  add_sizes(rankings);
   if (rankings.size() > 1) compare_devices(rankings, workload.measure, devices);
   return rankings;
 }
 
+void CaseTally::add(const Row& row) {
+  ++cases;
+  ++by_status[row.status];
+  unchecked += row.ok() && !unchecked_note(row).empty() ? 1 : 0;
+  warned += row.warnings.empty() ? 0 : 1;
+}
+
 std::string tally_of(const Report& report) {
-  std::map<Status, std::size_t> counts;
-  std::size_t cases = 0;
-  std::size_t unchecked = 0;
-  std::size_t warned = 0;
-  report.for_each_case([&](const auto&, const auto&, const ReportedCase& each) {
-    ++cases;
-    ++counts[each.row->status];
-    unchecked += each.row->ok() && !unchecked_note(*each.row).empty() ? 1 : 0;
-    warned += each.row->warnings.empty() ? 0 : 1;
-  });
-  return fmt::format(
-      "{}: {} verified, {} wrong, {} failed, {} unchecked, {} unsupported. {} with warnings.",
-      counted(cases, "case"), counts[Status::ok] - unchecked, counts[Status::wrong],
-      counts[Status::failed], unchecked, counts[Status::unsupported], warned);
+  CaseTally tally;
+  report.for_each_case(
+      [&](const auto&, const auto&, const ReportedCase& each) { tally.add(*each.row); });
+  auto& counts = tally.by_status;
+  return fmt::format("{}: {} verified, {} wrong, {} failed, {} unchecked, {} unsupported.{}",
+                     counted(tally.cases, "case"), counts[Status::ok] - tally.unchecked,
+                     counts[Status::wrong], counts[Status::failed], tally.unchecked,
+                     counts[Status::unsupported],
+                     tally.warned == 0 ? "" : fmt::format(" {} with warnings.", tally.warned));
 }
 
 std::vector<std::string> faults_of(const Report& report) {

@@ -7,11 +7,12 @@
 namespace cc {
 
 inline constexpr const char* report_key =
-    "A rate is followed by its share of the theoretical peak. ?% means that the peak is unknown, ! "
-    "that the rate is above it, and cached that the working set fits in cache, where the memory's "
-    "peak does not apply. No share means that none applies, as for a latency or a transfer. host "
-    "marks a time from the host's clock, unverified a peak with a doubtful input, and counted a "
-    "rate whose work the interpreter counted.";
+    "A rate is followed by its share of the theoretical peak. ! means that the rate is above it, "
+    "and cached that the working set fits in cache, where the memory's peak does not apply. No "
+    "share means that none applies, as for a latency or a transfer. level means that the APIs are "
+    "within 2% of each other; otherwise the fastest are named. host marks a time from the host's "
+    "clock, unverified a peak with a doubtful input, and counted a rate whose work the interpreter "
+    "counted.";
 
 /// Reasons, warnings and what is unchecked, each once with the cases that it is of.
 std::vector<std::string> notes_on(std::span<const ReportedTrial> trials);

@@ -36,6 +36,26 @@ std::vector<Run> steady_runs(const std::vector<SweepPoint>& points) {
   return runs;
 }
 
+/// Counting the plateaus would misname them, since a slow driver hides the fastest levels.
+std::string level_name(const Plateau& plateau, const PhysicalDevice& device) {
+  std::vector<std::pair<std::string, double>> caches;
+  for (const std::string name : {"l1", "l2"}) {
+    if (const auto kib = device.figure(name)) caches.emplace_back(upper_case(name), *kib * 0x1p10);
+  }
+  if (const auto mib = device.figure("cache")) {
+    if (plateau.next_bytes == 0 && plateau.first_bytes > *mib * 0x1p20) return "memory";
+    caches.emplace_back(caches.empty() ? "last-level cache" : fmt::format("L{}", caches.size() + 1),
+                        *mib * 0x1p20);
+  }
+  for (double inner_bytes = 0; const auto& [name, bytes] : caches) {
+    if (plateau.first_bytes >= inner_bytes && plateau.last_bytes <= bytes &&
+        bytes <= plateau.next_bytes)
+      return name;
+    inner_bytes = bytes;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string Plateau::extent() const {
@@ -44,7 +64,8 @@ std::string Plateau::extent() const {
                                        format_bytes(next_bytes));
 }
 
-std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& points) {
+std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& points,
+                                   const PhysicalDevice& device) {
   const std::vector<Run> runs = steady_runs(points);
   std::vector<Plateau> plateaus;
   for (std::size_t i = 0; i < runs.size() && runs.size() > 1; ++i) {
@@ -52,20 +73,22 @@ std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& points) {
 
     std::size_t end = runs[i].end;
     while (end < points.size() && distance(points[end].value, value) < 0.2) ++end;
-    plateaus.push_back({.name = end == points.size() ? "memory" : fmt::format("L{}", i + 1),
-                        .value = value,
+    plateaus.push_back({.value = value,
                         .first_bytes = points[runs[i].first].bytes,
                         .last_bytes = points[end - 1].bytes,
                         .next_bytes = end == points.size() ? 0 : points[end].bytes});
+    plateaus.back().name = level_name(plateaus.back(), device);
   }
   return plateaus;
 }
 
 std::string CasePlateau::text() const {
-  return fmt::format("{} {}: {}, {}", label, plateau.name, level.text(), plateau.extent());
+  return fmt::format("{}{}: {}, {}", label, plateau.name.empty() ? "" : " " + plateau.name,
+                     level.text(), plateau.extent());
 }
 
-std::vector<CasePlateau> plateaus_of(std::span<const Row* const> rows, Measure measure) {
+std::vector<CasePlateau> plateaus_of(std::span<const Row* const> rows, Measure measure,
+                                     const PhysicalDevice& device) {
   std::vector<std::string> labels;
   std::map<std::string, std::vector<SweepPoint>> sweeps;
   Headline level;
@@ -81,7 +104,7 @@ std::vector<CasePlateau> plateaus_of(std::span<const Row* const> rows, Measure m
     std::vector<SweepPoint>& points = sweeps.at(label);
     std::ranges::sort(points, {}, &SweepPoint::bytes);
     if (std::ranges::adjacent_find(points, {}, &SweepPoint::bytes) != points.end()) continue;
-    for (const Plateau& plateau : find_plateaus(points)) {
+    for (const Plateau& plateau : find_plateaus(points, device)) {
       level.value = plateau.value;
       all.push_back({.label = label, .plateau = plateau, .level = level});
     }

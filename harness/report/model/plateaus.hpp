@@ -13,7 +13,8 @@ struct SweepPoint {
 
 /// A range of working sets over which a rate or a latency holds steady.
 struct Plateau {
-  std::string name;  ///< "L1", "L2", and "memory" for the last if it reaches the sweep's end.
+  /// The known cache at whose size it ends, or "memory" if it lies past them all. Otherwise empty.
+  std::string name;
   double value = 0;
   double first_bytes = 0;
   double last_bytes = 0;  ///< The largest size that is within about a fifth of this level.
@@ -24,7 +25,8 @@ struct Plateau {
 };
 
 /// The points are in order of size. Nothing unless there are two levels or more.
-std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& points);
+std::vector<Plateau> find_plateaus(const std::vector<SweepPoint>& points,
+                                   const PhysicalDevice& device);
 
 struct CasePlateau {
   std::string label;  ///< The case's.
@@ -36,6 +38,7 @@ struct CasePlateau {
 };
 
 /// Of each case among one device's rows that was swept over `working_set`, and over nothing else.
-std::vector<CasePlateau> plateaus_of(std::span<const Row* const> rows, Measure measure);
+std::vector<CasePlateau> plateaus_of(std::span<const Row* const> rows, Measure measure,
+                                     const PhysicalDevice& device);
 
 }  // namespace cc

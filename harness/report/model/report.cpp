@@ -103,6 +103,40 @@ void compare_apis(const std::vector<const Row*>& rows, const std::string& baseli
         {.subject = rows.front(), .text = variant.empty() ? verdict : variant + ": " + verdict});
 }
 
+void note_standings(const std::vector<const Row*>& rows, ReportedTrial& trial) {
+  using enum ApiStanding::Kind;
+  const auto [best, others] = rank(rows);
+  std::map<const Row*, ApiStanding> standings;
+  std::vector<const Row*> leaders = {best};
+  double lead = HUGE_VAL;
+  std::size_t level_ones = 0;
+  for (const auto& [row, change] : others) {
+    if (change.kind == Change::Kind::faster) {
+      standings[row] = {.kind = slower, .factor = change.speedup.value};
+      lead = std::min(lead, change.speedup.value);
+    } else {
+      leaders.push_back(row);
+      level_ones += change.kind == Change::Kind::level ? 1 : 0;
+    }
+  }
+  std::ranges::stable_sort(leaders, {},
+                           [&](const Row* row) { return std::ranges::find(rows, row); });
+  std::string text;
+  for (const Row* row : others.empty() ? std::vector<const Row*>{} : leaders) {
+    text += (text.empty() ? "" : " and ") + api_label(*row);
+    standings[row] = leaders.size() == 1
+                         ? ApiStanding{.kind = fastest, .factor = lead}
+                         : ApiStanding{.kind = level_ones == others.size() ? level : among_fastest};
+  }
+  if (leaders.size() == others.size() + 1)
+    text = level_ones == others.size() ? "APIs level" : "no clear lead";
+  for (ReportedCase& each : trial.cases) {
+    if (!standings.contains(each.row)) continue;
+    each.standing = standings.at(each.row);
+    each.standing.leaders = text;
+  }
+}
+
 void compare_variants(const std::vector<const Row*>& rows, ReportedTrial& trial) {
   for (const VariantPair& pair : variant_pairs(rows)) {
     std::ranges::find(trial.cases, pair.variant, &ReportedCase::row)->against_variant = {
@@ -144,7 +178,10 @@ void fill_workload(const Report& report, TrialRows& trials, const ReportOptions&
                              .notes = notes_on(*row)});
     share_speeds(trial);
     compare_variants(rows, trial);
-    for (const auto& own : by_variant(rows)) compare_apis(own, options.baseline, trial);
+    for (const auto& own : by_variant(rows)) {
+      compare_apis(own, options.baseline, trial);
+      note_standings(own, trial);
+    }
     std::erase_if(trial.cases,
                   [&](const ReportedCase& each) { return !options.wanted(each.row->name); });
     std::erase_if(trial.verdicts, [&](const Verdict& verdict) {
@@ -156,6 +193,25 @@ void fill_workload(const Report& report, TrialRows& trials, const ReportOptions&
     if (!trial.cases.empty()) workload.trials.push_back(std::move(trial));
   }
   workload.rankings = rank_devices(workload, report.devices);
+}
+
+Topic topic_of(const std::vector<const Row*>& rows, Measure measure) {
+  const auto timed = std::ranges::find_if(rows, &Row::did_work);
+  if (timed == rows.end()) return Topic::time;
+  const Row& row = **timed;
+  switch (measure) {
+    case Measure::items: return Topic::items;
+    case Measure::time: return row.steps ? Topic::latency : Topic::time;
+    case Measure::bytes:
+      if (row.memory == MemoryLevel::host) return Topic::transfers;
+      return row.memory == MemoryLevel::shared || row.requested.params.contains("working_set")
+                 ? Topic::on_chip
+                 : Topic::memory;
+    case Measure::operations: break;
+  }
+  const Precision precision = row.precision.value_or(Precision::fp32);
+  if (counts_single_results(precision)) return Topic::fixed_function;
+  return name_of(precision).starts_with("matrix") ? Topic::matrices : Topic::arithmetic;
 }
 
 std::string baseline_api(const std::vector<Results>& all, const std::string& asked) {
@@ -207,9 +263,12 @@ Report make_report(const std::vector<Results>& all, const ReportOptions& options
   std::vector<TrialRows*> trials;
   for (auto& [name, versions] : works) {
     for (auto& [hash, work] : versions) {
+      const Measure measure = measure_of(work.rows);
       report.workloads.push_back(
           {.label = versions.size() == 1 ? name : fmt::format("{} [{}]", name, hash),
-           .measure = measure_of(work.rows)});
+           .about = std::ranges::max(work.rows, {}, &Row::about)->about,
+           .measure = measure,
+           .topic = topic_of(work.rows, measure)});
       trials.push_back(&work.trials);
     }
   }
@@ -219,6 +278,18 @@ Report make_report(const std::vector<Results>& all, const ReportOptions& options
                     report.workloads[i]);
   });
   std::erase_if(report.workloads, [](const ReportedWorkload& each) { return each.trials.empty(); });
+  return report;
+}
+
+Report only_api(Report report, const std::string& api) {
+  for (ReportedWorkload& workload : report.workloads) {
+    for (ReportedTrial& trial : workload.trials) {
+      std::erase_if(trial.cases, [&](const ReportedCase& each) { return each.row->api != api; });
+      for (ReportedCase& each : trial.cases) each.standing.leaders.clear();
+    }
+    std::erase_if(workload.trials, [](const ReportedTrial& trial) { return trial.cases.empty(); });
+    workload.rankings = rank_devices(workload, report.devices);
+  }
   return report;
 }
 

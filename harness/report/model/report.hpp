@@ -20,6 +20,16 @@ struct Comparison {
   std::string text;
 };
 
+/// How a case did against the other APIs of its trial.
+struct ApiStanding {
+  enum class Kind : std::uint8_t { not_compared, level, fastest, among_fastest, slower };
+
+  Kind kind = Kind::not_compared;
+  double factor = 1;  ///< Its lead over the next API if it is the fastest, or else its lag.
+  /// Who was fastest in the trial: "Vulkan", "Vulkan and OpenCL", "APIs level" or "no clear lead".
+  std::string leaders;
+};
+
 struct ReportedCase {
   const Row* row = nullptr;
   Headline figure;  ///< In its workload's unit, if it is ok.
@@ -27,6 +37,7 @@ struct ReportedCase {
   std::optional<double> of_fastest;
   std::optional<Comparison> against_api;  ///< The baseline API, or else the fastest.
   std::optional<Comparison> against_variant;
+  ApiStanding standing;
   std::string peak;  ///< Behind its share: "3,352 GB/s (unverified)".
   std::vector<std::string> notes;
 };
@@ -53,14 +64,46 @@ struct ReportedTrial {
 struct DeviceRanking {
   std::size_t device = 0;
   const Row* best = nullptr;  ///< Null if no case is ok.
-  std::string summary;        ///< The rate, its share and its API, and what went wrong.
+  std::string figure;         ///< The best case's rate and share, or else what became of the cases.
+  std::string setting;        ///< The fastest APIs, and the point of a sweep.
+  std::string size;           ///< "side = 4,096", if the devices did different amounts of work.
+  std::string faults;         ///< "1 wrong; 2 failed".
   std::optional<double> of_fastest;
   std::string against_fastest;  ///< Among the devices.
+
+  /// The four texts in one line.
+  std::string summary() const;
 };
+
+/// What a workload measures. Summaries list the workloads in these groups.
+enum class Topic : std::uint8_t {
+  arithmetic,
+  matrices,
+  fixed_function,
+  memory,
+  on_chip,
+  items,
+  latency,
+  transfers,
+  time
+};
+constexpr auto spellings(Topic) {
+  return std::array{"Arithmetic",
+                    "Matrix units",
+                    "Special functions and textures",
+                    "Memory bandwidth",
+                    "Caches and shared memory",
+                    "Items a second",
+                    "Latency",
+                    "Transfers",
+                    "Time alone"};
+}
 
 struct ReportedWorkload {
   std::string label;  ///< With a hash, if different work has this name.
+  std::string about;
   Measure measure = Measure::time;
+  Topic topic = Topic::time;
   std::vector<ReportedTrial> trials;    ///< By device, then by point.
   std::vector<DeviceRanking> rankings;  ///< By device.
 };
@@ -91,5 +134,9 @@ struct ReportOptions {
 
 /// Throws InputError if no case has the baseline's API.
 Report make_report(const std::vector<Results>& all, const ReportOptions& options);
+
+/// The report's cases on one API, with the devices ranked by those alone. Every workload keeps its
+/// place, even if it is left with no trial.
+Report only_api(Report report, const std::string& api);
 
 }  // namespace cc

@@ -59,7 +59,7 @@ std::string format_share(std::optional<double> rate, std::optional<double> peak)
 }
 
 std::string share_or_unknown(std::optional<double> rate, std::optional<double> peak) {
-  return rate && !peak ? "?" : format_share(rate, peak);
+  return rate && !peak ? "unknown" : format_share(rate, peak);
 }
 
 std::string memory_share(const Row& row) {
@@ -132,7 +132,7 @@ std::string unchecked_note(const Row& row) {
 std::string share_of_peak(const Row& row) {
   if (row.percent_of_peak) return format_share(row.percent_of_peak);
   if (row.bound == Roof::memory && row.memory == MemoryLevel::cache) return "cached";
-  return (row.gflops || row.gbps) && row.memory != MemoryLevel::host ? "?%" : "";
+  return (row.gflops || row.gbps) && row.memory != MemoryLevel::host ? "peak unknown" : "";
 }
 
 std::string counted(std::size_t count, const std::string& noun) {
@@ -143,7 +143,8 @@ std::string counted(std::size_t count, const std::string& noun) {
 std::string summary_of(const Row& row, Measure measure) {
   if (!row.ok()) return status_word(row);
   std::string text = headline(row, measure).text();
-  if (const std::string share = share_of_peak(row); !share.empty()) text += " " + share;
+  if (const std::string share = share_of_peak(row); !share.empty())
+    text += share.starts_with("peak") ? " (" + share + ")" : " " + share;
   if (row.cost == CostSource::counted) text += " counted";
   if (row.idle) text += " idle";
   const std::string note = unchecked_note(row);

@@ -31,7 +31,7 @@ std::string format_rate(std::optional<double> rate);
 /// "91.3%", with a "!" over 100; empty if unknown.
 std::string format_share(std::optional<double> rate, std::optional<double> peak = 100);
 
-/// The same, with "?" for a rate whose peak is unknown.
+/// The same, with "unknown" for a rate whose peak is unknown.
 std::string share_or_unknown(std::optional<double> rate, std::optional<double> peak);
 
 /// That for the row's GB/s, or "cached".
@@ -75,7 +75,7 @@ std::string status_word(const Row& row);
 /// "unchecked: a, b", or "unchecked" alone from a file that names none; empty if all was checked.
 std::string unchecked_note(const Row& row);
 
-/// "91.3%", "cached", or "?%" for an unknown peak; empty if no peak applies.
+/// "91.3%", "cached", or "peak unknown"; empty if no peak applies.
 std::string share_of_peak(const Row& row);
 
 /// The headline with its share of the peak and what is unchecked, or the status.

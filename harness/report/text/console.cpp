@@ -141,7 +141,8 @@ void add_trial(Document& document, const Rows& rows, const std::string& about) {
   add_caveats(document, rows);
 }
 
-void add_sweep(Document& document, const std::vector<Rows>& trials, const std::string& about) {
+void add_sweep(Document& document, const std::vector<Rows>& trials, const std::string& about,
+               const PhysicalDevice& device) {
   Rows all;
   for (const Rows& rows : trials) all.insert(all.end(), rows.begin(), rows.end());
   const Measure measure = measure_of(pointers_to(all));
@@ -158,7 +159,8 @@ void add_sweep(Document& document, const std::vector<Rows>& trials, const std::s
   }
   table.alignment = "l" + std::string(table.header.size(), 'r');
   document.table(table);
-  for (const CasePlateau& each : plateaus_of(pointers_to(all), measure)) document.item(each.text());
+  for (const CasePlateau& each : plateaus_of(pointers_to(all), measure, device))
+    document.item(each.text());
   for (const Rows& rows : trials) add_energy(document, rows, point_label(rows.front()));
   add_caveats(document, all);
 }
@@ -227,10 +229,11 @@ void add_device_heading(Document& document, const PhysicalDevice& device) {
     document.text("These are CPU figures, from software drivers. They say nothing of any GPU.");
 }
 
-void add_trials(Document& document, const std::vector<Rows>& trials, const std::string& about) {
+void add_trials(Document& document, const std::vector<Rows>& trials, const std::string& about,
+                const PhysicalDevice& device) {
   constexpr std::size_t long_sweep = 4;
   if (trials.size() >= long_sweep) {
-    add_sweep(document, trials, about);
+    add_sweep(document, trials, about, device);
   } else {
     for (const Rows& rows : trials) add_trial(document, rows, &rows == trials.data() ? about : "");
   }

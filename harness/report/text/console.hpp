@@ -10,7 +10,8 @@ namespace cc {
 void add_device_heading(Document& document, const PhysicalDevice& device);
 
 /// A table for each trial of one workload, or for a long sweep one table in all.
-void add_trials(Document& document, const std::vector<Rows>& trials, const std::string& about);
+void add_trials(Document& document, const std::vector<Rows>& trials, const std::string& about,
+                const PhysicalDevice& device);
 
 /// Counted rows whose data fits in the cache have no memory roof. This says how the fastest of them
 /// compares with the memory peak all the same.

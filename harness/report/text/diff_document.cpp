@@ -87,6 +87,30 @@ Document watch_document(const Diff& from_first, const Diff& from_last) {
   return document;
 }
 
+std::vector<JunitTest> diff_tests(const Diff& diff) {
+  std::vector<JunitTest> tests;
+  for (const CaseDiff& pair : diff.cases) {
+    const Row& row = *(pair.after != nullptr ? pair.after : pair.before);
+    const TableRow line = diff_line(pair);
+    JunitTest test{
+        .group = row.workload,
+        .name = row.name,
+        .message = line[4].empty() ? row.reason : line[4],
+        .output = {fmt::format("old: {}; new: {}; time: {}", line[1], line[2], line[3])}};
+    if (!line[3].empty()) test.message += ", " + line[3];
+    if (pair.before == nullptr || !row.ok()) test.outcome = JunitTest::Outcome::skipped;
+    if (pair.fails()) test.outcome = JunitTest::Outcome::failure;
+    tests.push_back(test);
+  }
+  if (diff.paired() == 0 || diff.after->interrupted)
+    tests.push_back({.group = "diff",
+                     .name = "every case",
+                     .outcome = JunitTest::Outcome::error,
+                     .message = diff.paired() == 0 ? "The two files have no case in common."
+                                                   : "The new run was interrupted."});
+  return tests;
+}
+
 Document diff_document(const Diff& diff) {
   std::vector<std::string> notes;
   if (diff.before->tool_version != diff.after->tool_version)

@@ -182,14 +182,35 @@ std::string Document::to_html(int level) const {
       case Kind::text: page += "<p>" + text + "</p>\n"; break;
       case Kind::item: page += "<li>" + text + "</li>\n"; break;
       case Kind::code:
-        page += "<pre>";
-        for (const std::string& line : split(block.text, '\n')) page += markup_text(line) + "\n";
+        page += R"(<pre tabindex="0">)";
+        for (const std::string& line : split(block.text, '\n')) {
+          const char* tag = line.starts_with('+')                              ? "ins"
+                            : line.starts_with('-') && !line.starts_with("--") ? "del"
+                                                                               : "span";
+          page += fmt::format("<{0}>{1}</{0}>\n", line.starts_with("+++") ? "span" : tag,
+                              markup_text(line));
+        }
         page += "</pre>\n";
         break;
       case Kind::table: page += html_table(block.table);
     }
   }
   return in_list ? page + "</ul>\n" : page;
+}
+
+std::string Document::to_folded_html() const {
+  std::string page;
+  for (auto first = blocks_.begin(); first != blocks_.end();) {
+    const bool has_heading = first->kind == Kind::heading;
+    const auto end = std::ranges::find(first + 1, blocks_.end(), Kind::heading, &Block::kind);
+    Document section;
+    section.blocks_.assign(first + (has_heading ? 1 : 0), end);
+    page += has_heading ? fmt::format("<details><summary>{}</summary>{}</details>\n",
+                                      markup_text(first->text), section.to_html(3))
+                        : section.to_html(3);
+    first = end;
+  }
+  return page;
 }
 
 std::string markup_text(const std::string& text) {

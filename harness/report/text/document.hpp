@@ -28,11 +28,17 @@ public:
   /// Columns that are empty throughout are left out.
   void table(Table table);
 
+  void append(const Document& other) {
+    blocks_.insert(blocks_.end(), other.blocks_.begin(), other.blocks_.end());
+  }
+
   /// Text is wrapped at 100 columns.
   std::string to_terminal(bool colour) const;
   std::string to_markdown() const;
   /// Elements for a page's body, with headings of that level.
   std::string to_html(int level) const;
+  /// The same, with what is under each heading folded away until the heading is clicked.
+  std::string to_folded_html() const;
 
 private:
   enum class Kind : std::uint8_t { heading, text, item, code, table };

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "harness/report/model/answers.hpp"
 #include "harness/report/model/device_rankings.hpp"
 #include "harness/report/model/notes.hpp"
 #include "harness/report/model/plateaus.hpp"
@@ -11,23 +14,32 @@
 namespace cc {
 namespace {
 
-void add_summary(Document& document, const Report& report) {
-  constexpr std::size_t abreast = 3;
+/// A table for each topic. A terminal has no room for the descriptions, and gets the sizes on a line of their own.
+void add_summary(Document& document, const Report& report, PageWidth width) {
+  const std::size_t abreast = width == PageWidth::terminal ? 3 : 8;
   for (std::size_t first = 0; first < report.devices.size(); first += abreast) {
-    Table table{.header = {"workload"}};
+    TableRow header = {"", "what it is"};
     for (const ReportedDevice& each :
          std::span(report.devices).subspan(first, std::min(abreast, report.devices.size() - first)))
-      table.header.push_back(each.label);
+      header.push_back(each.label);
+    std::map<Topic, std::vector<TableRow>> lines;
     for (const ReportedWorkload& workload : report.workloads) {
-      TableRow line(table.header.size());
-      for (const DeviceRanking& each : workload.rankings) {
+      TableRow line(header.size());
+      TableRow sizes(header.size());
+      for (DeviceRanking each : workload.rankings) {
         if (each.device < first || each.device >= first + abreast) continue;
         line.front() = workload.label;
-        line[1 + each.device - first] = each.summary;
+        if (width == PageWidth::terminal) sizes[2 + each.device - first] = std::exchange(each.size, "");
+        line[2 + each.device - first] = each.summary();
       }
-      if (!line.front().empty()) table.lines.push_back(line);
+      if (width != PageWidth::terminal) line[1] = workload.about;
+      if (!line.front().empty()) lines[workload.topic].push_back(line);
+      if (sizes != TableRow(header.size())) lines[workload.topic].push_back(sizes);
     }
-    document.table(table);
+    for (const auto& [topic, own] : lines) {
+      header.front() = name_of(topic);
+      document.table({.header = header, .lines = own});
+    }
   }
 }
 
@@ -69,6 +81,7 @@ void add_workload(Document& document, const Report& report, const ReportedWorklo
   for (const ReportedTrial& trial : workload.trials)
     add_lines(table, trial, report.devices[trial.device].label, workload.measure);
   document.heading(workload.label);
+  if (!workload.about.empty()) document.text("What it is: " + workload.about + ".");
   document.table(table);
   for (const ReportedTrial& trial : workload.trials) {
     for (const Verdict& verdict : trial.verdicts) {
@@ -79,13 +92,15 @@ void add_workload(Document& document, const Report& report, const ReportedWorklo
   }
   for (const DeviceRanking& each : workload.rankings) {
     if (!each.against_fastest.empty())
-      document.item(fmt::format("{}, at its best: {}.", report.devices[each.device].label,
+      document.item(fmt::format("{}, at its best{}: {}.", report.devices[each.device].label,
+                                each.size.empty() ? "" : " with " + each.size,
                                 each.against_fastest));
   }
   for (const auto own : by_device(workload)) {
     const std::string device = report.devices[own.front().device].label + ": ";
     if (const std::string peaks = peaks_behind(own); !peaks.empty()) document.item(device + peaks);
-    for (const CasePlateau& each : plateaus_of(rows_of(own), workload.measure))
+    for (const CasePlateau& each :
+         plateaus_of(rows_of(own), workload.measure, *report.devices[own.front().device].device))
       document.item(device + each.text());
     for (const std::string& note : notes_on(own)) document.item(device + note);
   }
@@ -97,13 +112,19 @@ void add_workload(Document& document, const Report& report, const ReportedWorklo
 
 }  // namespace
 
-Document report_document(const Report& report) {
+Document report_document(const Report& report, PageWidth width) {
   Document document;
   document.heading("Results");
-  document.text("Each workload's best rate on each device, and the API that reached it.");
-  add_summary(document, report);
+  document.text("Each workload's best rate on each device, and the fastest API.");
+  add_summary(document, report, width);
   document.text(tally_of(report));
   for (const std::string& fault : faults_of(report)) document.item(fault);
+  for (std::size_t device = 0; device < report.devices.size(); ++device) {
+    if (const auto answers = answers_for(report.workloads, device, "");
+        answers && report.workloads.size() > 1)
+      document.item(
+          fmt::format("{}: {} {}", report.devices[device].label, answers->peaks, answers->apis));
+  }
   document.text(std::string(report_key) + " An empty cell was not run.");
   for (const ReportedDevice& each : report.devices) {
     document.item(each.label + ": " + provenance_of(each));

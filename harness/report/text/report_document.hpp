@@ -6,7 +6,9 @@
 
 namespace cc {
 
+enum class PageWidth : std::uint8_t { terminal, wide };
+
 /// The summary, and then a table for each workload.
-Document report_document(const Report& report);
+Document report_document(const Report& report, PageWidth width);
 
 }  // namespace cc

@@ -5,9 +5,13 @@ import { add, addCell, byId } from "./elements.js";
 export const casesAtATime = 500;
 export const sortButtons = [...byId("results").querySelectorAll("th button")];
 
-/** Blanks come last and units stay together, whichever the direction. */
-function order(one, other, sign) {
-  if (one === null || other === null) return (one === null) - (other === null);
+/** Cells with a key come first, then other text, and then blanks, whichever the direction. */
+const tierOf = ([lines, key]) => (key !== null ? 0 : lines.length > 0 ? 1 : 2);
+
+/** Units stay together. */
+function order(oneCell, otherCell, sign) {
+  const [one, other] = [oneCell[1], otherCell[1]];
+  if (one === null || other === null) return tierOf(oneCell) - tierOf(otherCell);
   if (!Array.isArray(one)) return sign * (one - other);
   return one[0].localeCompare(other[0], "en") || sign * (one[1] - other[1]);
 }
@@ -22,7 +26,7 @@ export function drawCases(data, choice, view) {
   const sign = view.has("descending") ? -1 : 1;
   // The cases come in order of size, which the sort keeps among equals.
   if (column >= 0 && sign < 0) cases.reverse();
-  if (column >= 0) cases.sort((a, b) => order(a.cells[column][1], b.cells[column][1], sign));
+  if (column >= 0) cases.sort((a, b) => order(a.cells[column], b.cells[column], sign));
   for (const [index, button] of sortButtons.entries()) {
     const direction = sign > 0 ? "ascending" : "descending";
     button.parentNode.ariaSort = index === column ? direction : null;

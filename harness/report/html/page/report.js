@@ -1,10 +1,11 @@
 // Joins the controls to the address, and the address to what is drawn.
 
-import { changeView, readView } from "./address.js";
+import { bindFold, changeView, readView } from "./address.js";
 import { casesAtATime, drawCases, sortButtons } from "./cases.js";
 import { byId } from "./elements.js";
+import { drawOverview } from "./overview.js";
 import { drawPanels } from "./panels.js";
-import { drawSummary } from "./summary.js";
+import { copySummary, drawSummary } from "./summary.js";
 
 const report = JSON.parse(byId("data").textContent);
 const filters = {
@@ -19,11 +20,19 @@ function choose(view) {
     byId(id).value = values.includes(view.get(id)) ? view.get(id) : "";
   }
   const allows = (id) => {
-    const chosen = byId(id).value;
-    return (value) => chosen === "" || chosen === value;
+    const wanted = byId(id).value;
+    return (value) => wanted === "" || wanted === value;
   };
+  const chosen = (id) => [...filters[id].keys()].filter((index) => allows(id)(filters[id][index]));
+  const devices = chosen("device");
+  const summary = report.summaries[byId("api").selectedIndex];
   return {
-    devices: [...filters.device.keys()].filter((index) => allows("device")(filters.device[index])),
+    devices,
+    summary,
+    workload: byId("workload").selectedIndex - 1,
+    workloads: chosen("workload").filter((index) =>
+      devices.some((each) => summary.cells[index][each]),
+    ),
     hasApi: allows("api"),
     hasWorkload: allows("workload"),
   };
@@ -39,9 +48,17 @@ function draw() {
   const view = readView();
   const choice = choose(view);
   drawTheme();
+  byId("copy").textContent = "Copy the table";
+  drawOverview(report, choice);
   drawSummary(report, choice);
   drawPanels(report, choice);
-  drawCases(report, choice, view);
+  const isOpen = choice.workloads.length === 1 || view.getAll("open").includes("cases");
+  bindFold(byId("cases"), "cases", isOpen, () => drawCases(report, choice, readView()));
+}
+
+function changeFilter(id, value) {
+  changeView({ [id]: value, rows: "" }, { isStep: true });
+  draw();
 }
 
 function changeCases(changes) {
@@ -51,11 +68,20 @@ function changeCases(changes) {
 
 for (const [id, values] of Object.entries(filters)) {
   byId(id).append(new Option("All", ""), ...values.map((value) => new Option(value, value)));
-  byId(id).onchange = () => {
-    changeView({ [id]: byId(id).value, rows: "" }, { isStep: true });
-    draw();
-  };
+  byId(id).onchange = () => changeFilter(id, byId(id).value);
 }
+// A plain click on a link keeps the theme and the other filters.
+document.querySelector("main").onclick = (event) => {
+  const { filter } = event.target.dataset;
+  if (!filter || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  changeFilter(filter, event.target.textContent);
+  document.querySelector("main").scrollIntoView();
+};
+byId("copy").onclick = async () => {
+  await copySummary();
+  byId("copy").textContent = "Copied";
+};
 for (const button of sortButtons) {
   button.onclick = () =>
     changeCases({ sort: button.name, descending: button.parentNode.ariaSort === "ascending" });
@@ -67,6 +93,5 @@ byId("theme").onclick = () => {
   changeView({ theme: isDark ? "light" : "dark" }, { isStep: false });
   drawTheme();
 };
-document.body.classList.toggle("long", report.cases.length > 4 * casesAtATime);
 addEventListener("popstate", draw);
 draw();
