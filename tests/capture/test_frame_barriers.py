@@ -4,6 +4,7 @@ import json
 
 import pytest
 from capturing import FRAME_PROGRAMS, Capture
+from junit import outcomes
 from tool import compare
 
 pytestmark = pytest.mark.usefixtures("all_apis")
@@ -39,7 +40,10 @@ def test_the_wrong_bit_before_a_draw_is_a_finding_and_fails_port(tmp_path):
     first, *_ = missing_barriers(capture)
     assert "glDrawArrays" in first and "'points'" in first
     assert "glMemoryBarrier(GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT)" in first
-    assert port(capture)[0] == 1
+    out = tmp_path / "port.xml"
+    assert compare("port", capture.file, "--quick", "--api=vulkan", f"--out={out}").status == 1
+    failures = [text for kind, text in outcomes(out).values() if kind == "failure"]
+    assert failures and "GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT is missing" in failures[0]
 
 
 def test_a_run_of_frames_is_one_workload(tmp_path):

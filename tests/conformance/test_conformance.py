@@ -18,7 +18,7 @@ import textures
 import workloads
 from case import run_all
 from other_drivers import require
-from tool import compare
+from tool import compare, measure, write
 
 MODULES = [language, pictures, textures, sampled_formats, commands, sources, workloads, generated]
 MODULES += [subgroups, matrices]
@@ -90,3 +90,14 @@ def test_translated_kernels_are_clean_under_oclgrind(all_apis, tmp_path):
     assert "device" in {row.get("timer") for row in rows.values()}
     for case in cases:
         case.check(rows[case.name, "opencl"], tmp_path / "dump")
+
+
+def test_opengl_refuses_bfloat16_rather_than_take_it_as_fp16(all_apis, tmp_path):
+    source = """#version 450
+    #extension GL_EXT_bfloat16 : require
+    layout(local_size_x = 64) in;
+    layout(std430, binding = 0) buffer Data { float data[]; };
+    void main() { uint i = gl_GlobalInvocationID.x; data[i] = float(bfloat16_t(data[i])); }
+    """
+    [row] = measure(write(tmp_path, {"narrow.comp": source}), "--api=opengl").rows
+    assert row["status"] == "unsupported" and "capability BFloat16" in row["reason"]

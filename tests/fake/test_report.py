@@ -23,7 +23,7 @@ def test_each_status_shows_as_what_it_is(tmp_path):
     text = compare("report", tmp_path).text
     for words in ("1,675 GB/s 50.0%", "wrong", "unsupported", "n=67108864", "red 1 by 1.0"):
         assert words in text
-    assert "Unheard-of 1,675 GB/s ?%" in text
+    assert "Unheard-of 1,675 GB/s (peak unknown)" in text
 
 
 def test_different_work_is_kept_apart(tmp_path):
@@ -98,6 +98,19 @@ def test_the_summary_comes_first_with_what_went_wrong(tmp_path):
     assert "plain 1,675 GB/s 50.0%, red; 1 wrong" in summary
     assert "3 cases: 2 verified, 1 wrong, 0 failed, 0 unchecked" in summary
     assert "plain on H100 80GB HBM3, green, wrong: 'data' differs" in summary
+
+
+def test_the_summary_names_an_api_only_if_another_is_slower(tmp_path):
+    assert "50.0%, APIs level" in compare("report", measured(tmp_path, "a")).text
+    text = compare("report", measured(tmp_path, "b", blue="slow")).text
+    assert "50.0%, red and green" in text
+
+
+def test_a_ratio_between_devices_shows_the_sizes_if_they_differ():
+    text = compare("report", ROOT / "results", "--filter=^sgemm/", "--format=md").out
+    assert re.search(r"with side = \d{3}: .* slower than H\d00.*, which ran side = 4,096", text)
+    files = ROOT.glob("results/nvidia-*.json")
+    assert "side =" not in compare("report", *files, "--filter=^sgemm/").out
 
 
 @pytest.mark.parametrize("form", ["table", "md", "csv", "svg", "html"])

@@ -1,15 +1,19 @@
-"""The HTML report, in headless Chromium. Screenshots are left in the test's folder."""
+"""The HTML pages, in headless Chromium. Screenshots are left in the test's folder."""
 
+import io
 import itertools
 import json
 import math
 import re
 import shutil
 import statistics
+from urllib.parse import unquote_to_bytes
 
+import numpy as np
 import pytest
 from fakes import fake, workload
 from other_drivers import require
+from PIL import Image
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
@@ -35,7 +39,7 @@ def browser():
 
 H100 = rows_of(json.loads((ROOT / "results/nvidia-h100.json").read_text()))
 TITLES = {"vulkan": "Vulkan", "opengl": "OpenGL", "opencl": "OpenCL"}
-CHARTS = """return [...document.querySelectorAll('svg')].map(svg => ({
+CHARTS = """return [...document.querySelectorAll('svg.chart')].map(svg => ({
   texts: [...svg.querySelectorAll('text')].map(text => text.textContent),
   points: [...svg.querySelectorAll('circle')].map(point =>
     [point.textContent, point.cx.baseVal.value, point.cy.baseVal.value]),
@@ -49,17 +53,40 @@ CHARTS = """return [...document.querySelectorAll('svg')].map(svg => ({
 
 @pytest.fixture
 def page(browser, tmp_path):
-    def load(*arguments, width=1280, command="report"):
+    def load(*arguments, width=1280, command="report", status=0, unfolded=True):
         run = compare(command, *arguments, f"--out={tmp_path}/report.html")
-        assert run.status == 0, run
+        assert run.status == status, run
         metrics = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
         browser.get((tmp_path / "report.html").as_uri())
+        if unfolded:
+            unfold(browser)
         return browser
 
     yield load
     browser.save_screenshot(str(tmp_path / "page.png"))
     assert browser.get_log("browser") == []
+
+
+def unfold(browser):
+    closed = "document.querySelectorAll('details:not([open]) > summary')"
+    browser.execute_script(f"for (const summary of {closed}) summary.click()")
+
+
+def text_of(browser, selector):
+    return browser.find_element(By.CSS_SELECTOR, selector).text
+
+
+def summary(browser):
+    """The cross-vendor table's cells, by workload."""
+    return browser.execute_script("""return Object.fromEntries(
+      [...document.querySelectorAll('#summary th[scope=row]')].map(heading => [
+        heading.firstChild.textContent,
+        [...heading.parentNode.querySelectorAll('td')].map(cell => cell.innerText)]))""")
+
+
+def fits_a_phone(browser):
+    return browser.execute_script("return document.documentElement.scrollWidth") <= 390
 
 
 def column(browser, index):
@@ -97,9 +124,10 @@ def true_shares(rows):
 def test_every_case_is_listed_and_choosing_an_api_keeps_the_true_shares(page):
     browser = page(ROOT / "results")
     files = ROOT.glob("results/*.json")
+    browser.find_element(By.ID, "more").click()
     assert len(column(browser, 0)) == sum(len(rows_of(json.loads(f.read_text()))) for f in files)
     choose(browser, device="H100 80GB HBM3", api="OpenCL")
-    assert {lines[0] for lines in column(browser, 2)} == {"OpenCL"}
+    assert {lines[0] for lines in column(browser, 2)} == {"OpenCL", "OpenCL own kernel"}
     for name in ("blur", "sgemm", "transpose"):
         [group] = chart(browser, name)["groups"]
         rows = [row for row in H100 if row["workload"] == name]
@@ -152,17 +180,22 @@ def test_curves_are_whole_in_one_unit_and_drawn_where_their_values_are(page):
 
 def test_the_roofline_names_every_workload_drawn_or_not(page):
     roofline = chart(page(ROOT / "results"), "Roofline")
-    drawn = {row["workload"] for row in H100 if "flops" in row and "bytes" in row}
+    drawn = {row["workload"] for row in H100 if "flops" in row}
+    assert {"sgemm", "fma_fp32", "nbody", "saxpy"} <= drawn
     assert drawn <= set(roofline["texts"])
-    assert all("GFLOPS at" in tip for tip, _, _ in roofline["points"])
+    assert all(re.search(r"G\S+ at [\d.,]+ a byte", tip) for tip, _, _ in roofline["points"])
     absent = " ".join(text for text in roofline["texts"] if "not drawn" in text)
     assert {row["workload"] for row in H100} - set(re.findall(r"\w+", absent)) == drawn
 
 
 def test_devices_stand_side_by_side_in_one_unit(page):
-    first, second = chart(page(ROOT / "results"), "stencil, by device")["groups"]
-    assert "GB/s" in first["text"] and "GB/s" in second["text"]
-    assert "slower than H100" in second["text"]
+    browser = page(ROOT / "results")
+    groups = chart(browser, "stencil, by device")["groups"]
+    assert ["GB/s" in group["text"] for group in groups] == [True] * 3
+    tracks = """return [...document.querySelectorAll('svg.chart')].map(svg =>
+      [...svg.querySelectorAll('.track')].map(track => track.width.baseVal.value))"""
+    assert all(len(set(widths)) <= 1 for widths in browser.execute_script(tracks))
+    assert ["slower than H200" in group["text"] for group in groups] == [True, False, True]
 
 
 def test_sorting_puts_like_with_like_sizes_by_value_and_blanks_last(page):
@@ -179,6 +212,11 @@ def test_sorting_puts_like_with_like_sizes_by_value_and_blanks_last(page):
         shares = [number(lines[0]) for lines in column(browser, 4) if len(lines) == 2]
         assert shares == sorted(shares, reverse=descending)
         assert all(len(lines) == 2 for lines in column(browser, 4)[: len(shares)])
+    for name, index in [("peak", 4), ("ratio", 5), ("notes", 6)]:
+        for _ in range(2):
+            sort_by(browser, name)
+            blanks = [lines == [] for lines in column(browser, index)]
+            assert any(blanks) and blanks == sorted(blanks)
     choose(browser, workload="memory_latency", api="Vulkan")
     sort_by(browser, "workload")
     sizes = [lines[1] for lines in column(browser, 0)]
@@ -194,13 +232,99 @@ def test_each_share_has_its_peak_and_no_formula_is_idle(page):
     assert "lanes x 2 x" in formulas and formulas.count("MiB") == 1
 
 
+def test_the_first_screen_answers_three_questions_and_has_a_chart(page):
+    browser = page(ROOT / "results", unfolded=False)
+    for part in ("peaks", "apis", "faults", "shares"):
+        box = browser.find_element(By.ID, part).rect
+        assert box["height"] > 0 and box["y"] + box["height"] < 900
+    best = max(row["percent_of_peak"] for row in H100 if row["workload"] == "fma_fp32")
+    assert f"{best:.1f}% of the fp32 peak" in text_of(browser, "#peaks li")
+    assert re.search(r"level in \d+ of \d+ .* OpenCL leads in", text_of(browser, "#apis li"))
+    verified = sum(row["status"] == "ok" for row in H100)
+    assert f"Nothing was wrong. {verified} of {len(H100)} cases" in text_of(browser, "#faults li")
+    bars = browser.execute_script("""return [...document.querySelectorAll('#shares .share')].map(
+      bar => [bar.nextSibling.textContent,
+        bar.getBBox().width / bar.previousSibling.getBBox().width])""")
+    assert len(bars) > 10
+    for text, length in bars:
+        assert length == pytest.approx(number(text.split(": ")[1]) / 100, abs=0.01)
+    assert browser.execute_script("return document.documentElement.scrollHeight") < 7000
+
+
+def test_the_table_is_grouped_and_has_descriptions_sizes_and_no_false_winner(page):
+    browser = page(ROOT / "results", unfolded=False)
+    cells = summary(browser)
+    assert "APIs level" in cells["saxpy"][0] and "OpenCL own kernel" in cells["hgemm"][0]
+    assert "side = 4,096" in cells["sgemm"][0] and re.search(r"side = \d{3}\n", cells["sgemm"][2])
+    assert "peak unknown" in cells["saxpy"][2] and "?" not in text_of(browser, "#summary")
+    [group] = browser.find_elements(By.XPATH, "//tbody[.//a[.='saxpy']]")
+    assert group.text.startswith("Memory bandwidth") and "y = a * x + y" in group.text
+
+
+def test_the_filters_stay_in_view_and_the_summary_follows_them(page):
+    browser = page(ROOT / "results", unfolded=False)
+    browser.execute_script("scrollTo(0, 3000)")
+    assert browser.execute_script("return document.forms[0].getBoundingClientRect().top") == 0
+    choose(browser, device="H100 80GB HBM3", api="OpenGL")
+    [row] = [row for row in H100 if row["name"] == "sgemm/opengl/gpu0"]
+    cells = summary(browser)
+    assert cells["sgemm"][0].startswith(f"{row['gflops']:,.0f} GFLOPS")
+    assert cells["hgemm"] == ["unsupported"]
+    assert "OpenGL is slower in" in text_of(browser, "#apis")
+    choose(browser, workload="sgemm")
+    assert f"{row['percent_of_peak']:.1f}% of the fp32 peak" in text_of(browser, "#peaks")
+    assert list(summary(browser)) == ["sgemm"]
+
+
+def test_each_workload_and_device_has_a_link(page):
+    browser = page(ROOT / "results", unfolded=False)
+    links = [browser.find_element(By.LINK_TEXT, text) for text in ("fft", "H200")]
+    to_workload, to_device = (link.get_attribute("href") for link in links)
+    links[0].send_keys(Keys.ENTER)
+    assert browser.current_url == to_workload
+    for address, title in [(to_workload, "fft"), (to_device, "Roofline")]:
+        browser.get("data:,")
+        browser.get(address)
+        assert chart(browser, title)
+    assert text_of(browser, "#peaks").startswith("H200")
+
+
+def test_the_table_is_copied_as_cells(page):
+    browser = page(ROOT / "results", "--filter=^saxpy/", unfolded=False)
+    browser.execute_script("navigator.clipboard.write = async ([item]) => (window.copied = item)")
+    browser.find_element(By.ID, "copy").click()
+    read = "copied.getType(arguments[0]).then(blob => blob.text()).then(arguments[1])"
+    text, html = (browser.execute_async_script(read, f"text/{kind}") for kind in ("plain", "html"))
+    assert [len(line.split("\t")) for line in text.split("\n")] == [4, 1, 4]
+    assert "saxpy; y = a * x + y\t" in text and "<a" not in html and "<br><small>" in html
+
+
+def test_a_cost_of_bytes_alone_is_on_the_roofline_by_its_counted_operations(
+    page, all_apis, tmp_path
+):
+    source = """#version 430
+    layout(local_size_x = 64) in;
+    layout(std430, binding = 0) buffer Data { float data[]; };
+    void main() { uint i = gl_GlobalInvocationID.x; data[i] = data[i] * 0.5 + 0.25; }"""
+    table = {
+        "buffers": {"data": {"count": 1024, "init": "random"}},
+        "pass": [{"shader": "s.comp", "threads": 1024}],
+        "cost": {"bytes": 8192},
+    }
+    file = write(tmp_path, {"half.toml": table, "s.comp": source})
+    compare(file, *BRIEF, "--api=vulkan", f"--out={tmp_path}/r.json")
+    [(tip, _, _)] = chart(page(tmp_path / "r.json"), "Roofline")["points"]
+    assert "GFLOPS at 0.250 a byte" in tip
+
+
 def test_the_address_holds_the_view(page):
-    browser = page(ROOT / "results")
+    browser = page(ROOT / "results", unfolded=False)
 
     def view():
         return browser.execute_script("""return {
           controls: [...document.querySelectorAll('select')].map(select => select.value),
-          cases: document.getElementById('results').innerText,
+          table: document.getElementById('summary').innerText,
+          cases: document.getElementById('cases').innerText,
           paper: getComputedStyle(document.body).backgroundColor,
           open: document.querySelector('details').open}""")
 
@@ -209,6 +333,7 @@ def test_the_address_holds_the_view(page):
     browser.find_element(By.ID, "theme").click()
     browser.find_element(By.TAG_NAME, "summary").send_keys(Keys.ENTER)
     WebDriverWait(browser, 30).until(lambda _: "open=" in browser.current_url)
+    browser.find_element(By.CSS_SELECTOR, "#cases summary").send_keys(Keys.ENTER)
     sort_by(browser, "result")
     one_api = view()
     choose(browser, workload="saxpy")
@@ -235,7 +360,7 @@ def test_on_a_phone_every_number_and_every_word_of_a_chart_is_in_view(page):
       ].map(each => each.textContent)""")
         == []
     )
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= 390
+    assert fits_a_phone(browser)
 
 
 def test_a_case_that_really_went_wrong_is_said_at_the_top(page, api, tmp_path):
@@ -245,22 +370,69 @@ def test_a_case_that_really_went_wrong_is_said_at_the_top(page, api, tmp_path):
     browser = page(tmp_path / "r.json")
     tally = browser.find_element(By.ID, "tally")
     assert "1 wrong" in tally.text and "differs from the CPU reference" in tally.text
-    assert tally.rect["y"] < 200
+    assert tally.rect["y"] < 400
+    assert "bad.comp is not right on" in text_of(browser, "#variants")
     assert ["wrong"] in column(browser, 3)
 
 
-def test_port_ab_and_tune_write_pages(page, all_apis):
+def test_the_port_page_leads_with_what_must_change(page, all_apis):
+    file = ROOT / "examples/particles/particles.toml"
+    browser = page(file, "--quick", "--api=vulkan,opengl", command="port", width=390)
+    lead = text_of(browser, "#lead")
+    phrases = ["The outputs agree", "move the loose uniforms (count, dt, floor_height)"]
+    phrases += ["atomic counter 'alive_count'", "record a pipeline barrier", "pipeline layout"]
+    phrases += ["-uniform float dt;"]
+    places = [lead.index(phrase) for phrase in phrases]
+    assert places == sorted(places) and places[0] == 0
+    assert "STORAGE_BUFFER" in text_of(browser, "#study") and browser.execute_script(CHARTS)
+    assert not re.search(r"\b0 (with )?warnings", text_of(browser, "body"))
+    assert fits_a_phone(browser)
+
+
+def test_the_ab_page_leads_with_the_verdict_and_tune_writes_a_page(page, all_apis):
     folder = ROOT / "examples/matmul"
-    for command, files, words in [
-        ("port", ["matmul.toml"], "Vulkan"),
-        ("ab", ["matmul.toml", "tiled.comp"], "tiled.comp is "),
-        ("tune", ["blocked.toml"], "--set COLUMNS="),
-    ]:
-        options = ["--quick", "--api=vulkan,opengl"] + ["--budget=1"] * (command == "tune")
-        browser = page(*(folder / file for file in files), *options, command=command)
-        assert words in browser.find_element(By.TAG_NAME, "main").get_attribute("textContent")
-        assert bool(browser.find_element(By.ID, "lead").text) == (command == "port")
-        assert browser.execute_script(CHARTS)
+    options = ["--quick", "--api=vulkan,opengl"]
+    browser = page(folder / "matmul.toml", folder / "tiled.comp", *options, command="ab", width=390)
+    verdict = text_of(browser, "#variants p")
+    assert re.search(r"tiled.comp is .*matmul.toml on Vulkan.*Its results are still right", verdict)
+    assert fits_a_phone(browser)
+    browser = page(folder / "blocked.toml", *options, "--budget=1", command="tune")
+    assert "--set COLUMNS=" in text_of(browser, "#panels")
+
+
+def test_the_diff_page_pictures_the_texels_that_differ(page, all_apis, tmp_path):
+    source = """#version 450
+    layout(local_size_x = 8, local_size_y = 8) in;
+    layout(binding = 0, rgba8) writeonly uniform image2D picture;
+    void main() {
+      ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+      imageStore(picture, at, vec4(0.0, at == ivec2(3, 5) ? SPOT : 1.0, 0.0, 1.0));
+    }"""
+    table = {
+        "images": {"picture": {"size": [16, 8]}},
+        "pass": [{"shader": "s.comp", "groups": [2, 1]}] * 2,
+    }
+    files = [
+        write(tmp_path / side, {"w.toml": table, "s.comp": source.replace("SPOT", spot)})
+        for side, spot in [("<img>", "1.0"), ("port", "0.0")]
+    ]
+    browser = page(*files, command="diff", status=1, width=390)
+    first, second, difference = (
+        np.array(Image.open(io.BytesIO(unquote_to_bytes(image.get_attribute("src").split(",")[1]))))
+        for image in browser.find_elements(By.TAG_NAME, "img")
+    )
+    assert first.shape == (8, 16, 3) and (first == [0, 255, 0]).all()
+    for changed in (first != second, difference):
+        assert np.argwhere(changed.any(axis=2)).tolist() == [[5, 3]]
+    assert (
+        browser.execute_script("return [...document.images].map(i => i.naturalWidth)") == [16] * 3
+    )
+    results = browser.find_elements(By.CSS_SELECTOR, "#passes td:last-child")
+    assert [cell.text for cell in results] == ["differ", "not compared"]
+    assert fits_a_phone(browser)
+    browser = page(files[0], files[0], command="diff")
+    assert "compute the same" in text_of(browser, ".verdict")
+    assert len(re.findall(r"s on \w+", text_of(browser, "#passes"))) == 4
 
 
 def test_users_text_stays_text(page, tmp_path):

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from junit import kinds, outcomes
 from tool import compare, write
 
 pytestmark = pytest.mark.usefixtures("all_apis")
@@ -55,8 +56,10 @@ def diff_with(folder, seed):
     pushed = "layout(push_constant) uniform Pushed { float lift; float gain; };"
     port = files_of(["source", "middle", "Result"], [5, 2], pushed)
     seed(port, port["frame.toml"])
-    run = compare("diff", write(folder / "a", original), write(folder / "b", port), "--json")
+    files = [write(folder / "a", original), write(folder / "b", port)]
+    run = compare("diff", *files, "--json", f"--out={folder}/diff.xml")
     assert run.status in {0, 1}, run
+    assert kinds(outcomes(folder / "diff.xml")).count("failure") == run.status
     return run.status, json.loads(run.out)
 
 

@@ -4,6 +4,7 @@
 #include "harness/commands/commands.hpp"
 #include "harness/commands/port/port_report.hpp"
 #include "harness/report/text/junit.hpp"
+#include "support/text.hpp"
 
 namespace cc {
 namespace {
@@ -25,10 +26,11 @@ std::string port_junit(const PortStudy& study) {
   const std::vector<Results> all = {
       {.interrupted = study.interrupted, .devices = {*study.device}, .rows = study.main}};
   std::vector<JunitTest> tests = case_tests(make_report(all, {}));
+  std::vector<std::string> names;
   for (const BarrierReview& review : study.own_barriers.list) {
     if (!review.is_judged && review.missing.empty()) continue;
     tests.push_back({.group = study.job.workload->name,
-                     .name = "the barrier before " + review.before,
+                     .name = add_distinct(names, "the barrier before " + review.before),
                      .outcome = review.missing.empty() ? JunitTest::Outcome::passed
                                                        : JunitTest::Outcome::failure,
                      .message = barrier_advice(review),

@@ -40,7 +40,7 @@ BarGroup group_of(const ReportedTrial& trial, Measure measure) {
   for (const ReportedCase& each : trial.cases) {
     const std::string label = case_label(*each.row);
     group.bars.push_back(bar_of(*each.row, measure, label, each.of_fastest));
-    if (each.row->ok() && !share_of_peak(*each.row).empty())
+    if (each.row->ok() && (each.row->percent_of_peak || share_of_peak(*each.row) == "cached"))
       shares.push_back(label + " " + share_of_peak(*each.row));
     if (const std::string energy = energy_note(*each.row, measure); !energy.empty())
       energies.push_back(fmt::format("{} {}", label, energy));

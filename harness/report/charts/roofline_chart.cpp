@@ -26,14 +26,16 @@ Headline operation_rate(const Row& row) {
           .unit = rate_unit(row.precision.value_or(Precision::fp32))};
 }
 
-/// The best row at each intensity.
+/// The best row of each trial, by its intensity.
 std::map<double, const Row*> placed_rows(std::span<const ReportedTrial> trials) {
   std::map<double, const Row*> placed;
-  for (const Row* row : rows_of(trials)) {
-    const std::optional<double> intensity = intensity_of(*row);
+  for (const ReportedTrial& trial : trials) {
+    const Row* fastest = std::ranges::max_element(trial.cases, {}, &ReportedCase::of_fastest)->row;
+    const std::optional<double> intensity = intensity_of(*fastest);
     if (!intensity) continue;
     const Row*& best = placed[*intensity];
-    if (best == nullptr || operation_rate(*row).value > operation_rate(*best).value) best = row;
+    if (best == nullptr || operation_rate(*fastest).value > operation_rate(*best).value)
+      best = fastest;
   }
   return placed;
 }

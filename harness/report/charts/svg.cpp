@@ -47,12 +47,15 @@ SvgCanvas draw(const Chart& chart) {
   canvas.paragraph(chart.title, "title");
   canvas.paragraph(chart.subtitle, "faint");
   if (chart.plot) draw_plot(canvas, *chart.plot);
+  // All the bars of a chart have one scale.
+  const bool is_inline = std::ranges::all_of(chart.groups, [](const BarGroup& group) {
+    return std::ranges::all_of(
+        group.bars, [](const Bar& bar) { return bar.label.size() <= 8 && bar.text.size() <= 31; });
+  });
   for (const BarGroup& group : chart.groups) {
     canvas.height += 6;
     canvas.body += R"(<g class="group">)";
     if (!group.label.empty()) canvas.paragraph(group.label, "strong");
-    const bool is_inline = std::ranges::all_of(
-        group.bars, [](const Bar& bar) { return bar.label.size() <= 8 && bar.text.size() <= 31; });
     for (const Bar& bar : group.bars) draw_bar(canvas, bar, is_inline);
     for (const std::string& caption : group.captions)
       canvas.paragraph(caption, caption.starts_with("Verdict") ? "" : "faint");

@@ -141,7 +141,7 @@ void draw_plot(SvgCanvas& canvas, const Plot& plot) {
   draw_legend(canvas, plot);
   canvas.height += 2;
   canvas.paragraph(plot.y.title, "faint");
-  const Box frame{.left = 62,
+  const Box frame{.left = 68,
                   .top = canvas.height + 6,
                   .right = SvgCanvas::width - 20,
                   .bottom = canvas.height + 6 + plot.height};
