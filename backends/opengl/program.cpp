@@ -123,8 +123,8 @@ void require_features(const Shader& shader) {
         "{}: OpenGL has no initialiser of a shared variable; set it in the shader, and then call "
         "barrier()",
         *where);
-  for (const Requirement& needed : shader.interface.requirements) {
-    for (const auto& [prefix, any_of] : extensions) {
+  for (const auto& [prefix, any_of] : extensions) {
+    for (const Requirement& needed : shader.interface.requirements) {
       if (needed.name.starts_with(prefix) && std::ranges::none_of(any_of, has_extension)) {
         throw Unsupported("{}: the driver has no extension for the capability {}", needed.where,
                           needed.name);

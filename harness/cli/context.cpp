@@ -143,6 +143,7 @@ void Context::approve_out(OutputKind kind) const {
 void Context::deliver(OutputKind kind, std::string_view bytes) const {
   options.out.empty() ? terminal.print(bytes)
                       : outputs.write({.file = options.out, .kind = kind}, bytes);
+  has_delivered = true;
 }
 
 std::string Context::format(const std::vector<std::string>& formats) const {

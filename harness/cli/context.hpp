@@ -21,6 +21,8 @@ struct Context {
   std::optional<TemporaryFolder> spare_cache;
   bool lacks_named_api = false;  ///< --api names one that no chosen device has: exit status 1.
 
+  mutable bool has_delivered = false;
+
   bool searches_for_guesses = true;  ///< False in a command that never runs a shader.
   /// The latest guess for each bare shader, by its file's name. --watch and `ab --rev` open other
   /// versions of that file, which must get the same inputs.

@@ -20,6 +20,9 @@ public:
   /// Works out what follows from several options together. Throws InputError.
   virtual void settle(Options& /*options*/) {}
 
+  /// Whether --out is for JUnit XML.
+  virtual bool writes_junit(const Options& /*options*/) const { return false; }
+
   /// Returns the exit status. InputError becomes status 2, and any other exception status 1.
   virtual int run(Context& context) = 0;
 

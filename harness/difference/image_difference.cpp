@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstring>
 
 #include "harness/data/image_files.hpp"
 #include "harness/pictures/texels.hpp"
@@ -12,7 +11,7 @@
 namespace cc {
 namespace {
 
-using Rgba = std::array<float, 4>;
+using Rgba = std::array<double, 4>;
 using Colour = std::array<double, 3>;
 
 constexpr std::size_t longest_side = 384;
@@ -27,19 +26,28 @@ struct SlicePair {
   std::vector<double> errors;  ///< Of each texel's worst channel. A NaN on one side is infinite.
 };
 
+std::vector<Rgba> texel_values(ByteView bytes, const ImageFormat& format) {
+  std::vector<Rgba> texels(bytes.size() / format.texel_bytes());
+  // A float cannot hold every 32-bit integer, so those are not converted.
+  const bool is_wide = format.scalar.bits == 32 && !format.scalar.is_packed();
+  const ImageFormat& held = is_wide ? format : *find_image_format("rgba32f");
+  const Bytes values =
+      is_wide ? Bytes(bytes.begin(), bytes.end()) : convert_texels(bytes, format, held);
+  for (std::size_t i = 0; i < texels.size() * held.channels; ++i)
+    texels[i / held.channels].at(i % held.channels) = load_value(&values[4 * i], held.scalar);
+  return texels;
+}
+
 SlicePair slice_pair(const std::array<const BoundValues*, 2>& sides, const ImageSpec& spec,
                      std::size_t level, std::size_t layer) {
   const Size3 size = spec.level_size(level);
   SlicePair pair{.level = level, .layer = layer, .width = size[0], .height = size[1]};
   const std::size_t count = pair.width * pair.height;
   const std::size_t bytes = count * spec.format->texel_bytes();
-  for (std::size_t side = 0; side < 2; ++side) {
-    const Bytes floats = convert_texels(
+  for (std::size_t side = 0; side < 2; ++side)
+    pair.texels.at(side) = texel_values(
         ByteView(sides.at(side)->bytes).subspan(spec.level_offset(level) + (layer * bytes), bytes),
-        *spec.format, *find_image_format("rgba32f"));
-    pair.texels.at(side).resize(count);
-    std::memcpy(pair.texels.at(side).data(), floats.data(), floats.size());
-  }
+        *spec.format);
   pair.errors.resize(count);
   for (std::size_t i = 0; i < 4 * count; ++i) {
     const double a = pair.texels[0][i / 4].at(i % 4);
@@ -69,8 +77,12 @@ std::string picture_of(const SlicePair& pair,
       pixels.push_back(static_cast<std::byte>(
           std::lround(255 * std::clamp(std::isnan(value) ? 0 : value, 0.0, 1.0))));
   }
+  // A single row would be too thin to see.
+  const std::size_t rows = height == 1 ? divide_up(width, 12) : height;
+  for (const Bytes row = pixels; pixels.size() < 3 * width * rows;)
+    pixels.insert(pixels.end(), row.begin(), row.end());
   const std::string png = encode_png(
-      {static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height), 1}, 3, pixels);
+      {static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(rows), 1}, 3, pixels);
   return fmt::format("data:image/png,%{:02x}", fmt::join(std::as_bytes(std::span(png)), "%"));
 }
 
@@ -94,11 +106,11 @@ std::optional<ImageDifference> draw_difference(const std::string& title, const B
   }
   if (largest == 0) return std::nullopt;
 
-  float black = 0;
-  float white = 1;
+  double black = 0;
+  double white = 1;
   for (const std::vector<Rgba>& texels : worst.texels) {
     for (std::size_t i = 0; i < 3 * texels.size(); ++i) {
-      const float value = texels[i / 3].at(i % 3);
+      const double value = texels[i / 3].at(i % 3);
       if (!std::isfinite(value)) continue;
       black = std::min(black, value);
       white = std::max(white, value);
@@ -108,9 +120,8 @@ std::optional<ImageDifference> draw_difference(const std::string& title, const B
   for (std::size_t side = 0; side < 2; ++side)
     drawn.pictures.at(side) = picture_of(worst, [&](std::size_t texel) {
       const auto shade = [&](std::size_t channel) {
-        return (1.0 * worst.texels.at(side)[texel].at(spec.format->channels == 1 ? 0 : channel) -
-                black) /
-               (1.0 * white - black);
+        return (worst.texels.at(side)[texel].at(spec.format->channels == 1 ? 0 : channel) - black) /
+               (white - black);
       };
       return Colour{shade(0), shade(1), shade(2)};
     });
@@ -120,10 +131,10 @@ std::optional<ImageDifference> draw_difference(const std::string& title, const B
     return error == 0 ? Colour{} : Colour{0.5 + heat, heat, 0};
   });
   drawn.caption = fmt::format(
-      "{} of {} x {} texels are not identical{}{}, and differ by up to {:.3g}. The first two pictures run from {:.3g} "
-      "(black) to {:.3g} (white), "
-      "without alpha, and have row 0 at the top. In the third, equal texels are black, and "
-      "differences run from red to yellow.",
+      "Counting even those within the tolerance, {} of {} x {} texels differ{}{}, by up to {:.3g}. "
+      "The first two pictures run from {:.3g} (black) to {:.3g} (white), without alpha, and have "
+      "row 0 at the top. In the third, equal texels are black, and differences run from red to "
+      "yellow.",
       with_commas(static_cast<double>(
           std::ranges::count_if(worst.errors, [](double error) { return error != 0; }))),
       worst.width, worst.height, spec.size[2] > 1 ? fmt::format(" in layer {}", worst.layer) : "",

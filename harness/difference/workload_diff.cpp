@@ -49,7 +49,7 @@ std::string result_difference(const ObservedResource& a, const ObservedResource&
     return describe_between(shape, *difference, sides);
   const std::size_t unseen = count_changed(a.before, a.after) - changes_seen;
   return unseen == 0 ? ""
-                     : fmt::format("{} values of '{}' are written in {}, and have no place in {}",
+                     : fmt::format("{} values of '{}' are changed in {}, and have no place in {}",
                                    unseen, shape.name, sides[0], sides[1]);
 }
 

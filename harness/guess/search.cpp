@@ -88,13 +88,31 @@ private:
                : 4 * least_group_limit;
   }
 
+  /// Making a parser takes far longer than running one, so the attempts share those of uniforms.
+  Judgement judge(Workload workload, const Params& params, std::size_t limit) {
+    const auto for_each_value = [&](const auto& visit) {
+      for (Pass& pass : workload.passes) {
+        for (auto& [name, values] : pass.uniforms) std::ranges::for_each(values, visit);
+      }
+    };
+    for_each_value([&](Expr& value) {
+      if (const auto known = parsers_.find(value.text); known != parsers_.end())
+        value.parsed = known->second;
+    });
+    Judgement judgement = judge_.judge(workload, params, limit);
+    for_each_value([&](const Expr& value) {
+      if (value.parsed) parsers_.try_emplace(value.text, value.parsed);
+    });
+    return judgement;
+  }
+
   void try_out(Attempt& attempt) {
     const Params params = small_size(attempt);
     const std::size_t limit = group_limit();
-    attempt.judgement = judge_.judge(enlarged(attempt), params, limit);
+    attempt.judgement = judge(enlarged(attempt), params, limit);
     for (int round = 0; round < 2 && judge_.cost() < search_budget; ++round) {
       if (!enlarge(attempt, params)) break;
-      attempt.judgement = judge_.judge(enlarged(attempt), params, limit);
+      attempt.judgement = judge(enlarged(attempt), params, limit);
     }
     // A sample may have missed the two workgroups that race.
     if (attempt.judgement.is_sampled && &attempt != &best_) {
@@ -329,6 +347,7 @@ private:
 
   const Draft& draft_;
   GuessJudge judge_;
+  std::map<std::string, std::shared_ptr<Formula>> parsers_;  ///< By their text.
   std::vector<Alternative> alternatives_;
   Attempt best_;
   std::vector<Judgement> history_;  ///< Of every plausible guess so far.

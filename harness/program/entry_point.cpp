@@ -4,6 +4,7 @@
 
 #include "harness/isolate/worker.hpp"
 #include "harness/program/command_line.hpp"
+#include "harness/report/text/junit.hpp"
 #include "support/error.hpp"
 #include "support/os/signals.hpp"
 #include "support/text.hpp"
@@ -22,6 +23,29 @@ Shader compile_or_refuse(const ShaderRequest& request) {
                   printable(file.lexically_normal().string())),
       bad_input_status);
   return compile_shader(request);
+}
+
+/// If a command ends with an error, a CI system must not find an earlier run's tests that passed.
+int run_reporting_errors(Subcommand& command, Context& context) {
+  try {
+    return command.run(context);
+  } catch (const OverwriteRefused&) {
+    throw;
+  } catch (const std::exception& error) {
+    if (!context.options.out.empty() && command.writes_junit(context.options) &&
+        !context.has_delivered) {
+      try {
+        context.deliver(OutputKind::junit,
+                        junit_xml("error", {{.group = "compare",
+                                             .name = "the command",
+                                             .outcome = JunitTest::Outcome::error,
+                                             .message = message_of(error)}}));
+      } catch (const Error& unwritten) {
+        context.terminal.complain("warning", unwritten.what());
+      }
+    }
+    throw;
+  }
 }
 
 }  // namespace
@@ -51,7 +75,7 @@ int run_cli(std::span<const std::string> arguments, std::span<const Backend> bac
                                   .catalog = catalog,
                                   .interrupted = [] { return caught_signal() != 0; }},
                     .catch_interrupts = catch_interrupts};
-    status = command->run(context);
+    status = run_reporting_errors(*command, context);
     if (context.lacks_named_api) status = std::max(status, 1);
   } catch (const InputError& error) {
     terminal.complain("error", error.what());

@@ -16,6 +16,7 @@ namespace {
 
 bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
 
+}  // namespace
 class Formula {
 public:
   explicit Formula(const std::string& text) {
@@ -54,27 +55,29 @@ private:
   Params variables_;
 };
 
+namespace {
+
 double compute(const Expr& expr, const Params& params) {
   double number = 0;
   const char* end = std::to_address(expr.text.end());
   if (const auto read = std::from_chars(expr.text.data(), end, number);
       read.ec == std::errc{} && read.ptr == end)
     return number;
+  // Most of the rest are one parameter, and making a parser is slow.
+  if (const auto param = params.find(expr.text); param != params.end()) return param->second;
   const auto stray = std::ranges::find_if(expr.text, [](char letter) {
     return !is_word_letter(letter) &&
            std::string_view("+-*/^(),.?:<>=!&| \t\n").find(letter) == std::string_view::npos;
   });
-  // Making a parser takes far longer than running one, and workloads repeat their expressions.
-  thread_local std::map<std::string, Formula> formulas;
   // To the parser a single '=' assigns.
   static const std::regex assignment("(^|[^<>=!])=(?!=)");
-  if (stray != expr.text.end() ||
-      (!formulas.contains(expr.text) && std::regex_search(expr.text, assignment)))
+  if (stray != expr.text.end() || (!expr.parsed && std::regex_search(expr.text, assignment)))
     throw InputError(
         "{}: '{}' is not an expression: the operators are + - * / ^, < <= == != >= >, && || and ?:",
         expr.where, expr.text);
   try {
-    return formulas.try_emplace(expr.text, expr.text).first->second.evaluate(expr, params);
+    if (!expr.parsed) expr.parsed = std::make_shared<Formula>(expr.text);
+    return expr.parsed->evaluate(expr, params);
   } catch (const mu::ParserError& error) {
     throw InputError("{}: '{}' is not an expression: {}", expr.where, expr.text, error.GetMsg());
   }

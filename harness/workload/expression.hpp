@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -15,11 +16,14 @@ namespace cc {
 
 using Params = std::map<std::string, double>;
 
+class Formula;
+
 /// A number, or arithmetic over parameters, with the line that errors about it cite.
 struct Expr {
   std::string text;
   SourceLocation where;
   bool is_literal = false;  ///< The file has it as a number rather than as a string.
+  mutable std::shared_ptr<Formula> parsed;  ///< Kept for the repeats that evaluate it again.
 
   bool operator==(const Expr& other) const {
     return text == other.text && is_literal == other.is_literal;

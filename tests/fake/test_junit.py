@@ -9,7 +9,7 @@ from tool import compare, write
 
 def test_a_run_has_a_test_for_each_case(tmp_path):
     out = tmp_path / "run.xml"
-    run = fake(workload(tmp_path), f"--out={out}", green="wrong", blue="killed")
+    run = fake(workload(tmp_path, group=13), f"--out={out}", green="wrong", blue="killed")
     assert run.status == 1 and "in spite of its name" not in run.err, run
     found = outcomes(out)
     assert [found[f"plain/{api}/gpu0"][0] for api in ("green", "blue")] == ["failure", "error"]
@@ -58,6 +58,15 @@ def test_check_fails_a_test_for_each_finding_whatever_the_files_name(tmp_path):
     assert compare("check", file, "--json", f"--out={out}").status == 1
     [(name, (kind, _))] = outcomes(out).items()
     assert kind == "failure" and name.startswith("race at") and name.endswith("s.comp:4")
+
+
+def test_an_error_takes_the_place_of_an_earlier_pass(tmp_path):
+    out, file = tmp_path / "run.xml", workload(tmp_path)
+    assert fake(file, f"--out={out}").status == 0
+    write(tmp_path, {"s.comp": SHADER.replace("7u", "seven")})
+    assert fake(file, f"--out={out}").status == 2
+    [(kind, message)] = outcomes(out).values()
+    assert kind == "error" and "seven" in message
 
 
 def test_another_programs_xml_is_not_replaced(tmp_path):

@@ -239,7 +239,9 @@ def test_the_first_screen_answers_three_questions_and_has_a_chart(page):
         assert box["height"] > 0 and box["y"] + box["height"] < 900
     best = max(row["percent_of_peak"] for row in H100 if row["workload"] == "fma_fp32")
     assert f"{best:.1f}% of the fp32 peak" in text_of(browser, "#peaks li")
-    assert re.search(r"level in \d+ of \d+ .* OpenCL leads in", text_of(browser, "#apis li"))
+    answer = text_of(browser, "#apis li")
+    total = int(re.search(r"of (\d+) comparisons", answer)[1])
+    assert "OpenCL leads in" in answer and sum(map(int, re.findall(r" in (\d+)", answer))) == total
     verified = sum(row["status"] == "ok" for row in H100)
     assert f"Nothing was wrong. {verified} of {len(H100)} cases" in text_of(browser, "#faults li")
     bars = browser.execute_script("""return [...document.querySelectorAll('#shares .share')].map(
@@ -398,6 +400,20 @@ def test_the_ab_page_leads_with_the_verdict_and_tune_writes_a_page(page, all_api
     assert fits_a_phone(browser)
     browser = page(folder / "blocked.toml", *options, "--budget=1", command="tune")
     assert "--set COLUMNS=" in text_of(browser, "#panels")
+
+
+def test_the_diff_page_tells_large_integers_apart(page, all_apis, tmp_path):
+    source = """#version 450
+    layout(local_size_x = 8) in;
+    layout(binding = 0, r32ui) writeonly uniform uimage1D ids;
+    void main() { imageStore(ids, int(gl_GlobalInvocationID.x), uvec4(400000000LASTu)); }"""
+    table = {"images": {"ids": {"size": [8]}}, "pass": [{"shader": "s.comp", "groups": 1}]}
+    files = [
+        write(tmp_path / last, {"w.toml": table, "s.comp": source.replace("LAST", last)})
+        for last in "56"
+    ]
+    browser = page(*files, command="diff", status=1)
+    assert "8 of 8 x 1 texels differ, by up to 1." in text_of(browser, "main")
 
 
 def test_the_diff_page_pictures_the_texels_that_differ(page, all_apis, tmp_path):

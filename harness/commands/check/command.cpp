@@ -125,6 +125,10 @@ public:
         "input.");
   }
 
+  bool writes_junit(const Options& options) const override {
+    return options.out.extension() == ".xml";
+  }
+
   int run(Context& context) override {
     const Options& options = context.options;
     if (!options.out.empty() && options.out.extension() != ".xml")

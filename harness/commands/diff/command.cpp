@@ -32,6 +32,10 @@ public:
         "Exit status, for two workloads: 0 if they compute the same, 1 if not, 2 for bad input.");
   }
 
+  bool writes_junit(const Options& options) const override {
+    return options.out.extension() == ".xml";
+  }
+
   int run(Context& context) override {
     const Options& options = context.options;
     const bool is_of_workloads = std::ranges::any_of(options.files, is_workload_file);

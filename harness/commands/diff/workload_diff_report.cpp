@@ -190,6 +190,10 @@ std::string workload_diff_page(const DiffOutcome& outcome) {
           markup_text(i < 2 ? outcome.sides.at(i) : "The difference"), image.pictures.at(i));
     html += "</div>\n";
   }
+  if (!outcome.diff.difference.empty() && outcome.diff.images.empty())
+    html +=
+        "<p>There are no pictures, since no image differs in the texels and channels that both "
+        "sides have.</p>";
   return static_page(title, html + "<h2>The passes</h2>" + passes_html(outcome), "diff.css");
 }
 

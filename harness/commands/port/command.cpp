@@ -50,6 +50,10 @@ public:
     shared.add_out(app_);
   }
 
+  bool writes_junit(const Options& options) const override {
+    return options.format.empty() ? options.out.extension() == ".xml" : options.format == "xml";
+  }
+
   int run(Context& context) override {
     const Options& options = context.options;
     const Workload workload = with_hashes(context.workloads()).front();

@@ -43,11 +43,14 @@ std::string binding_change(const Kernel& kernel, const Binding& binding,
   const std::string target = binding_line({.vulkan = place}).back();
   if (binding.kind == Binding::Kind::loose_uniforms) {
     std::vector<std::string> names;
-        // The patch makes constants of those that the host never sets.
-    for (const Binding& block : ported.is_patched ? ported.blocks_for(kernel, binding) : std::vector{binding}) {
-      for (const Field& field : block.layout.fields) add_once(names, field.name.substr(0, field.name.find_first_of(".[")));
+    // The patch makes constants of those that the host never sets.
+    for (const Binding& block :
+         ported.is_patched ? ported.blocks_for(kernel, binding) : std::vector{binding}) {
+      for (const Field& field : block.layout.fields)
+        add_once(names, field.name.substr(0, field.name.find_first_of(".[")));
     }
-    if (names.empty()) return "make the loose uniforms constants. Vulkan has no uniforms outside blocks.";
+    if (names.empty())
+      return "make the loose uniforms constants. Vulkan has no uniforms outside blocks.";
     return fmt::format(
         "move the loose uniforms ({}) into {}{}. Vulkan has no uniforms outside blocks.",
         listed(names), place ? "a uniform block at " : "a block of ", target);
@@ -109,7 +112,9 @@ std::vector<std::string> barrier_changes(const PortStudy& study, const PortFindi
   needed.append_to(changes, "Before");
   if (!study.own_barriers.list.empty()) return changes;
   if (findings.to == nullptr)
-    return {"Run the study where Vulkan can run this workload, to learn which barriers it needs."};
+    return {
+        "The barriers are listed only once Vulkan has run this workload and passed its check. The "
+        "reason why it has not is below."};
   GroupedSentences planned;
   for (const auto& [edge, text] : findings.to->barriers)
     planned.add(edge, fmt::format("record a pipeline barrier: {}.", text));

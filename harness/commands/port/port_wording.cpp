@@ -19,6 +19,8 @@ std::string agreement(const PortFindings& findings) {
     return "No API or shader is to blame: " + findings.capture_fault + ".";
   if (!findings.shader_fault.empty())
     return "The shader is at fault, and no API is to blame: " + findings.shader_fault;
+  if (findings.wrong.size() > 1 && findings.agreeing.empty())
+    return "No API gives the expected outputs: see below.";
   if (!findings.wrong.empty())
     return fmt::format("The outputs disagree: see {} below.", titles_of(findings.wrong, " and "));
   if (findings.disputed)

@@ -10,6 +10,7 @@ namespace cc {
 class RunningCommand : public Subcommand {
 public:
   void settle(Options& options) override;
+  bool writes_junit(const Options& options) const override { return options.out_format == "xml"; }
   int run(Context& context) override;
 
 protected:

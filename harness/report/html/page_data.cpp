@@ -86,8 +86,8 @@ Json ranking_json(const ReportedWorkload& workload, const DeviceRanking& each,
   Json json = {{"lines", lines},
                {"fault", !each.faults.empty()},
                {"answers", answers_json({&workload, 1}, each.device, api)}};
-  if (each.best != nullptr && each.best->percent_of_peak) {
-    json["share"] = *each.best->percent_of_peak;
+  if (each.best != nullptr && has_plausible_share(*each.best)) {
+    json["share"] = each.best->percent_of_peak.value_or(0);
     json["shareText"] = share_of_peak(*each.best);
   }
   return json;

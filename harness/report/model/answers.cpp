@@ -25,7 +25,7 @@ std::string peak_reached(const PlacedCase& best) {
   const Row& row = best.row();
   std::string roof = row.memory == MemoryLevel::shared ? "shared memory" : "memory";
   if (row.bound == Roof::compute) roof = name_of(row.precision.value_or(Precision::fp32));
-  return fmt::format("{} of the {}{} peak", format_share(row.percent_of_peak),
+  return fmt::format("{:.1f}% of the {}{} peak", best.share(),
                      best.reported->peak.ends_with("(unverified)") ? "unverified " : "", roof);
 }
 
@@ -34,13 +34,19 @@ std::string peaks_answer(std::vector<PlacedCase> bests) {
   if (bests.empty()) return "Nothing was timed.";
   if (bests.size() == 1) {
     const PlacedCase& only = bests.front();
-    return fmt::format("The best result of {} is {}, {}.", only.workload->label,
-                       only.reported->figure.text(),
-                       only.row().percent_of_peak ? "which is " + peak_reached(only)
-                                                  : "and no known peak applies to it");
+    return fmt::format(
+        "The best result of {} is {}, {}.", only.workload->label, only.reported->figure.text(),
+        only.row().percent_of_peak                    ? "which is " + peak_reached(only)
+        : share_of_peak(only.row()) == "peak unknown" ? "and the peak that limits it is unknown"
+                                                      : "and no peak applies to it");
   }
   std::erase_if(bests, [](const PlacedCase& each) { return !each.row().percent_of_peak; });
-  if (bests.empty()) return "No known peak applies to these workloads.";
+  std::string caveat;
+  if (const auto doubted = std::erase_if(
+          bests, [](const PlacedCase& each) { return !has_plausible_share(each.row()); }))
+    caveat = fmt::format(" That leaves out {} whose rate is above the assumed peak.",
+                         counted(doubted, "workload"));
+  if (bests.empty()) return "No known peak applies to these workloads." + caveat;
   std::ranges::stable_sort(bests, std::greater{}, &PlacedCase::share);
   std::vector<std::string> reached;
   for (const Topic topic : {Topic::arithmetic, Topic::memory}) {
@@ -55,10 +61,10 @@ std::string peaks_answer(std::vector<PlacedCase> bests) {
   const auto near_ones =
       std::ranges::count_if(bests, [](const PlacedCase& each) { return each.share() >= near; });
   return fmt::format(
-      "It reaches {}. Of {} with a known peak, {} {} {:.0f}% of it. The lowest is {}, at {}.",
+      "It reaches {}. Of {} with a known peak, {} {} {:.0f}% of it. The lowest is {}, at {}.{}",
       fmt::join(reached, " and "), counted(bests.size(), "workload"),
       near_ones == 0 ? "none" : std::to_string(near_ones), near_ones > 1 ? "reach" : "reaches",
-      near, bests.back().workload->label, format_share(bests.back().share()));
+      near, bests.back().workload->label, format_share(bests.back().share()), caveat);
 }
 
 /// "in 3, by up to 1.28x in copy".
@@ -71,34 +77,40 @@ std::string how_often(const std::vector<PlacedCase>& cases) {
 std::string apis_answer(const std::vector<PlacedCase>& cases, const std::string& api) {
   using enum ApiStanding::Kind;
   // A comparison is of the APIs on one variant in one trial.
-  std::map<std::pair<const ReportedTrial*, std::string>, bool> is_level;
+  std::map<std::pair<const ReportedTrial*, std::string>, ApiStanding::Kind> outcomes;
   std::map<std::pair<std::size_t, std::string>, std::vector<PlacedCase>> leads;
   std::vector<PlacedCase> lags;
   for (const PlacedCase& each : cases) {
     const ApiStanding::Kind kind = each.reported->standing.kind;
-    if (kind != not_compared) is_level[{each.trial, each.row().variant}] = kind == level;
+    if (kind == not_compared) continue;
+    // The fastest case tells how the comparison ended, unless the filter has left it out.
+    auto& outcome = outcomes.try_emplace({each.trial, each.row().variant}, kind).first->second;
+    outcome = std::min(outcome, kind);
     if (kind == fastest)
       leads[{api_place(each.row().api), api_title(each.row().api)}].push_back(each);
     if (kind == slower) lags.push_back(each);
   }
-  if (is_level.empty()) return "No two APIs were timed on the same work.";
-  if (is_level.size() == 1) {
-    const auto& [trial, variant] = is_level.begin()->first;
+  if (outcomes.empty()) return "No two APIs were timed on the same work.";
+  if (outcomes.size() == 1) {
+    const auto& [trial, variant] = outcomes.begin()->first;
     for (const Verdict& verdict : trial->verdicts) {
       if (!verdict.is_of_variant && verdict.subject->variant == variant)
         return "Verdict: " + verdict.text + ".";
     }
   }
-  const auto level_ones =
-      std::ranges::count_if(is_level, [](const auto& each) { return each.second; });
-  std::string text = fmt::format("The APIs are level in {} of {}.", level_ones,
-                                 counted(is_level.size(), "comparison"));
+  const auto count = [&](ApiStanding::Kind kind) {
+    return std::ranges::count_if(outcomes, [&](const auto& each) { return each.second == kind; });
+  };
+  std::string text = fmt::format("The APIs are level in {} of {}.", count(level),
+                                 counted(outcomes.size(), "comparison"));
+  if (count(undecided) != 0) text += fmt::format(" No lead is clear in {}.", count(undecided));
+  if (count(among_fastest) != 0)
+    text +=
+        fmt::format(" {} the lead in {}.", api.empty() ? "Two share" : api_title(api) + " shares",
+                    count(among_fastest));
   for (const auto& [name, own] : leads)
     text += fmt::format(" {} leads {}.", name.second, how_often(own));
-  if (lags.empty())
-    return level_ones == std::ssize(is_level) || !leads.empty()
-               ? text
-               : text + " No API is clearly ahead in the rest.";
+  if (lags.empty()) return text;
   if (!api.empty())
     return fmt::format("{} {} is slower {}.", text, api_title(api), how_often(lags));
   const PlacedCase worst = std::ranges::max(lags, {}, &PlacedCase::factor);
@@ -144,6 +156,7 @@ VariantAnswer variant_answer(const Report& report, const std::vector<PlacedCase>
   std::map<std::string, std::vector<std::string>> places;  // By the word for its speed.
   std::vector<std::string> faulty;
   bool is_checked = true;
+  bool is_any_checked = false;
   for (const PlacedCase& each : cases) {
     const Row& row = each.row();
     std::string place = api_label(row);
@@ -154,6 +167,7 @@ VariantAnswer variant_answer(const Report& report, const std::vector<PlacedCase>
         fmt::format("{}: {}.", place, row.ok() ? comparison.text : each.reported->notes.front()));
     if (row.is_fault()) faulty.push_back(place);
     if (!row.ok()) continue;
+    is_any_checked = is_any_checked || row.checked_against != CheckedAgainst::nothing;
     is_checked = is_checked && unchecked_note(row).empty();
     places[speed_word(comparison.change.kind, any.first_variant)].push_back(place);
   }
@@ -164,8 +178,13 @@ VariantAnswer variant_answer(const Report& report, const std::vector<PlacedCase>
   answer.is_faulty = !faulty.empty();
   if (answer.is_faulty) {
     answer.headline = fmt::format("{} is not right on {}.", any.variant, fmt::join(faulty, ", "));
-  } else if (speeds.empty()) {
-    answer.headline = any.variant + " could not run.";
+  } else if (!is_any_checked) {
+    answer.is_faulty = true;
+    answer.headline =
+        speeds.empty()
+            ? any.variant + " could not run."
+            : fmt::format("No output of {} could be checked, so it is not known to be right.",
+                          any.variant);
   } else {
     answer.headline = fmt::format(
         "{} is {}. {}", any.variant, fmt::join(speeds, "; it is "),

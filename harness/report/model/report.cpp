@@ -126,7 +126,9 @@ void note_standings(const std::vector<const Row*>& rows, ReportedTrial& trial) {
     text += (text.empty() ? "" : " and ") + api_label(*row);
     standings[row] = leaders.size() == 1
                          ? ApiStanding{.kind = fastest, .factor = lead}
-                         : ApiStanding{.kind = level_ones == others.size() ? level : among_fastest};
+                         : ApiStanding{.kind = leaders.size() <= others.size() ? among_fastest
+                                               : level_ones == others.size()   ? level
+                                                                               : undecided};
   }
   if (leaders.size() == others.size() + 1)
     text = level_ones == others.size() ? "APIs level" : "no clear lead";

@@ -22,7 +22,7 @@ struct Comparison {
 
 /// How a case did against the other APIs of its trial.
 struct ApiStanding {
-  enum class Kind : std::uint8_t { not_compared, level, fastest, among_fastest, slower };
+  enum class Kind : std::uint8_t { not_compared, level, undecided, fastest, among_fastest, slower };
 
   Kind kind = Kind::not_compared;
   double factor = 1;  ///< Its lead over the next API if it is the fastest, or else its lag.

@@ -135,6 +135,8 @@ std::string share_of_peak(const Row& row) {
   return (row.gflops || row.gbps) && row.memory != MemoryLevel::host ? "peak unknown" : "";
 }
 
+bool has_plausible_share(const Row& row) { return row.percent_of_peak.value_or(HUGE_VAL) <= 102; }
+
 std::string counted(std::size_t count, const std::string& noun) {
   return fmt::format("{} {}{}", with_commas(static_cast<double>(count)), noun,
                      count == 1 ? "" : "s");

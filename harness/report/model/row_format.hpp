@@ -78,6 +78,9 @@ std::string unchecked_note(const Row& row);
 /// "91.3%", "cached", or "peak unknown"; empty if no peak applies.
 std::string share_of_peak(const Row& row);
 
+/// Whether it has a share, and that is not so far over 100% that the peak must be wrong.
+bool has_plausible_share(const Row& row);
+
 /// The headline with its share of the peak and what is unchecked, or the status.
 std::string summary_of(const Row& row, Measure measure);
 

@@ -34,9 +34,6 @@ function addShape(parent, tag, attributes, text = "") {
   return shape;
 }
 
-/** A share well over 100% shows that the peak is wrong, so any other is preferred. */
-const merit = ({ share }) => (share > 102 ? 0 : share);
-
 /** Each group has a title, and a bar for the workload with the largest share on each device. */
 function shareGroups(data, choice, devices) {
   const isByTopic = choice.workloads.length > mostWorkloads;
@@ -47,7 +44,7 @@ function shareGroups(data, choice, devices) {
     const bars = groups.get(isByTopic ? topic : label);
     for (const device of devices) {
       const cell = choice.summary.cells[index][device];
-      if (cell?.share && (!bars.has(device) || merit(cell) > merit(bars.get(device))))
+      if (cell?.share > (bars.get(device)?.share ?? 0))
         bars.set(device, {
           share: cell.share,
           text: isByTopic ? `${cell.shareText}, ${label}` : cell.lines[0],
