@@ -63,7 +63,8 @@ struct JobReferences {
 /// Lists the buffers that one shader of a kernel reaches.
 class AddressedLister {
 public:
-  AddressedLister(const Job& job, const JobReferences& references, Kernel& kernel, const Interface& interface)
+  AddressedLister(const Job& job, const JobReferences& references, Kernel& kernel,
+                  const Interface& interface)
       : references_(references), workload_(*job.workload), kernel_(kernel), interface_(interface) {}
 
   std::vector<AddressedBuffer> list() {
@@ -73,7 +74,9 @@ public:
       if (use.may_be_stored || !given_uses_.contains(&use)) stored.push_back(&use);
     }
     for (const Declaration& declared : workload_.resources) {
-      if (stored.empty() || (declared.address == 0 && !references_.passed_on.contains(declared.name))) continue;
+      if (stored.empty() ||
+          (declared.address == 0 && !references_.passed_on.contains(declared.name)))
+        continue;
       AddressedBuffer& buffer = entry(declared, [&] { return stored_layout(declared, stored); });
       for (const AddressUse* use : stored) add_use(buffer, *use);
     }
@@ -102,7 +105,8 @@ private:
     const auto [member, field] = member_for(*kernel_.pass, interface_, name);
     AddressedBuffer view{.name = target.name, .layout = array_of(uint32)};
     // A shader that only passes the address on does not describe the block.
-    if (references_.blocks.contains(field.reference)) view.layout = references_.blocks.at(field.reference);
+    if (references_.blocks.contains(field.reference))
+      view.layout = references_.blocks.at(field.reference);
     bool is_typed = false;
     std::vector<const AddressUse*> uses;
     for (const AddressUse& use : interface_.address_uses) {
@@ -158,7 +162,8 @@ void add_addressed_buffers(Job& job, ShaderCache& shaders) {
     if (std::ranges::any_of(codes, follows_references))
       std::erase_if(codes, std::not_fn(follows_references));
     for (Code* code : codes) {
-      code->request.addressed = AddressedLister(job, references, kernel, code->shader->interface).list();
+      code->request.addressed =
+          AddressedLister(job, references, kernel, code->shader->interface).list();
       if (!code->request.addressed.empty()) code->shader = shaders.get(code->request);
     }
   }

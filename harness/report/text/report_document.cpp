@@ -14,7 +14,8 @@
 namespace cc {
 namespace {
 
-/// A table for each topic. A terminal has no room for the descriptions, and gets the sizes on a line of their own.
+/// A table for each topic. A terminal has no room for the descriptions, and gets the sizes on a
+/// line of their own.
 void add_summary(Document& document, const Report& report, PageWidth width) {
   const std::size_t abreast = width == PageWidth::terminal ? 3 : 8;
   for (std::size_t first = 0; first < report.devices.size(); first += abreast) {
@@ -29,7 +30,8 @@ void add_summary(Document& document, const Report& report, PageWidth width) {
       for (DeviceRanking each : workload.rankings) {
         if (each.device < first || each.device >= first + abreast) continue;
         line.front() = workload.label;
-        if (width == PageWidth::terminal) sizes[2 + each.device - first] = std::exchange(each.size, "");
+        if (width == PageWidth::terminal)
+          sizes[2 + each.device - first] = std::exchange(each.size, "");
         line[2 + each.device - first] = each.summary();
       }
       if (width != PageWidth::terminal) line[1] = workload.about;
