@@ -391,13 +391,19 @@ def test_the_port_page_leads_with_what_must_change(page, all_apis):
     assert fits_a_phone(browser)
 
 
-def test_the_ab_page_leads_with_the_verdict_and_tune_writes_a_page(page, all_apis):
+def test_the_ab_page_leads_with_the_verdict_and_tune_writes_a_page(page, all_apis, tmp_path):
     folder = ROOT / "examples/matmul"
     options = ["--quick", "--api=vulkan,opengl"]
     browser = page(folder / "matmul.toml", folder / "tiled.comp", *options, command="ab", width=390)
     verdict = text_of(browser, "#variants p")
     assert re.search(r"tiled.comp is .*matmul.toml on Vulkan.*Its results are still right", verdict)
     assert fits_a_phone(browser)
+    source = (folder / "naive.comp").read_text().replace("+=", "-=")
+    other = write(
+        tmp_path, {"other.comp": source, "matrices.glsl": (folder / "matrices.glsl").read_text()}
+    )
+    browser = page(folder / "matmul.toml", other, *options, command="ab", status=1)
+    assert "other.comp gives other results than" in text_of(browser, "#variants p")
     browser = page(folder / "blocked.toml", *options, "--budget=1", command="tune")
     assert "--set COLUMNS=" in text_of(browser, "#panels")
 

@@ -155,6 +155,7 @@ VariantAnswer variant_answer(const Report& report, const std::vector<PlacedCase>
   VariantAnswer answer;
   std::map<std::string, std::vector<std::string>> places;  // By the word for its speed.
   std::vector<std::string> faulty;
+  bool is_blamed = false;
   bool is_checked = true;
   bool is_any_checked = false;
   for (const PlacedCase& each : cases) {
@@ -166,6 +167,7 @@ VariantAnswer variant_answer(const Report& report, const std::vector<PlacedCase>
     answer.details.push_back(
         fmt::format("{}: {}.", place, row.ok() ? comparison.text : each.reported->notes.front()));
     if (row.is_fault()) faulty.push_back(place);
+    is_blamed = is_blamed || (row.is_fault() && !row.disputed);
     if (!row.ok()) continue;
     is_any_checked = is_any_checked || row.checked_against != CheckedAgainst::nothing;
     is_checked = is_checked && unchecked_note(row).empty();
@@ -177,7 +179,10 @@ VariantAnswer variant_answer(const Report& report, const std::vector<PlacedCase>
     speeds.push_back(fmt::format("{} on {}", word, fmt::join(where, ", ")));
   answer.is_faulty = !faulty.empty();
   if (answer.is_faulty) {
-    answer.headline = fmt::format("{} is not right on {}.", any.variant, fmt::join(faulty, ", "));
+    answer.headline =
+        fmt::format("{} {} on {}.", any.variant,
+                    is_blamed ? "is not right" : "gives other results than " + any.first_variant,
+                    fmt::join(faulty, ", "));
   } else if (!is_any_checked) {
     answer.is_faulty = true;
     answer.headline =
