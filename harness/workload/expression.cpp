@@ -63,8 +63,6 @@ double compute(const Expr& expr, const Params& params) {
   if (const auto read = std::from_chars(expr.text.data(), end, number);
       read.ec == std::errc{} && read.ptr == end)
     return number;
-  // Most of the rest are one parameter, and making a parser is slow.
-  if (const auto param = params.find(expr.text); param != params.end()) return param->second;
   const auto stray = std::ranges::find_if(expr.text, [](char letter) {
     return !is_word_letter(letter) &&
            std::string_view("+-*/^(),.?:<>=!&| \t\n").find(letter) == std::string_view::npos;

@@ -106,6 +106,7 @@ void compare_apis(const std::vector<const Row*>& rows, const std::string& baseli
 void note_standings(const std::vector<const Row*>& rows, ReportedTrial& trial) {
   using enum ApiStanding::Kind;
   const auto [best, others] = rank(rows);
+  if (others.empty()) return;
   std::map<const Row*, ApiStanding> standings;
   std::vector<const Row*> leaders = {best};
   double lead = HUGE_VAL;
@@ -121,17 +122,21 @@ void note_standings(const std::vector<const Row*>& rows, ReportedTrial& trial) {
   }
   std::ranges::stable_sort(leaders, {},
                            [&](const Row* row) { return std::ranges::find(rows, row); });
-  std::string text;
-  for (const Row* row : others.empty() ? std::vector<const Row*>{} : leaders) {
-    text += (text.empty() ? "" : " and ") + api_label(*row);
-    standings[row] = leaders.size() == 1
-                         ? ApiStanding{.kind = fastest, .factor = lead}
-                         : ApiStanding{.kind = leaders.size() <= others.size() ? among_fastest
-                                               : level_ones == others.size()   ? level
-                                                                               : undecided};
+  std::vector<std::string> labels;
+  std::ranges::transform(leaders, std::back_inserter(labels),
+                         [](const Row* row) { return api_label(*row); });
+  std::string text = fmt::format("{}", fmt::join(labels, " and "));
+  ApiStanding of_leaders{.kind = among_fastest};
+  if (leaders.size() == 1) {
+    of_leaders = {.kind = fastest, .factor = lead};
+  } else if (level_ones == others.size()) {
+    of_leaders.kind = level;
+    text = "APIs level";
+  } else if (standings.empty()) {
+    of_leaders.kind = undecided;
+    text = "no clear lead";
   }
-  if (leaders.size() == others.size() + 1)
-    text = level_ones == others.size() ? "APIs level" : "no clear lead";
+  for (const Row* row : leaders) standings[row] = of_leaders;
   for (ReportedCase& each : trial.cases) {
     if (!standings.contains(each.row)) continue;
     each.standing = standings.at(each.row);
