@@ -1,9 +1,15 @@
 add_library(compare_device STATIC)
 compare_sources(compare_device device *.cpp monitors/*.cpp ../recorder/common/recording.cpp)
 target_link_libraries(compare_device PUBLIC compare_compiler PRIVATE nlohmann_json::nlohmann_json)
-# Only its headers: it is opened at run time.
-pkg_check_modules(DRM REQUIRED libdrm)
-target_include_directories(compare_device SYSTEM PRIVATE ${DRM_INCLUDE_DIRS})
+if(WIN32)
+  # Windows's headers define macros with common names, such as `interface`.
+  compare_sources(compare_device system monitors/windows/*.cpp)
+else()
+  compare_sources(compare_device device monitors/posix/*.cpp)
+  # Only its headers: it is opened at run time.
+  pkg_check_modules(DRM REQUIRED libdrm)
+  target_include_directories(compare_device SYSTEM PRIVATE ${DRM_INCLUDE_DIRS})
+endif()
 
 # NAME/api.cpp defines NAME_api(). It needs none of the API's headers, and is in every build.
 foreach(name IN LISTS COMPARE_APIS)
@@ -16,10 +22,6 @@ endforeach()
 # `port` and `emit` print this plan, so it is in every build too.
 target_sources(compare_device PRIVATE vulkan/plan.cpp)
 set_source_files_properties(vulkan/plan.cpp PROPERTIES UNITY_GROUP device)
-
-if(COMPARE_BACKENDS MATCHES "opengl|vulkan")
-  add_subdirectory(${PROJECT_SOURCE_DIR}/recorder/common recorder)
-endif()
 
 # The rest of the folder NAME builds the target compare_NAME, which defines NAME_backend().
 foreach(name IN LISTS COMPARE_BACKENDS)

@@ -12,7 +12,9 @@ bool Api::supports_axis(const std::string& axis, const Settings& settings) const
 
 std::string Api::driver_hint(std::uint32_t vendor_id) const {
   const auto found = driver_hints.find(vendor_id);
-  return found == driver_hints.end() ? "install its maker's driver" : found->second;
+  return for_this_system(
+      {.posix = found == driver_hints.end() ? "install its maker's driver" : found->second.c_str(),
+       .windows = windows_hint});
 }
 
 std::vector<const Axis*> axes_of(std::span<const Api* const> apis) {

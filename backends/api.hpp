@@ -6,6 +6,7 @@
 
 #include "backends/axis.hpp"
 #include "backends/device_info.hpp"
+#include "support/os/platform.hpp"
 
 namespace cc {
 
@@ -22,8 +23,9 @@ struct Api {
   bool has_push_constants = false;
   /// What its specification promises for fp32 "division", "sqrt", "sin" and "exp".
   std::map<std::string, std::string> accuracy_bounds;
-  /// What brings it to a GPU that lacks it, by vendor ID.
+  /// What brings it to a GPU that lacks it. On Linux, that depends on the vendor ID.
   std::map<std::uint32_t, std::string> driver_hints;
+  const char* windows_hint = install_windows_driver;
 
   std::string driver_hint(std::uint32_t vendor_id) const;
 

@@ -21,6 +21,11 @@ std::string format_uuid(const std::uint8_t* sixteen_bytes) {
   return text == std::string(32, '0') ? "" : text;
 }
 
+std::string format_luid(const std::uint8_t* eight_bytes) {
+  const std::string digits = fmt::format("{:02x}", fmt::join(eight_bytes, eight_bytes + 8, ""));
+  return digits.find_first_not_of('0') == std::string::npos ? "" : digits;
+}
+
 std::string format_pci_address(std::uint32_t domain, std::uint32_t bus, std::uint32_t device,
                                std::uint32_t function) {
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);

@@ -26,9 +26,12 @@ struct DeviceInfo {
   bool is_cpu = false;
   bool is_integrated = false;  ///< Only amdgpu says.
   std::uint32_t vendor_id = 0;
-  /// "7550:C0": the PCI device ID and revision, which tell AMD's products apart. Only amdgpu says.
+  /// "7550:C0": the PCI device ID and revision, which tell AMD's products apart. Only amdgpu and
+  /// DXGI say.
   std::string product_id;
-  std::string uuid;         ///< 32 hexadecimal digits.
+  std::string uuid;  ///< 32 hexadecimal digits.
+  /// 16 hexadecimal digits, by which Windows knows the adapter until it restarts.
+  std::string luid;
   std::string pci_address;  ///< "0000:3b:00.0".
 
   std::string architecture;  ///< "sm_90", "gfx1100", "intel_12.55".
@@ -50,6 +53,9 @@ struct DeviceInfo {
 std::string compiler_of(const DeviceInfo& info);
 
 std::string format_uuid(const std::uint8_t* sixteen_bytes);
+
+/// Empty if the bytes are all zero, as they are from a driver that has no LUID.
+std::string format_luid(const std::uint8_t* eight_bytes);
 
 std::string format_pci_address(std::uint32_t domain, std::uint32_t bus, std::uint32_t device,
                                std::uint32_t function);

@@ -8,7 +8,7 @@ void configure(const DriverCaches& caches) {
   for (const char* variable :
        {"MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH", "CUDA_CACHE_PATH", "POCL_CACHE_DIR",
         "NEO_CACHE_DIR", "AMD_VK_PIPELINE_CACHE_PATH", "AMD_COMGR_CACHE_DIR"}) {
-    if (!caches.folder.empty()) set_environment(variable, caches.folder);
+    if (!caches.folder.empty()) set_environment(variable, caches.folder.generic_string());
   }
   if (!caches.disabled) return;
   set_environment("MESA_SHADER_CACHE_DISABLE", "true");

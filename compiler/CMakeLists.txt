@@ -1,7 +1,6 @@
 # glslang's package needs SPIRV-Tools found first.
 find_package(SPIRV-Tools REQUIRED GLOBAL)
 find_package(SPIRV-Tools-opt REQUIRED)
-find_package(SPIRV-Headers REQUIRED GLOBAL)
 find_package(glslang REQUIRED)
 if(NOT glslang_VERSION OR glslang_VERSION VERSION_LESS 15.3)
   message(WARNING "This glslang is older than 15.3, so shaders cannot use bfloat16, and matrix_bf16 will not run. "

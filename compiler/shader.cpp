@@ -28,7 +28,7 @@ Spirv read_spirv(const Path& file) {
   Spirv spirv(bytes.size() / 4);
   if (!spirv.empty()) std::memcpy(spirv.data(), bytes.data(), spirv.size() * 4);
   if (bytes.size() % 4 != 0 || spirv.empty() || spirv[0] != SpvMagicNumber)
-    throw InputError("{}: this is not a SPIR-V module", file.string());
+    throw InputError("{}: this is not a SPIR-V module", file.generic_string());
   // Older compilers write debug information that newer validators refuse, so it goes first.
   Spirv stripped = strip_non_semantic_info(spirv);
   validate(without_rectangles(stripped));
@@ -156,7 +156,7 @@ Shader build(const ShaderRequest& request) {
   const Path& first = request.files.front();
   Shader shader;
   Compiled compiled;
-  shader.source = is_spirv_file(first) ? Source{.name = first.string()}
+  shader.source = is_spirv_file(first) ? Source{.name = first.generic_string()}
                                        : load_source(request.files, request.include_dirs);
   shader.source.defines = request.defines;
   shader.source.buffer_layout = request.buffer_layout;
@@ -241,7 +241,7 @@ Shader compile_shader(const ShaderRequest& request) {
   } catch (const Unsupported&) {
     throw;
   } catch (const Error& error) {
-    throw InputError("{}: {}", request.files.front().string(), error.what());
+    throw InputError("{}: {}", request.files.front().generic_string(), error.what());
   }
 }
 

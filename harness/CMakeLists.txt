@@ -32,14 +32,20 @@ target_link_libraries(compare_harness
 add_library(compare_run OBJECT library.cpp)
 target_link_libraries(compare_run PUBLIC compare_harness)
 
+add_executable(compute-compare main.cpp)
+target_link_libraries(compute-compare PRIVATE compare_run compare_kernels)
+
+# The shared library and the bundle are for Linux.
+if(WIN32)
+  return()
+endif()
+
 add_library(compute_compare SHARED)
 target_link_libraries(compute_compare PRIVATE compare_run)
 target_compile_features(compute_compare INTERFACE cxx_std_20)
 target_link_options(compute_compare PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(compute_compare PROPERTIES SOVERSION 0 INSTALL_RPATH_USE_LINK_PATH ON)
 
-add_executable(compute-compare main.cpp)
-target_link_libraries(compute-compare PRIVATE compare_run compare_kernels)
 # A bundle keeps its libraries in lib/, beside the program.
 # Linking with the final path avoids CMake's padding, an empty entry that means the current folder.
 set_target_properties(compute-compare PROPERTIES

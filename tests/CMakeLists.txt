@@ -1,8 +1,5 @@
-find_package(GTest REQUIRED)
-include(GoogleTest)
-
 add_executable(unit-tests)
-compare_sources(unit-tests unit unit/*.cpp)
+compare_sources(unit-tests unit unit/*.cpp unit/${COMPARE_SYSTEM}/*.cpp)
 target_link_libraries(unit-tests PRIVATE compare_harness compare_kernels GTest::gmock_main)
 target_compile_definitions(unit-tests PRIVATE COMPARE_ROOT="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS no-driver)
@@ -10,20 +7,35 @@ gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PRO
 add_executable(fake-compare fake/fake_compare.cpp)
 target_link_libraries(fake-compare PRIVATE compare_harness compare_kernels)
 
-if(vulkan IN_LIST COMPARE_BACKENDS)
-  find_library(VULKAN_LOADER vulkan REQUIRED)
+if(vulkan IN_LIST COMPARE_BACKENDS )
+  find_library(VULKAN_LOADER NAMES vulkan vulkan-1 REQUIRED)
+  find_package(VulkanHeaders REQUIRED)
   add_executable(vulkan-program capture/vulkan_program/main.cpp)
-  target_link_libraries(vulkan-program PRIVATE compare_flags ${VULKAN_LOADER})
+  target_link_libraries(vulkan-program PRIVATE compare_flags ${VULKAN_LOADER} Vulkan::Headers)
 endif()
 
 # Debian's Python packages belong to this interpreter, which may not be the first on the path.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 list(JOIN COMPARE_BACKENDS , apis)
 file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.py)
+if(WIN32)
+  list(FILTER suites INCLUDE REGEX "^(files|fake|conformance|windows)/|test_vulkan_layer")
+  # These test the repository, or run the program through a Linux driver's launcher.
+  list(FILTER suites EXCLUDE REGEX "test_(layout|setup|other_drivers)")
+  # The suites run on Linux, and start each program through a script that has its Linux name.
+  foreach(name compute-compare fake-compare vulkan-program)
+    file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/${name} CONTENT "#!/bin/sh\nexec wine \"$0.exe\" \"$@\"\n"
+      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  endforeach()
+  find_file(VULKAN_LOADER_DLL vulkan-1.dll PATH_SUFFIXES ../bin REQUIRED)
+  file(COPY ${VULKAN_LOADER_DLL} DESTINATION ${PROJECT_BINARY_DIR})
+else()
+  list(FILTER suites EXCLUDE REGEX "^windows/")
+endif()
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND ${PYTHON} -B -m pytest ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${suite} PROPERTIES
-    ENVIRONMENT "COMPARE_PROGRAM=$<TARGET_FILE:compute-compare>;COMPARE_APIS=${apis}"
+    ENVIRONMENT "COMPARE_PROGRAM=${PROJECT_BINARY_DIR}/compute-compare;COMPARE_APIS=${apis}"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
   if(suite MATCHES "^(fake|files)/")
     set_tests_properties(${suite} PROPERTIES LABELS no-driver)

@@ -10,6 +10,8 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("COMPARE_PROGRAM", ROOT / "build/test/compute-compare")).resolve()
+# A Windows build is started through a script of the same name.
+UNDER_WINE = PROGRAM.with_suffix(".exe").exists()
 APIS = os.environ.get("COMPARE_APIS", "vulkan,opengl,opencl").split(",")
 # For tests of outputs rather than of times.
 BRIEF = ["--quick", "--benchmark_repetitions=1", "--benchmark_min_time=0.0001"]

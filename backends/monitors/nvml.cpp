@@ -18,7 +18,7 @@ constexpr int memory_clock = 2;
 template <typename... Args>
 bool call(const char* name, Args... args) {
   try {
-    static const SharedLibrary library("libnvidia-ml.so.1", "");
+    static const SharedLibrary library({.posix = "libnvidia-ml.so.1", .windows = "nvml.dll"});
     static const bool started = library.function<int()>("nvmlInit_v2")() == 0;
     return started && library.function<int(Args...)>(name)(args...) == 0;
   } catch (const Unsupported&) {
@@ -30,7 +30,7 @@ bool call(const char* name, Args... args) {
 std::uint64_t l2_cache_bytes(const std::string& uuid) {
   constexpr int l2_cache_size = 38;
   try {
-    const SharedLibrary cuda("libcuda.so.1", "");
+    const SharedLibrary cuda({.posix = "libcuda.so.1", .windows = "nvcuda.dll"});
     if (cuda.function<int(unsigned)>("cuInit")(0) != 0) return 0;
     for (int ordinal = 0, device = 0;
          cuda.function<int(int*, int)>("cuDeviceGet")(&device, ordinal) == 0; ++ordinal) {

@@ -3,8 +3,9 @@
 namespace cc::opencl {
 
 const SharedLibrary& loader() {
-  static const SharedLibrary library("libOpenCL.so.1",
-                                     "install the OpenCL loader (ocl-icd-libopencl1)");
+  static const SharedLibrary library({.posix = "libOpenCL.so.1", .windows = "OpenCL.dll"},
+                                     {.posix = "install the OpenCL loader (ocl-icd-libopencl1)",
+                                      .windows = install_windows_driver});
   return library;
 }
 

@@ -14,8 +14,9 @@ void add_vendor_facts(cl_device_id device, const std::set<std::string>& extensio
         fmt::format("sm_{}{}", device_value<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
                     device_value<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
   }
-  if (extensions.contains("cl_amd_device_attribute_query") && info.name.starts_with("gfx")) {
-    info.architecture = split(info.name, ':').front();
+  if (extensions.contains("cl_amd_device_attribute_query") && !info.is_cpu) {
+    // Older drivers give a chip's code name, such as Ellesmere.
+    if (info.name.starts_with("gfx")) info.architecture = split(info.name, ':').front();
     if (const auto board = device_value<std::string>(device, CL_DEVICE_BOARD_NAME_AMD);
         !board.empty())
       info.name = board;
@@ -50,10 +51,14 @@ DeviceInfo describe(cl_device_id device, std::uint32_t index) {
                   .memory_bytes = device_value<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
                   .max_buffer_bytes = device_value<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
   info.is_cpu = (device_value<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0 ||
-                info.name.starts_with("llvmpipe");
+                info.name.starts_with("llvmpipe") || info.name == "Microsoft Basic Render Driver";
   if (extensions.contains("cl_khr_device_uuid"))
     info.uuid =
         format_uuid(device_value<std::array<std::uint8_t, 16>>(device, CL_DEVICE_UUID_KHR).data());
+  if (extensions.contains("cl_khr_device_uuid") &&
+      device_value<cl_bool>(device, CL_DEVICE_LUID_VALID_KHR) != CL_FALSE)
+    info.luid =
+        format_luid(device_value<std::array<std::uint8_t, 8>>(device, CL_DEVICE_LUID_KHR).data());
   if (extensions.contains("cl_khr_pci_bus_info")) {
     const auto pci = device_value<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR);
     info.pci_address =
@@ -82,7 +87,9 @@ std::vector<cl_device_id> list_devices() {
   }
   if (devices.empty())
     throw Unsupported(
-        "no driver lists a device; install the GPU's OpenCL driver (pocl-opencl-icd for CPUs)");
+        "no driver lists a device; {}",
+        for_this_system({.posix = "install the GPU's OpenCL driver (pocl-opencl-icd for CPUs)",
+                         .windows = install_windows_driver}));
   return devices;
 }
 

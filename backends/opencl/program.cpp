@@ -124,7 +124,7 @@ void CompiledProgram::build_native(const Queue& queue, const NativeKernel& nativ
   source += native.source;
   std::string options = "-cl-kernel-arg-info";
   for (const Path& folder : native.include_dirs) {
-    const std::string path = absolute(folder).string();
+    const std::string path = absolute(folder).generic_string();
     options +=
         path.find(' ') == std::string::npos ? " -I " + path : fmt::format(" -I \"{}\"", path);
   }
@@ -134,10 +134,10 @@ void CompiledProgram::build_native(const Queue& queue, const NativeKernel& nativ
       split(query<std::string>(CL(clGetProgramInfo), program_.get(), CL_PROGRAM_KERNEL_NAMES), ';');
   if (native.name.empty() && kernels.size() != 1)
     throw Error("{} holds {} kernels; choose one with opencl = {{ file, kernel }}",
-                native.file.string(), kernels.size());
+                native.file.generic_string(), kernels.size());
   kernel_name_ = native.name.empty() ? kernels.front() : native.name;
   if (std::ranges::count(kernels, kernel_name_) == 0)
-    throw Error("{} has no kernel '{}'{}", native.file.string(), kernel_name_,
+    throw Error("{} has no kernel '{}'{}", native.file.generic_string(), kernel_name_,
                 did_you_mean(kernel_name_, kernels));
 
   const auto kernel = create_kernel();
@@ -148,7 +148,7 @@ void CompiledProgram::build_native(const Queue& queue, const NativeKernel& nativ
   interface.local_size = native.local_size.value_or(interface.local_size);
   if (required[0] != 0 && !std::ranges::equal(required, interface.local_size)) {
     throw Error("{} requires workgroups of {}x{}x{}; say so with opencl = {{ file, local_size }}",
-                native.file.string(), required[0], required[1], required[2]);
+                native.file.generic_string(), required[0], required[1], required[2]);
   }
   info_.route = Route::source;
   arguments_ = native_arguments(interface.bindings);

@@ -98,11 +98,14 @@ const Api& opengl_api() {
                           {"sqrt", "as 1 / inversesqrt, which has 2 ULP"},
                           {"sin", "nothing"},
                           {"exp", "3 + 2 |x| ULP"}},
-      .driver_hints = {
-          {vendor::amd, "install libegl-mesa0 and libgl1-mesa-dri"},
-          {vendor::intel, "install libegl-mesa0 and libgl1-mesa-dri"},
-          {vendor::nvidia,
-           "install libegl-nvidia0; in a container, add graphics to NVIDIA_DRIVER_CAPABILITIES"}}};
+      .driver_hints =
+          {{vendor::amd, "install libegl-mesa0 and libgl1-mesa-dri"},
+           {vendor::intel, "install libegl-mesa0 and libgl1-mesa-dri"},
+           {vendor::nvidia,
+            "install libegl-nvidia0; in a container, add graphics to NVIDIA_DRIVER_CAPABILITIES"}},
+      .windows_hint =
+          "Windows gives OpenGL one GPU to a program; choose it for compute-compare.exe under "
+          "Settings, System, Display, Graphics"};
   return api;
 }
 

@@ -23,9 +23,9 @@ enum class CopyMethod : std::uint8_t { command, kernel };
 constexpr auto spellings(CopyMethod) { return std::array{"command", "kernel"}; }
 const Axis& axis_of(CopyMethod);
 
-/// Unless told, GLFW is tried only where EGL has no GPU.
-enum class ContextSource : std::uint8_t { egl, glfw };
-constexpr auto spellings(ContextSource) { return std::array{"egl", "glfw"}; }
+/// Unless told, GLFW is tried only where the system's own interface, EGL or WGL, has no GPU.
+enum class ContextSource : std::uint8_t { egl, wgl, glfw };
+constexpr auto spellings(ContextSource) { return std::array{"egl", "wgl", "glfw"}; }
 const Axis& axis_of(ContextSource);
 
 /// The uses whose bits each serve for this one. A bit names how the data is used next, and not how

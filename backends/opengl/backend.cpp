@@ -6,16 +6,17 @@
 #include "backends/opengl/sequence.hpp"
 #include "backends/opengl/sparse.hpp"
 #include "backends/opengl/texture.hpp"
+#include "support/text.hpp"
 
 namespace cc {
 namespace opengl {
 namespace {
 
-/// The DeviceInfo::index of the device that GLFW's window is on; lower ones are EGL's.
+/// The DeviceInfo::index of the device that GLFW's window is on; lower ones are EGL's or WGL's.
 constexpr std::uint32_t window_index = 1000;
 
 std::unique_ptr<NonCopyable> create_context(std::uint32_t index, const DeviceOptions& options) {
-  return index == window_index ? create_window(options) : create_egl_context(index, options);
+  return index == window_index ? create_window(options) : create_native_context(index, options);
 }
 
 DeviceInfo describe_device(std::uint32_t index) {
@@ -26,8 +27,9 @@ DeviceInfo describe_device(std::uint32_t index) {
       .name = get_string(GL_RENDERER),
       .driver = std::regex_replace(get_string(GL_VERSION),
                                    std::regex(R"(^\S+ (\(Core Profile\) )?)"), ""),
-      .version = fmt::format("{}.{} ({})", get_integer(GL_MAJOR_VERSION),
-                             get_integer(GL_MINOR_VERSION), index == window_index ? "GLFW" : "EGL"),
+      .version = fmt::format(
+          "{}.{} ({})", get_integer(GL_MAJOR_VERSION), get_integer(GL_MINOR_VERSION),
+          upper_case(name_of(index == window_index ? ContextSource::glfw : native_source()))),
       .max_buffer_bytes = get_integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE)};
   info.is_cpu = std::regex_search(info.name, std::regex("llvmpipe|softpipe|SwiftShader"));
   const std::string maker = get_string(GL_VENDOR);
@@ -44,7 +46,12 @@ DeviceInfo describe_device(std::uint32_t index) {
     glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, uuid.data());
     info.uuid = format_uuid(uuid.data());
   }
-  if (index != window_index) info.pci_address = egl_pci_address(index);
+  if (GLAD_GL_EXT_memory_object_win32 != 0) {
+    std::array<GLubyte, GL_LUID_SIZE_EXT> luid{};
+    glGetUnsignedBytevEXT(GL_DEVICE_LUID_EXT, luid.data());
+    info.luid = format_luid(luid.data());
+  }
+  if (index != window_index) info.pci_address = native_pci_address(index);
   if (GLAD_GL_NV_shader_thread_group != 0)
     info.units = static_cast<std::uint32_t>(get_integer(GL_SM_COUNT_NV));
   // Mesa offers the extension too, and has answered 4 KiB.
@@ -64,11 +71,14 @@ std::vector<DeviceInfo> enumerate(const DeviceOptions& options) {
     }
   };
   const auto source = options.window ? ContextSource::glfw : options.settings.find<ContextSource>();
+  if (source && source != ContextSource::glfw && source != native_source())
+    throw Unsupported("this system has no {}; use --gl-context={}, or leave the option out",
+                      upper_case(name_of(*source)), name_of(native_source()));
   std::uint32_t count = 0;
-  if (source != ContextSource::glfw) attempt([&] { count = egl_device_count(); });
+  if (source != ContextSource::glfw) attempt([&] { count = native_device_count(); });
   for (std::uint32_t index = 0; index < count; ++index)
     attempt([&] { devices.push_back(describe_device(index)); });
-  if (source != ContextSource::egl && std::ranges::all_of(devices, &DeviceInfo::is_cpu)) {
+  if (source != native_source() && std::ranges::all_of(devices, &DeviceInfo::is_cpu)) {
     attempt([&] {
       const DeviceInfo info = describe_device(window_index);
       if (devices.empty() || !info.is_cpu) devices.push_back(info);

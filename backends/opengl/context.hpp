@@ -1,21 +1,22 @@
-// Creates an OpenGL context, through EGL with no window or through GLFW. A context is current, with
-// glad loaded, from the moment it is created, so a process holds one at a time. Each function
-// throws Unsupported with the reason and the fix.
+// Creates an OpenGL context, through the system's own interface or through GLFW. A context is
+// current, with glad loaded, from the moment it is created, so a process holds one at a time. Each
+// function throws Unsupported with the reason and the fix.
 #pragma once
 
 #include "backends/opengl/gl.hpp"
 
 namespace cc::opengl {
 
-// Each function here throws Unsupported with the reason and the fix. A context is current, with
-// glad loaded, from its creation, so a process holds one at a time.
+/// The system's own interface, whose contexts show nothing: EGL on Linux, and WGL on Windows.
+ContextSource native_source();
 
-std::uint32_t egl_device_count();
+std::uint32_t native_device_count();
 
-/// Empty where the device has no DRM node.
-std::string egl_pci_address(std::uint32_t index);
+/// Empty where the interface does not say.
+std::string native_pci_address(std::uint32_t index);
 
-std::unique_ptr<NonCopyable> create_egl_context(std::uint32_t index, const DeviceOptions& options);
+std::unique_ptr<NonCopyable> create_native_context(std::uint32_t index,
+                                                   const DeviceOptions& options);
 
 /// A GLFW window, hidden until it is shown, with its context.
 class Window : public NonCopyable {

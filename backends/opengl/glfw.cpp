@@ -9,7 +9,10 @@ namespace cc::opengl {
 namespace {
 
 const SharedLibrary& glfw_library() {
-  static const SharedLibrary glfw("libglfw.so.3", "install GLFW (libglfw3)");
+  static const SharedLibrary glfw(
+      {.posix = "libglfw.so.3", .windows = "glfw3.dll"},
+      {.posix = "install GLFW (libglfw3)",
+       .windows = "keep glfw3.dll beside the program, as it is in the zip"});
   return glfw;
 }
 
@@ -25,7 +28,9 @@ class GlfwWindow final : public Window {
 public:
   explicit GlfwWindow(const DeviceOptions& options) {
     if (GLFW(glfwInit)() == GLFW_FALSE)
-      give_up("a window needs a display; set DISPLAY, or run under xvfb-run");
+      give_up(
+          for_this_system({.posix = "a window needs a display; set DISPLAY, or run under xvfb-run",
+                           .windows = "a window needs a desktop"}));
     const auto hint = GLFW(glfwWindowHint);
     hint(GLFW_VISIBLE, GLFW_FALSE);
     hint(GLFW_CONTEXT_VERSION_MAJOR, 4);

@@ -7,29 +7,35 @@
 namespace cc::vulkan {
 namespace {
 
-constexpr const char* driver_fix =
-    "install the GPU's Vulkan driver (mesa-vulkan-drivers for AMD, Intel and CPUs)";
+const char* driver_fix() {
+  return for_this_system(
+      {.posix = "install the GPU's Vulkan driver (mesa-vulkan-drivers for AMD, Intel and CPUs)",
+       .windows = install_windows_driver});
+}
 
 PFN_vkGetInstanceProcAddr load() {
-  return SharedLibrary("libvulkan.so.1", "install the Vulkan loader (libvulkan1)")
+  return SharedLibrary(
+             {.posix = "libvulkan.so.1", .windows = "vulkan-1.dll"},
+             {.posix = "install the Vulkan loader (libvulkan1)", .windows = install_windows_driver})
       .function<std::remove_pointer_t<PFN_vkGetInstanceProcAddr>>("vkGetInstanceProcAddr");
 }
 
 DeviceInfo describe(const vk::raii::PhysicalDevice& device, std::uint32_t index) {
   const vk::PhysicalDeviceProperties basic = device.getProperties();
   const std::set<std::string> extensions = extensions_of(device);
-  DeviceInfo info{
-      .api = "vulkan",
-      .index = index,
-      .name = basic.deviceName.data(),
-      .driver = std::to_string(basic.driverVersion),
-      .version = fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(basic.apiVersion),
-                             VK_API_VERSION_MINOR(basic.apiVersion),
-                             VK_API_VERSION_PATCH(basic.apiVersion)),
-      .is_cpu = basic.deviceType == vk::PhysicalDeviceType::eCpu,
-      .vendor_id = basic.vendorID,
-      .uuid = format_uuid(properties_of<vk::PhysicalDeviceIDProperties>(device).deviceUUID.data()),
-      .max_buffer_bytes = basic.limits.maxStorageBufferRange};
+  const auto ids = properties_of<vk::PhysicalDeviceIDProperties>(device);
+  DeviceInfo info{.api = "vulkan",
+                  .index = index,
+                  .name = basic.deviceName.data(),
+                  .driver = std::to_string(basic.driverVersion),
+                  .version = fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(basic.apiVersion),
+                                         VK_API_VERSION_MINOR(basic.apiVersion),
+                                         VK_API_VERSION_PATCH(basic.apiVersion)),
+                  .is_cpu = basic.deviceType == vk::PhysicalDeviceType::eCpu,
+                  .vendor_id = basic.vendorID,
+                  .uuid = format_uuid(ids.deviceUUID.data()),
+                  .luid = ids.deviceLUIDValid == VK_FALSE ? "" : format_luid(ids.deviceLUID.data()),
+                  .max_buffer_bytes = basic.limits.maxStorageBufferRange};
   if (extensions.contains("VK_KHR_driver_properties")) {
     const auto driver = properties_of<vk::PhysicalDeviceDriverProperties>(device);
     info.driver = fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data());
@@ -73,9 +79,11 @@ Instance::Instance(bool validate) : context_(load()) {
                                          .enabledExtensionCount = validate ? 2U : 0U,
                                          .ppEnabledExtensionNames = extensions.data()});
   } catch (const vk::LayerNotPresentError&) {
-    throw Unsupported("validation was asked for; install vulkan-validationlayers");
+    throw Unsupported(
+        "validation was asked for; install {}",
+        for_this_system({.posix = "vulkan-validationlayers", .windows = "the Vulkan SDK"}));
   } catch (const vk::SystemError& error) {
-    throw Unsupported("no driver started ({}); {}", error.what(), driver_fix);
+    throw Unsupported("no driver started ({}); {}", error.what(), driver_fix());
   }
   if (!validate) return;
   messenger_ = instance_.createDebugUtilsMessengerEXT(
@@ -97,7 +105,7 @@ std::vector<vk::raii::PhysicalDevice> Instance::devices() const {
   try {
     return instance_.enumeratePhysicalDevices();
   } catch (const vk::SystemError& error) {
-    throw Unsupported("no driver lists a device ({}); {}", error.what(), driver_fix);
+    throw Unsupported("no driver lists a device ({}); {}", error.what(), driver_fix());
   }
 }
 
@@ -120,7 +128,7 @@ std::vector<DeviceInfo> enumerate(const DeviceOptions& /*options*/) {
     if (devices[index].getProperties().apiVersion >= VK_API_VERSION_1_1)
       infos.push_back(describe(devices[index], index));
   }
-  if (infos.empty()) throw Unsupported("no device has Vulkan 1.1; {}", driver_fix);
+  if (infos.empty()) throw Unsupported("no device has Vulkan 1.1; {}", driver_fix());
   return infos;
 }
 

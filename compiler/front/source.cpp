@@ -28,7 +28,7 @@ std::string without_comments(const std::string& text, const Path& file) {
   glsl::TextEdits edits(text);
   for (const glsl::Comment& comment : glsl::comments_of(text)) {
     if (comment.is_unclosed())
-      throw InputError("{}:{}: this comment never ends; close it with */", file.string(),
+      throw InputError("{}:{}: this comment never ends; close it with */", file.generic_string(),
                        comment.line);
     std::string blank = " ";
     for (const char letter : comment.text) {
@@ -116,7 +116,8 @@ public:
       : source_(source), include_dirs_(include_dirs), texts_(texts), seeking_(seeking) {}
 
   Unit expand_unit(const Path& file) {
-    unit_ = {.file = file.lexically_normal().string(), .first_line = source_.origins.size() + 1};
+    unit_ = {.file = file.lexically_normal().generic_string(),
+             .first_line = source_.origins.size() + 1};
     expand(file.lexically_normal());
     return unit_;
   }
@@ -129,22 +130,22 @@ private:
       throw InputError(
           "{}: this is not UTF-8 text: it holds a zero byte. If it is UTF-16, which some editors "
           "call Unicode, save it as UTF-8",
-          file.string());
+          file.generic_string());
     }
     open_files_.push_back(file);
     std::vector<std::string> lines = split(without_comments(with_line_feeds(text), file), '\n');
     keep_compute_section(lines);
     // The pragma only defines the guard, since it may stand in a branch that is not taken.
     const bool guarded = std::ranges::any_of(lines, is_pragma_once);
-    if (guarded) emit("#ifndef " + once_guard(), {.file = file.string()});
+    if (guarded) emit("#ifndef " + once_guard(), {.file = file.generic_string()});
     for (std::size_t number = 0; const std::string& line : lines)
-      expand_line(line, {.file = file.string(), .line = ++number});
-    if (guarded) emit("#endif", {.file = file.string()});
+      expand_line(line, {.file = file.generic_string(), .line = ++number});
+    if (guarded) emit("#endif", {.file = file.generic_string()});
     open_files_.pop_back();
   }
 
   std::string once_guard() const {
-    return once_guard_prefix + stable_hash(open_files_.back().string());
+    return once_guard_prefix + stable_hash(open_files_.back().generic_string());
   }
 
   void expand_line(const std::string& line, const SourceLocation& where) {
@@ -246,7 +247,7 @@ bool is_hlsl(const Source& source) {
 Source load_source(const std::vector<Path>& files, const std::vector<Path>& include_dirs,
                    const std::map<Path, std::string>& texts,
                    const std::function<void(const Path&)>& seeking) {
-  Source source{.name = files.front().lexically_normal().string()};
+  Source source{.name = files.front().lexically_normal().generic_string()};
   Expander expander(source, include_dirs, texts, seeking);
   for (const Path& file : files) source.units.push_back(expander.expand_unit(file));
   return source;

@@ -9,9 +9,9 @@
 #include "compiler/glsl/text_edits.hpp"
 #include "compiler/patch/branches.hpp"
 #include "compiler/patch/patched_file.hpp"
+#include "compiler/patch/unified_diff.hpp"
 #include "compiler/spirv/module.hpp"
 #include "support/error.hpp"
-#include "support/os/running_program.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -153,27 +153,12 @@ std::map<const Shader*, Interface> patched_interfaces(const std::vector<PatchedF
   return interfaces;
 }
 
-std::string diff_of(const PatchedFile& file, std::string name) {
-  const TemporaryFolder folder;
-  const Path patched = folder.path() / "patched";
-  const Path output = folder.path() / "diff";
-  write_file(patched, file.text);
-  // A tab ends a name that has spaces.
-  if (name.find(' ') != std::string::npos) name += '\t';
-  RunningProgram diff(
-      {"diff", "-au", "--label=a/" + name, "--label=b/" + name, "--", file.path, patched},
-      {{"LC_ALL", "C"}}, output);
-  std::optional<Ending> ending;
-  while (!ending) ending = diff.wait(std::chrono::milliseconds(1));
-  if (ending->status != 1) throw Error("diff {}", ending->text());
-  return read_file(output);
-}
-
-std::string unified_diff(std::vector<PatchedFile> files) {
+std::string patch_of(std::vector<PatchedFile> files) {
   std::erase_if(files, [](const PatchedFile& file) { return file.text == file.original; });
   // `patch` takes no name that leads out of its folder.
   const auto holds = [](const Path& folder, const PatchedFile& file) {
-    return *relative(file.path, folder).begin() != "..";
+    const Path inside = relative(file.path, folder);
+    return !inside.empty() && *inside.begin() != "..";
   };
   const auto holds_all = [&](const Path& folder) {
     return std::ranges::all_of(files, [&](const PatchedFile& file) { return holds(folder, file); });
@@ -181,11 +166,17 @@ std::string unified_diff(std::vector<PatchedFile> files) {
   Path root = std::filesystem::current_path();
   std::ostringstream text;
   if (!holds_all(root)) {
-    for (root = canonical(files.front().path).parent_path(); !holds_all(root);)
-      root = root.parent_path();
-    text << fmt::format("Apply this in {}, with patch -p1.\n", printable(root.string()));
+    for (root = canonical(files.front().path).parent_path(); !holds_all(root);
+         root = root.parent_path()) {
+      if (!root.has_relative_path())
+        throw InputError(
+            "the shader's files are on several drives, so no one patch can name them all");
+    }
+    text << fmt::format("Apply this in {}, with patch -p1.\n", printable(root.generic_string()));
   }
-  for (const PatchedFile& file : files) text << diff_of(file, relative(file.path, root));
+  for (const PatchedFile& file : files)
+    text << unified_diff(relative(file.path, root).generic_string(), read_file(file.path),
+                         file.text);
   return text.str();
 }
 
@@ -212,7 +203,7 @@ VulkanPatch vulkan_patch(const std::vector<PatchSubject>& subjects) {
       const std::set<std::string> invalid = invalid_branches(files, branches);
       if (invalid.size() >= fewest_invalid) return false;
       fewest_invalid = invalid.size();
-      found.diff = unified_diff(files);
+      found.diff = patch_of(files);
       if (!invalid.empty())
         found.diff.insert(
             0, fmt::format("This leaves the source invalid for Vulkan where {} is set otherwise.\n",

@@ -163,7 +163,7 @@ void patch_leniencies(std::vector<PatchedFile>& files, const PatchSubject& subje
     const std::vector<Token> tokens = glsl::tokenize(file.text);
     TextEdits edits(file.text);
     for (const std::size_t line : file.live_lines) {
-      if (const auto wanted = changed.find({.file = file.path.string(), .line = line});
+      if (const auto wanted = changed.find({.file = file.path.generic_string(), .line = line});
           wanted != changed.end())
         match_line(edits, on_line(tokens, line), wanted->second);
     }

@@ -20,7 +20,7 @@ Workload open_file(const Path& file, ShaderCache& shaders, const ShaderOptions& 
                                       .spelling = [](const Path& path) { return path.filename(); },
                                       .guessing = guessing},
                                      shaders);
-  Workload workload = workload_in(guess.text, file.string() + " (assumed)", given);
+  Workload workload = workload_in(guess.text, file.generic_string() + " (assumed)", given);
   workload.assumptions = guess.assumptions;
   workload.growth = guess.growth;
   workload.evidence = guess.evidence;
@@ -54,8 +54,8 @@ Workload open_workload(const Path& file, ShaderCache& shaders, const ShaderOptio
     if (workload.name == file) return workload;
     names.push_back(workload.name);
   }
-  throw InputError("'{}' is not a file, a command or a built-in workload{}", file.string(),
-                   did_you_mean(file.string(), names));
+  throw InputError("'{}' is not a file, a command or a built-in workload{}", file.generic_string(),
+                   did_you_mean(file.generic_string(), names));
 }
 
 }  // namespace cc

@@ -31,7 +31,7 @@ private:
   void add_workload(const Path& file) {
     const std::string text = read_text(file);
     // The workload cannot be read until its files are there, so any string may be one's name.
-    add_strings(parse_toml(text, file.string()), file.parent_path());
+    add_strings(parse_toml(text, file.generic_string()), file.parent_path());
     const Workload workload = parse_workload(text, file);
     std::ranges::copy(workload.include_dirs, std::back_inserter(include_dirs_));
     add_passes(workload.passes);

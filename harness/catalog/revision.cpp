@@ -21,14 +21,15 @@ bool is_inside(const Path& path, const Path& folder) {
 Revision::Revision(const Path& file, std::string name) : name_(std::move(name)) {
   // The file itself may be a link that leads out of its repository, or into one.
   std::vector<std::string> root;
-  for (const Path& place : {absolute(file), weakly_canonical(absolute(file))}) {
+  for (const Path& place : {absolute(file), real_path(file)}) {
     if (root.empty()) root = ask(place.parent_path(), {"rev-parse", "--show-toplevel"}, '\n');
   }
-  if (root.empty()) throw InputError("--rev: {} is not in a git repository", file.string());
-  root_ = root.front();
+  if (root.empty()) throw InputError("--rev: {} is not in a git repository", file.generic_string());
+  root_ = usual_spelling(root.front());
   const auto commit = ask(
       root_, {"rev-parse", "--verify", "--quiet", "--end-of-options", name_ + "^{commit}"}, '\n');
-  if (commit.empty()) throw InputError("--rev: {} has no revision '{}'", root_.string(), name_);
+  if (commit.empty())
+    throw InputError("--rev: {} has no revision '{}'", root_.generic_string(), name_);
   commit_ = commit.front();
   add_tree(root_, root_, commit_);
   for (const std::string& tracked : ask(root_, {"ls-files", "-z", "--recurse-submodules"}, '\0'))
@@ -37,8 +38,8 @@ Revision::Revision(const Path& file, std::string name) : name_(std::move(name)) 
 
 bool Revision::git(const Path& folder, std::vector<std::string> arguments,
                    const Path& output) const {
-  arguments.insert(arguments.begin(), {"git", "-C", folder.string()});
-  RunningProgram program(arguments, {}, output);
+  arguments.insert(arguments.begin(), {"git", "-C", folder.generic_string()});
+  RunningProgram program(arguments, {.output = output});
   std::optional<Ending> ending;
   while (!ending) ending = program.wait(std::chrono::milliseconds(1));
   return ending->is_clean();
@@ -92,7 +93,7 @@ std::optional<Path> Revision::link_at(const Path& path) {
 }
 
 std::optional<Path> Revision::follow(const Path& path, int links_left) {
-  Path reached = "/";
+  Path reached = path.root_path();
   for (const Path& part : path.relative_path()) {
     if (part == "." || part.empty()) continue;
     // The copy of a folder must exist for ".." to lead out of it.
@@ -112,25 +113,27 @@ std::optional<Path> Revision::follow(const Path& path, int links_left) {
 }
 
 Path Revision::copy_of(const Path& path) const {
-  return folder_.path() / commit_.substr(0, 8) / absolute(path).lexically_normal().relative_path();
+  return folder_.path() / commit_.substr(0, 8) /
+         usual_spelling(path).lexically_normal().relative_path();
 }
 
 bool Revision::has(const Path& file) {
-  const std::optional<Path> floating = follow(absolute(file).lexically_normal());
+  const std::optional<Path> floating = follow(usual_spelling(file).lexically_normal());
   return floating && entries_.contains(*floating) && entries_.at(*floating).mode != folder_mode;
 }
 
 void Revision::provide(const Path& copy) {
-  const Path mirror = copy_of("/");
+  const Path mirror = copy_of(root_.root_path());
   if (!is_inside(copy, mirror)) {
     if (is_file(copy))
       add_once(warnings_,
                fmt::format("{} is named by its absolute path, so {} uses the file as it is now",
-                           copy.string(), name_));
+                           copy.generic_string(), name_));
     return;
   }
   if (is_file(copy)) return;
-  const std::optional<Path> file = follow("/" / copy.lexically_relative(mirror));
+  const std::optional<Path> file =
+      follow(usual_spelling(root_.root_path() / copy.lexically_relative(mirror)));
   if (!file || is_file(copy_of(*file))) return;
   if (const auto entry = entries_.find(*file); entry != entries_.end()) {
     const Entry& found = entry->second;
@@ -141,16 +144,14 @@ void Revision::provide(const Path& copy) {
     return;
   }
   // A file that git tracks today, and that the revision lacks, did not exist then.
-  if (!is_file(*file) || tracked_today_.contains(*file) ||
-      std::filesystem::weakly_canonical(*file) != *file)
-    return;
-  create_symlink(*file, copy_of(*file));
+  if (!is_file(*file) || tracked_today_.contains(*file) || real_path(*file) != *file) return;
+  make_alias(*file, copy_of(*file));
   add_once(warnings_,
            is_inside(*file, root_)
                ? fmt::format("git does not track {}, so {} uses the file as it is now",
-                             file->lexically_relative(root_).string(), name_)
+                             file->lexically_relative(root_).generic_string(), name_)
                : fmt::format("{} is outside the repository, so {} uses the file as it is now",
-                             file->string(), name_));
+                             file->generic_string(), name_));
 }
 
 }  // namespace cc

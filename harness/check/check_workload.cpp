@@ -143,7 +143,7 @@ private:
       for (const auto& [api, code] : kernel.ports) {
         if (!code.native) continue;
         note("Not checked: {}, which is not a shader.",
-             code.native->file.lexically_normal().string());
+             code.native->file.lexically_normal().generic_string());
         report_.is_complete = false;
       }
     }

@@ -12,10 +12,11 @@ namespace cc {
 namespace {
 
 PeakModel model_for(const Options& options) {
-  const Path file = options.peaks.empty() ? user_folder("XDG_CONFIG_HOME", ".config") / "peaks.toml"
-                                          : options.peaks;
-  return options.peaks.empty() && !is_file(file) ? PeakModel()
-                                                 : PeakModel(read_text(file), file.string());
+  const Path file =
+      options.peaks.empty() ? user_folder(UserFolder::config) / "peaks.toml" : options.peaks;
+  return options.peaks.empty() && !is_file(file)
+             ? PeakModel()
+             : PeakModel(read_text(file), file.generic_string());
 }
 
 void require_known_parameters(const std::vector<Workload>& workloads, const Overrides& overrides) {
@@ -49,7 +50,8 @@ std::vector<Workload> open_files(Context& context) {
     if (const auto twin = std::ranges::find(workloads, workload->name, &Workload::name);
         twin != workload)
       throw InputError("{} and {} are both named '{}'; give one a name of its own",
-                       file_of(twin).string(), file_of(workload).string(), workload->name);
+                       file_of(twin).generic_string(), file_of(workload).generic_string(),
+                       workload->name);
   }
   return workloads;
 }
@@ -67,11 +69,14 @@ DeviceInventory Context::inventory() {
 
 DeviceInventory Context::optional_inventory() {
   // Drivers crash, or drop out, when they cannot write what they compile.
-  const Path cache = user_folder("XDG_CACHE_HOME", ".cache").parent_path();
+  const Path cache = user_folder(UserFolder::cache).parent_path();
   if (const std::string reason = why_unusable(cache, std::uintmax_t{64} << 20U); !reason.empty()) {
-    terminal.complain("warning", fmt::format("the cache folder {} cannot be used ({}), so drivers "
-                                             "get a temporary one; XDG_CACHE_HOME names another",
-                                             cache.string(), reason));
+    terminal.complain(
+        "warning",
+        fmt::format("the cache folder {} cannot be used ({}), so drivers "
+                    "get a temporary one; {} names another",
+                    cache.generic_string(), reason,
+                    for_this_system({.posix = "XDG_CACHE_HOME", .windows = "LOCALAPPDATA"})));
     options.run.device.caches.folder = spare_cache.emplace().path();
   }
   const PeakModel model = model_for(options);
@@ -166,7 +171,7 @@ void Context::warn_of_misleading_name(const std::string& format) const {
   terminal.complain(
       "warning",
       fmt::format("{} is written as {}, in spite of its name; see --help for the other formats",
-                  options.out.string(), format == "md" ? "Markdown" : name));
+                  options.out.generic_string(), format == "md" ? "Markdown" : name));
 }
 
 }  // namespace cc

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "support/file_names.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -39,7 +40,9 @@ std::string Identifiers::take(const std::string& name) {
   stem = lower_case(stem);
   if (stem.ends_with('_')) stem.pop_back();
   if (stem.empty() || is_digit(stem.front())) stem.insert(0, "n");
-  if (reserved_words.find(" " + stem + " ") != std::string_view::npos) stem += "_value";
+  // Files are named after identifiers too.
+  if (reserved_words.find(" " + stem + " ") != std::string_view::npos || is_device_name(stem))
+    stem += "_value";
   std::string identifier = stem;
   for (int number = 2; !taken_.insert(identifier).second; ++number)
     identifier = fmt::format("{}_{}", stem, number);

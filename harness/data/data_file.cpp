@@ -36,7 +36,7 @@ void refuse_unless_raw(const Path& file, std::string_view bytes) {
   const auto refuse = [&](const char* kind, const char* way) {
     throw InputError(
         "{}: this is {}, which is not read as raw bytes; convert it to .npy, as with {}",
-        file.string(), kind, way);
+        file.generic_string(), kind, way);
   };
   if (is_named({".npz", ".zip", ".gz", ".xz", ".bz2", ".zst", ".7z", ".tar", ".h5", ".hdf5", ".mat",
                 ".pt", ".pkl", ".xlsx", ".parquet", ".safetensors"}) ||
@@ -156,10 +156,10 @@ Array read_array(const Path& file) {
   const std::string_view bytes = mapped->bytes();
   if (is_picture(file))
     throw InputError("{}: this is a picture, and a buffer needs a .npy or .bin file",
-                     file.string());
+                     file.generic_string());
   Array array{.bytes = std::as_bytes(std::span(bytes))};
   if (lower_case(file.extension().string()) == ".npy" || bytes.starts_with(npy_magic)) {
-    array = parse_npy(bytes, file.string());
+    array = parse_npy(bytes, file.generic_string());
   } else {
     refuse_unless_raw(file, bytes);
   }
@@ -175,22 +175,22 @@ std::size_t count_elements(const Path& file, const Resource& resource) {
   if (bytes <= layout.head_bytes || (bytes - layout.head_bytes) % layout.tail.stride != 0) {
     throw InputError(
         "{}: {} holds {} bytes, but '{}' takes {} and then a whole number of {}-byte elements{}",
-        resource.declared.where, file.string(), bytes, resource.name, layout.head_bytes,
+        resource.declared.where, file.generic_string(), bytes, resource.name, layout.head_bytes,
         layout.tail.stride, padded ? ": " + stride_note(layout) : "");
   }
   if (padded && seems_packed(array, layout)) {
     throw InputError(
         "{}: the values in {} seem to be packed, but '{}' is not: {}. If they are padded already, "
         "give its count",
-        resource.declared.where, file.string(), resource.name, stride_note(layout));
+        resource.declared.where, file.generic_string(), resource.name, stride_note(layout));
   }
   return (bytes - layout.head_bytes) / layout.tail.stride;
 }
 
 Array read_contents(const Path& file, const Resource& resource, const Layout& layout) {
   const auto refuse = [&](const std::string& has, const std::string& needs) {
-    return InputError("{}: {} holds {}, but '{}' needs {}", resource.declared.where, file.string(),
-                      has, resource.name, needs);
+    return InputError("{}: {} holds {}, but '{}' needs {}", resource.declared.where,
+                      file.generic_string(), has, resource.name, needs);
   };
   if (is_picture(file)) throw refuse("a picture", "a .npy or .bin file");
   Array array = read_array(file);

@@ -22,7 +22,7 @@ void join_faces(std::vector<std::size_t>& shape, const ImageSpec& spec) {
 
 [[noreturn]] void refuse_level(const Path& file, const ImageSpec& spec, std::size_t level,
                                const std::string& has, const std::string& needs) {
-  throw InputError("{} holds {}, but {} needs {}", file.string(), has,
+  throw InputError("{} holds {}, but {} needs {}", file.generic_string(), has,
                    spec.levels == 1 ? "it" : fmt::format("level {}", level), needs);
 }
 
@@ -129,7 +129,7 @@ std::optional<Size3> size_of_array(std::vector<std::size_t> shape, const ImageSp
 Bytes read_levels(const std::vector<Path>& files, const ImageSpec& spec) {
   if (files.size() > spec.levels)
     throw InputError("{} would be level {}, but it has only {}; see `levels`",
-                     files[spec.levels].string(), spec.levels,
+                     files[spec.levels].generic_string(), spec.levels,
                      spec.levels == 1 ? "level 0" : fmt::format("levels 0 to {}", spec.levels - 1));
   Bytes contents;
   for (std::size_t level = 0; level < files.size(); ++level) {

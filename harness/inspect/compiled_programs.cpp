@@ -65,7 +65,8 @@ std::vector<CompiledShader> compile_programs(SessionPool& pool, const Trial& tri
     const Kernel& kernel = loaded.job().kernels[launch.kernel];
     const Code& code = kernel.code_for(blank.api);
     CompiledShader compiled = blank;
-    compiled.shader = (code.native ? code.native->file : code.request.files.front()).filename();
+    compiled.shader =
+        (code.native ? code.native->file : code.request.files.front()).filename().string();
     compiled.pass = kernel.pass->label;
     try {
       const BuiltProgram& built = *loaded.program_for(launch).built;

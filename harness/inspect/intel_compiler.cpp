@@ -45,12 +45,14 @@ public:
         opencl_target);
     const Path& folder = folder_.path();
     write_file(folder / "kernel.cl", translation.source);
-    run({"compile", "-file", folder / "kernel.cl", "-options", translation.options + " -w",
-         "--format", "zebin", "-out_dir", folder, "-output", "binary", "-output_no_suffix"});
-    run({"disasm", "-file", folder / "binary", "-dump", folder / ""});
-    run({"disasm", "-file", folder / "binary", "-dump", folder / "", "-skip-asm-translation"});
+    run({"compile", "-file", (folder / "kernel.cl").generic_string(), "-options",
+         translation.options + " -w", "--format", "zebin", "-out_dir", folder.generic_string(),
+         "-output", "binary", "-output_no_suffix"});
+    const std::string inside = (folder / "").generic_string();
+    run({"disasm", "-file", inside + "binary", "-dump", inside});
+    run({"disasm", "-file", inside + "binary", "-dump", inside, "-skip-asm-translation"});
     const Path code = folder / fmt::format(".text.{}", translated_kernel_name);
-    info_.assembly = read_file(code.string() + ".asm");
+    info_.assembly = read_file(code.generic_string() + ".asm");
     info_.statistics["Code size"] = static_cast<double>(file_size(code));
     read_description(read_file(folder / ".ze_info"));
   }
@@ -62,7 +64,7 @@ private:
     command.insert(command.end(), {"-device", target_->chip});
     const Path log = folder_.path() / arguments.front();
     const CapturedErrors errors;
-    RunningProgram compiler(command, {}, log);
+    RunningProgram compiler(command, {.output = log});
     for (const Stopwatch stopwatch; stopwatch.elapsed() < timeout_;) {
       const auto ending = compiler.wait(std::chrono::milliseconds(10));
       if (ending && ending->is_clean()) return;

@@ -49,13 +49,16 @@ const CompilerTarget& find_target(const std::string& name) {
 
 std::vector<std::string> launcher_for(const CompilerTarget& target) {
   const Path folder = environment("COMPARE_TARGETS")
-                          .value_or(user_folder("XDG_DATA_HOME", ".local/share") / "targets");
-  const Path run = absolute(folder) / (target.is_amd() ? "amd" : "intel") / "run";
+                          .value_or((user_folder(UserFolder::data) / "targets").generic_string());
+  const std::string run =
+      (absolute(folder) / (target.is_amd() ? "amd" : "intel") / "run").generic_string();
   if (!is_file(run))
-    throw Error(
-        "{} needs compilers that are not in {}; scripts/targets fetches them (once installed, it "
-        "is compute-compare-targets)",
-        target.name, folder.string());
+    throw Error(fmt::runtime(for_this_system(
+                    {.posix = "{} needs compilers that are not in {}; scripts/targets fetches them "
+                              "(once installed, it is compute-compare-targets)",
+                     .windows = "--target={} needs compilers that run only on Linux; without "
+                                "--target, inspect asks this machine's own drivers"})),
+                target.name, folder.generic_string());
   if (!target.is_amd()) return {run};
   return {"env", fmt::format("AMDGPU_GPU_ID={}", target.chip), "RUSTICL_ENABLE=radeonsi", run};
 }

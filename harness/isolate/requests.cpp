@@ -16,6 +16,8 @@ namespace {
 /// A name on disk need not be UTF-8, as a JSON string must.
 Json exact(const std::string& text) { return std::vector<unsigned char>(text.begin(), text.end()); }
 
+Json exact(const Path& path) { return exact(path.generic_string()); }
+
 std::string exact_text(const Json& json) {
   const auto bytes = json.get<std::vector<unsigned char>>();
   return {bytes.begin(), bytes.end()};

@@ -35,7 +35,7 @@ void add_registered_inputs(const Registration& registered, Job& job) {
     Resource* resource = job.resources.find(input.first);
     if (resource == nullptr)
       throw InputError("an input is registered for '{}', which {} does not have", input.first,
-                       job.workload->file.string());
+                       job.workload->file.generic_string());
     resource->declared.fill = Fill::zero;
     resource->make = [&fill = input.second, params = job.params](ByteSpan bytes) {
       RegisteredInput target(params, bytes);

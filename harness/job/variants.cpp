@@ -55,7 +55,7 @@ std::vector<std::string> passes_for(const Workload& workload, const Path& shader
       return each.first.front().filename() != shader.filename();
     });
   if (labels.size() == 1) return labels.begin()->second;
-  throw InputError("say with --pass=N which pass's shader {} replaces: {}", shader.string(),
+  throw InputError("say with --pass=N which pass's shader {} replaces: {}", shader.generic_string(),
                    fmt::join(choices, ", "));
 }
 

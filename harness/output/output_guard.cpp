@@ -18,7 +18,8 @@ void refuse_if_read(std::span<const Path> files) {
   for (const Path& file : files) {
     if (const auto id = file_id(file); id && inputs.contains(*id))
       throw OverwriteRefused(
-          "writing {} would replace a file that is being read; choose another name", file.string());
+          "writing {} would replace a file that is being read; choose another name",
+          file.generic_string());
   }
 }
 
@@ -32,12 +33,13 @@ void OutputGuard::approve(std::span<const Output> outputs) const {
         may_replace(kind, MappedFile(file, MappedFile::Purpose::examination).bytes()))
       continue;
     throw OverwriteRefused("{} exists, and {}; choose another name, or add --force to replace it",
-                           file.string(), why_not_replaced(kind));
+                           file.generic_string(), why_not_replaced(kind));
   }
 }
 
 void OutputGuard::approve_dump(const Path& folder,
                                const std::vector<std::string>& resources) const {
+  require_file_names(resources);
   // An image's further levels are NAME.1.npy and so on.
   static const std::regex level(R"(\.\d+$)");
   const std::set<std::string> names(resources.begin(), resources.end());
@@ -60,7 +62,7 @@ void OutputGuard::write(const Output& output, std::string_view bytes) const {
 void OutputGuard::write_project(const Path& folder,
                                 const std::map<std::string, std::string>& files) const {
   if (exists(folder) && !is_directory(folder))
-    throw InputError("--out={} is a file, and a project needs a folder", folder.string());
+    throw InputError("--out={} is a file, and a project needs a folder", folder.generic_string());
   const Path manifest = folder / ".emitted";
   const auto line_for = [](const std::string& name, std::string_view bytes) {
     return stable_hash(bytes) + " " + name;
@@ -83,7 +85,7 @@ void OutputGuard::write_project(const Path& folder,
       throw OverwriteRefused(
           "{} exists, and is not an unedited file from 'compare emit'; choose another folder, or "
           "add --force to replace it",
-          paths.back().string());
+          paths.back().generic_string());
   }
   refuse_if_read(paths);
   create_directories(folder);

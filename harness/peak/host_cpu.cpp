@@ -3,7 +3,7 @@
 #include <cpuinfo.h>
 #include <fmt/core.h>
 
-#include <fstream>
+#include "support/os/platform.hpp"
 
 namespace cc {
 namespace {
@@ -42,9 +42,7 @@ std::optional<DeviceInfo> describe_host_cpu() {
   const auto& caches = cpuinfo_get_processor(0)->cache;
   if (caches.l1d != nullptr) info.l1_bytes = caches.l1d->size;
   if (caches.l2 != nullptr) info.l2_bytes = caches.l2->size;
-  double kilohertz = 0;
-  std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq") >> kilohertz;
-  info.clock_mhz = kilohertz / 1000;
+  info.clock_mhz = host_clock_mhz();
   return info;
 }
 

@@ -98,10 +98,15 @@ public:
     std::ranges::transform(names, std::back_inserter(products), product_name);
     user_ = first_match(overrides, "card", "match", names);
     // A driver that is older than the card calls it "AMD Radeon Graphics".
-    if (device.monitor) card_ = first_match(cards, "card", "pci", {device.monitor->product_id});
+    // The cards' PCI IDs are AMD's and the chips' are Intel's, and the two makers' overlap.
+    const bool is_intels = device.monitor && device.monitor->vendor_id == vendor::intel;
+    const std::string pci_id = device.monitor ? device.monitor->product_id : "";
+    if (!is_intels) card_ = first_match(cards, "card", "pci", {pci_id});
+    const Toml* chip = first_match(data, "chip", "match", names);
+    if (chip == nullptr && is_intels) chip = first_match(data, "chip", "pci", {pci_id});
     if (card_ == nullptr) card_ = first_match(cards, "card", "match", products);
     series_ = first_match(data, "series", "match", products);
-    for (const Toml* table : {first_match(data, "chip", "match", names), card_}) {
+    for (const Toml* table : {chip, card_}) {
       if (table != nullptr) codes.push_back(table->at("architecture").text());
     }
     if (user_ != nullptr && user_->find("architecture") != nullptr)

@@ -33,13 +33,14 @@ struct Evidence {
 };
 
 /// Strongest first. Some drivers derive different UUIDs for one card, so a mismatch there is no
-/// proof; a different PCI address is.
-constexpr std::array<Evidence, 4> evidence = {{
+/// proof; a different PCI address or LUID is.
+constexpr std::array<Evidence, 5> evidence = {{
     {.name = "UUID",
      .key =
          [](const DeviceInfo& info) {
            return info.uuid.find_first_not_of('0') == std::string::npos ? "" : info.uuid;
          }},
+    {.name = "LUID", .key = [](const DeviceInfo& info) { return info.luid; }},
     {.name = "PCI address", .key = [](const DeviceInfo& info) { return info.pci_address; }},
     {.name = "name", .key = bare_name},
     {.name = "vendor",
@@ -57,7 +58,10 @@ bool any_pair(const PhysicalDevice& a, const PhysicalDevice& b, const auto& hold
 }
 
 bool are_apart(const DeviceInfo& a, const DeviceInfo& b) {
-  return !a.pci_address.empty() && !b.pci_address.empty() && a.pci_address != b.pci_address;
+  if (!a.pci_address.empty() && !b.pci_address.empty()) return a.pci_address != b.pci_address;
+  // A virtual display, as of a remote desktop, gives a card a second LUID.
+  return !a.luid.empty() && !b.luid.empty() && a.luid != b.luid &&
+         (a.uuid.empty() || a.uuid != b.uuid);
 }
 
 bool conflict(const DeviceInfo& a, const DeviceInfo& b) {
@@ -68,7 +72,8 @@ bool conflict(const DeviceInfo& a, const DeviceInfo& b) {
 /// devices, which have its address and UUIDs of their own.
 bool are_alternatives(const DeviceInfo& a, const DeviceInfo& b) {
   if (a.api != b.api || are_apart(a, b)) return false;
-  const bool same_address = !a.pci_address.empty() && a.pci_address == b.pci_address;
+  const bool same_address = (!a.pci_address.empty() && a.pci_address == b.pci_address) ||
+                            (!a.luid.empty() && a.luid == b.luid);
   const bool same_uuid = !a.uuid.empty() && a.uuid == b.uuid;
   return a.driver == b.driver ? same_address && a.uuid == b.uuid : same_address || same_uuid;
 }
@@ -143,8 +148,9 @@ void join_as_told(std::vector<PhysicalDevice>& gpus, const std::vector<std::stri
     const auto first = find(ids.front());
     const auto other = find(id);
     if (any_pair(*first, *other, are_apart))
-      throw InputError("--pair={}: {} and {} are at different PCI addresses, so they are two cards",
-                       fmt::join(ids, ","), first->id, id);
+      throw InputError(
+          "--pair={}: {} and {} have different PCI addresses or LUIDs, so they are two cards",
+          fmt::join(ids, ","), first->id, id);
     absorb(*first, *other, "--pair");
     gpus.erase(other);
   }
@@ -152,7 +158,7 @@ void join_as_told(std::vector<PhysicalDevice>& gpus, const std::vector<std::stri
 
 void attach_monitor(PhysicalDevice& device, const std::vector<DeviceInfo>& monitors) {
   for (const DeviceInfo& monitor : monitors) {
-    for (const auto key : {&DeviceInfo::uuid, &DeviceInfo::pci_address}) {
+    for (const auto key : {&DeviceInfo::uuid, &DeviceInfo::luid, &DeviceInfo::pci_address}) {
       if (!(monitor.*key).empty() && std::ranges::count(device.apis, monitor.*key, key) != 0)
         device.monitor = monitor;
     }
@@ -163,12 +169,14 @@ bool is_named(const DeviceInfo& info, const std::string& text) {
   return lower_case(info.driver).find(lower_case(text)) != std::string::npos;
 }
 
-/// Unless one is named, the loader's order decides; but a maker's OpenCL comes before Mesa's.
+/// Unless one is named, the loader's order decides; but a maker's OpenCL comes before Mesa's, and a
+/// maker's driver before Microsoft's layers over Direct3D 12.
 void choose_drivers(PhysicalDevice& device, const std::vector<std::string>& names) {
   const auto rank = [&](const DeviceInfo& info) {
     return std::pair(
         std::ranges::find_if(names, [&](const std::string& name) { return is_named(info, name); }),
-        info.is_rusticl() || info.driver.starts_with("Clover"));
+        info.is_rusticl() || info.driver.starts_with("Clover") ||
+            info.driver.starts_with("OpenCLOn12") || info.driver.starts_with("Dozen"));
   };
   for (DeviceInfo& other : device.other_drivers) {
     DeviceInfo& chosen = *std::ranges::find(device.apis, other.api, &DeviceInfo::api);

@@ -1,5 +1,5 @@
 // Decides which of the devices that Vulkan, OpenGL and OpenCL report are the same hardware. It
-// matches them by UUID, then by PCI address, then by name.
+// matches them by UUID, then by LUID, then by PCI address, then by name.
 #pragma once
 
 #include "harness/peak/physical_device.hpp"

@@ -113,9 +113,9 @@ bool is_picture(const Path& file) {
 Picture read_picture(const Path& file) {
   const std::string extension = lower_case(file.extension().string());
   const std::string bytes = read_file(file);
-  if (extension == ".dds") return parse_dds(bytes, file.string());
-  if (extension == ".ktx2") return parse_ktx2(bytes, file.string());
-  return (extension == ".exr" ? decode_exr : decode_with_stb)(bytes, file.string());
+  if (extension == ".dds") return parse_dds(bytes, file.generic_string());
+  if (extension == ".ktx2") return parse_ktx2(bytes, file.generic_string());
+  return (extension == ".exr" ? decode_exr : decode_with_stb)(bytes, file.generic_string());
 }
 
 void require_plausible(const ImageSpec& spec, std::size_t file_bytes, double best_ratio,

@@ -205,7 +205,7 @@ std::vector<PassProfile> profile_job(const Job& job, LoadedJob* device, const Gp
   std::vector<PassProfile> profiles;
   for (const Pass* pass : passes) {
     PassProfile& profile = profiles.emplace_back(PassProfile{
-        .label = pass->label, .shader = pass->shader.front().lexically_normal().string()});
+        .label = pass->label, .shader = pass->shader.front().lexically_normal().generic_string()});
     if (count.uncounted.contains(pass)) {
       profile.why_uncounted = count.uncounted.at(pass);
       continue;

@@ -43,6 +43,8 @@ CommandLine::CommandLine(std::span<const Backend> backends)
            "compare") {
   app_.set_version_flag("--version", "compute-compare " COMPARE_VERSION);
   app_.footer(examples);
+  // On Windows, CLI11 would take a path such as /data/blur.comp for an option.
+  app_.allow_windows_style_options(false);
   app_.allow_extras();
   app_.require_subcommand(0, 1);
   for (const auto make : all_commands) commands_.push_back(make(app_, shared_));
@@ -73,6 +75,7 @@ void CommandLine::refuse_extras() const {
 Subcommand* CommandLine::parse(std::span<const std::string> arguments) {
   const auto own =
       command_named(arguments.empty() ? "" : arguments.front()).own_arguments(arguments);
+  require_supported_paths(own);
   try {
     app_.parse(std::vector<std::string>(own.rbegin(), own.rend()));
   } catch (const CLI::Success& request) {

@@ -6,6 +6,7 @@
 #include "harness/program/command_line.hpp"
 #include "harness/report/text/junit.hpp"
 #include "support/error.hpp"
+#include "support/os/platform.hpp"
 #include "support/os/signals.hpp"
 #include "support/text.hpp"
 
@@ -20,7 +21,7 @@ Shader compile_or_refuse(const ShaderRequest& request) {
   const auto handler = exit_on_crash(
       fmt::format("error: {}: glslang crashed on it. A known cause is an expression of many "
                   "thousands of terms.\n",
-                  printable(file.lexically_normal().string())),
+                  printable(file.lexically_normal().generic_string())),
       bad_input_status);
   return compile_shader(request);
 }
@@ -59,6 +60,7 @@ int run_cli(std::span<const std::string> arguments, std::span<const Backend> bac
     // Drivers may crash as they unload, so no exit handlers run.
     std::_Exit(0);
   }
+  const auto streams = prepare_standard_streams();
   Terminal terminal;
   int status = 0;
   try {

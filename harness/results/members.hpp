@@ -103,6 +103,7 @@ void visit_info(auto& self, const auto& visit) {
   MEMBER(vendor_id);
   MEMBER(product_id);
   MEMBER(uuid);
+  MEMBER(luid);
   MEMBER(pci_address);
   MEMBER(architecture);
   MEMBER(units);

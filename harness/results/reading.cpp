@@ -85,9 +85,10 @@ void read_value(Element element, Parts& parts) {
 void read_value(Element element, Requested& requested) {
   for (const auto [name, item] : simdjson::dom::object(element)) {
     const std::string_view text = item;
+    const char* end = text.data() + text.size();
     double number = 0;
-    if (const auto read = std::from_chars(text.begin(), text.end(), number);
-        read.ec == std::errc{} && read.ptr == text.end() && std::isfinite(number)) {
+    if (const auto read = std::from_chars(text.data(), end, number);
+        read.ec == std::errc{} && read.ptr == end && std::isfinite(number)) {
       requested.params[std::string(name)] = number;
     } else if (name == "quick") {
       requested.quick = true;
@@ -276,13 +277,13 @@ Results parse_results(const std::string& text, const Path& file) {
   } catch (const Json::exception& error) {
     const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
     const std::string what = error.what();
-    throw InputError("{}: this is {}: {}", file.string(),
+    throw InputError("{}: this is {}: {}", file.generic_string(),
                      syntax != nullptr && syntax->byte > text.size() ? "cut short" : "not JSON",
                      what.substr(what.find("] ") + 2, 200));
   } catch (const simdjson::simdjson_error& error) {
-    throw InputError("{}: the results are malformed. {}", file.string(), error.what());
+    throw InputError("{}: the results are malformed. {}", file.generic_string(), error.what());
   } catch (const Error& error) {
-    throw InputError("{}: {}", file.string(), error.what());
+    throw InputError("{}: {}", file.generic_string(), error.what());
   }
 }
 

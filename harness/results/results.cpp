@@ -25,7 +25,9 @@ Json benchmark_context() {
 
 /// Cuts each absolute path down to its last part.
 std::string without_folders(const std::string& text) {
-  static const std::regex folders(R"((^|[\s='"(])/(?:[^\s/]+/)+)");
+  // A path that starts with a drive letter often has spaces in it, as in the name of its user.
+  static const std::regex folders(
+      R"((^|[\s='"(])(?:/(?:[^\s/]+/)+|[A-Za-z]:[\\/](?:[^\\/:"\n]+[\\/])*))");
   return std::regex_replace(text, folders, "$1");
 }
 
@@ -56,6 +58,7 @@ void anonymise(Json& file) {
       if (!device.contains(list)) continue;
       for (Json& driver : device[list]) {
         driver.erase("uuid");
+        driver.erase("luid");
         driver.erase("pci_address");
       }
     }
@@ -167,7 +170,7 @@ std::vector<Results> read_results(const std::vector<Path>& paths) {
       if (entry.path().extension() == ".json") files.push_back(entry.path());
     }
     if (std::ssize(files) == before)
-      throw InputError("{}: the folder holds no .json file", path.string());
+      throw InputError("{}: the folder holds no .json file", path.generic_string());
     std::sort(files.begin() + before, files.end());
   }
   std::vector<Results> all(files.size());

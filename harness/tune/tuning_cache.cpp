@@ -21,7 +21,7 @@ std::string text_of(const TuningKey& key) {
 }
 
 Path file_for(const TuningKey& key) {
-  return user_folder("XDG_CACHE_HOME", ".cache") / "tuning" / (stable_hash(text_of(key)) + ".toml");
+  return user_folder(UserFolder::cache) / "tuning" / (stable_hash(text_of(key)) + ".toml");
 }
 
 }  // namespace

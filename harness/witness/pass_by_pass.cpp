@@ -94,10 +94,10 @@ bool is_permitted(Stretch& stretch, const Resource& resource, const Bytes& recor
 std::vector<std::string> shaders_outside(const Job& job, const Range& commands) {
   std::set<std::string> files;
   for (std::size_t position = 0; position < job.order.size(); ++position) {
-    for (const Path& file : job.pass_at(position).shader) files.insert(file.string());
+    for (const Path& file : job.pass_at(position).shader) files.insert(file.generic_string());
   }
   for (std::size_t position = commands.first; position < commands.end(); ++position) {
-    for (const Path& file : job.pass_at(position).shader) files.erase(file.string());
+    for (const Path& file : job.pass_at(position).shader) files.erase(file.generic_string());
   }
   return {files.begin(), files.end()};
 }

@@ -247,7 +247,7 @@ OwnKernel read_own_kernel(const Toml& table, const Workload& workload) {
 bool is_workload_file(const Path& file) { return lower_case(file.extension().string()) == ".toml"; }
 
 Workload parse_workload(const std::string& text, const Path& file) {
-  const Toml root = parse_toml(text, file.string());
+  const Toml root = parse_toml(text, file.generic_string());
   root.allow({"name", "about", "include_dirs", "robust", "wait_each", "params", "quick", "tune",
               "tune_seconds", "buffers", "images", "samplers", "pass", "cost", "own_kernel",
               "recorded", "afterwards"});

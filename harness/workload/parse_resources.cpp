@@ -183,7 +183,8 @@ std::vector<Expr> up_to_three(const Toml& value) {
 
 Path existing_file(const Toml& value, const Path& folder) {
   Path path = (folder / value.text()).lexically_normal();
-  if (!is_file(path)) throw InputError("{}: there is no file {}", value.where, path.string());
+  if (!is_file(path))
+    throw InputError("{}: there is no file {}", value.where, path.generic_string());
   return path;
 }
 

@@ -7,7 +7,8 @@ namespace cc {
 std::vector<Path> ShaderOptions::linked(std::vector<Path> files) const {
   for (const Path& link : links) {
     if (is_spirv_file(files.front()) || files.front().extension() == ".hlsl")
-      throw InputError("--link is only for GLSL, and {} is not GLSL", files.front().string());
+      throw InputError("--link is only for GLSL, and {} is not GLSL",
+                       files.front().generic_string());
     const auto is_link = [&](const Path& file) {
       std::error_code absent;
       return equivalent(file, link, absent);

@@ -190,7 +190,8 @@ private:
   }
 
   std::string path(const Path& file) const {
-    return file.empty() ? "" : file.lexically_proximate(workload_.file.parent_path()).string();
+    return file.empty() ? ""
+                        : file.lexically_proximate(workload_.file.parent_path()).generic_string();
   }
 
   std::vector<std::string> paths(const std::vector<Path>& files) const {

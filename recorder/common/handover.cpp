@@ -1,50 +1,42 @@
 #include "recorder/common/handover.hpp"
 
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <cstring>
 #include <fstream>
 #include <sstream>
 
+#include "recorder/common/process.hpp"
 #include "support/error.hpp"
 
 namespace cc::recorder {
 namespace {
 
 void write_whole(const std::filesystem::path& file, std::string_view bytes) {
-  // Passing `ulimit -f` raises a signal, which would end the program that is being captured.
-  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur)
-    throw Error("cannot write {}: {}", file.string(), std::strerror(EFBIG));
+  if (bytes.size() > file_size_limit())
+    throw Error("cannot write {}: {}", file.generic_string(), std::strerror(EFBIG));
   std::ofstream stream(file, std::ios::binary);
   stream << bytes << std::flush;
-  if (!stream) throw Error("cannot write {}: {}", file.string(), std::strerror(errno));
+  if (!stream) throw Error("cannot write {}: {}", file.generic_string(), std::strerror(errno));
 }
 
 }  // namespace
 
 Handover::Handover() {
-  const char* folder = std::getenv(recording::folder_variable);
   const char* frame = std::getenv(recording::frame_variable);
-  if (folder == nullptr || frame == nullptr) return;
-  folder_ = folder;
+  if (frame == nullptr) return;
+  folder_ = path_in_environment(recording::folder_variable);
   std::istringstream(frame) >> first_ >> last_;
 }
 
 bool Handover::claim() {
-  // The descriptor stays open, and so the lock held, for as long as the process lives.
-  const int claim = open((folder_ / recording::claim_marker).c_str(),
-                         O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (claim < 0 || lockf(claim, F_LOCK, 0) != 0) return false;
-  process_ = getpid();
+  if (!create_locked(folder_ / recording::claim_marker)) return false;
+  process_ = process_id();
   return true;
 }
 
-bool Handover::has_claim() const { return process_ == getpid(); }
+bool Handover::has_claim() const { return process_ == process_id(); }
 
 void Handover::leave(const char* marker, const std::string& text) const {
-  std::ofstream(folder_ / marker) << text;
+  std::ofstream(folder_ / marker, std::ios::binary) << text;
 }
 
 std::string Handover::save(ByteView bytes) {

@@ -8,9 +8,9 @@ add_custom_command(OUTPUT generated/exports.cpp generated/hooks.hpp
 
 compare_add_recorder(compute-compare-recorder generated/exports.cpp)
 compare_sources(compute-compare-recorder recorder ${PROJECT_SOURCE_DIR}/backends/opengl/formats.cpp)
-add_dependencies(compute-compare-recorder compare_opengl)
-target_include_directories(compute-compare-recorder SYSTEM PRIVATE
-  ${CMAKE_CURRENT_BINARY_DIR}/generated ${CMAKE_CURRENT_BINARY_DIR}/../glad/include ${EGL_INCLUDE_DIRS})
-target_compile_definitions(compute-compare-recorder PRIVATE EGL_NO_X11 GL_GLEXT_PROTOTYPES)
+target_link_libraries(compute-compare-recorder PRIVATE compare_glad)
+target_include_directories(compute-compare-recorder SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# With APIENTRY defined, OpenGL's header does not include Windows's.
+target_compile_definitions(compute-compare-recorder PRIVATE GL_GLEXT_PROTOTYPES APIENTRY=)
 # The hook of dlsym depends on a tail call.
 target_compile_options(compute-compare-recorder PRIVATE -O1 -foptimize-sibling-calls)

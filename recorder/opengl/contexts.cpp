@@ -2,8 +2,6 @@
 
 #include "recorder/opengl/contexts.hpp"
 
-#include <EGL/egl.h>
-
 #include <atomic>
 #include <cstring>
 #include <map>
@@ -27,30 +25,6 @@ Contexts& contexts() {
   return all;
 }
 
-void* current_context() {
-  // A lookup is slow, so each is repeated only while neither function knows a context.
-  static std::array<std::atomic<void*>, 2> getters = {};
-  constexpr std::array names = {"eglGetCurrentContext", "glXGetCurrentContext"};
-  for (const bool looks_up : {false, true}) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (looks_up) getters.at(i) = find_real_function(names.at(i));
-      const auto get = reinterpret_cast<void* (*)()>(getters.at(i).load());
-      if (void* context = get == nullptr ? nullptr : get()) return context;
-    }
-  }
-  return nullptr;
-}
-
-void* note_context(void* context, void* shared) {
-  if (context == nullptr) return context;
-  frame_recorder().note_context();
-  Contexts& all = contexts();
-  const std::scoped_lock lock(all.mutex);
-  all.groups[context] = shared == nullptr ? ++all.created : all.groups[shared];
-  all.errors.erase(context);
-  return context;
-}
-
 std::vector<GLenum> take_errors() {
   // A lost context may report that for ever.
   constexpr std::size_t most = 8;
@@ -61,6 +35,16 @@ std::vector<GLenum> take_errors() {
 }
 
 }  // namespace
+
+void* note_context(void* context, void* shared) {
+  if (context == nullptr) return context;
+  frame_recorder().note_context();
+  Contexts& all = contexts();
+  const std::scoped_lock lock(all.mutex);
+  all.groups[context] = shared == nullptr ? ++all.created : all.groups[shared];
+  all.errors.erase(context);
+  return context;
+}
 
 SharedName shared_name(GLuint name) {
   void* context = current_context();
@@ -120,28 +104,5 @@ GLenum glGetError() {
   if (kept->second.empty()) all.errors.erase(kept);
   all.has_errors = !all.errors.empty();
   return first;
-}
-
-EGLContext eglCreateContext(EGLDisplay display, EGLConfig config, EGLContext shared,
-                            const EGLint* attributes) {
-  return cc::recorder::note_context(REAL(eglCreateContext)(display, config, shared, attributes),
-                                    shared);
-}
-
-// GLX's handles are pointers too. Its header would bring in all of Xlib's.
-void* glXCreateContext(void* display, void* visual, void* shared, int direct) {
-  return cc::recorder::note_context(REAL(glXCreateContext)(display, visual, shared, direct),
-                                    shared);
-}
-
-void* glXCreateNewContext(void* display, void* config, int type, void* shared, int direct) {
-  return cc::recorder::note_context(
-      REAL(glXCreateNewContext)(display, config, type, shared, direct), shared);
-}
-
-void* glXCreateContextAttribsARB(void* display, void* config, void* shared, int direct,
-                                 const int* attributes) {
-  return cc::recorder::note_context(
-      REAL(glXCreateContextAttribsARB)(display, config, shared, direct, attributes), shared);
 }
 }

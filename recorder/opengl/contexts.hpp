@@ -11,6 +11,12 @@
 
 namespace cc::recorder {
 
+/// The calling thread's, or null. Each window system's folder implements this.
+void* current_context();
+
+/// Notes that a context has been created, or now shares another's objects. Returns `context`.
+void* note_context(void* context, void* shared);
+
 /// An object's name, with the number of the contexts that share it.
 using SharedName = std::pair<std::size_t, GLuint>;
 

@@ -181,6 +181,8 @@ def hook(f: Function) -> str:
 def main(folder: Path) -> None:
     functions = registry()
     hooks = "".join(hook(f) for f in functions if f.name in HANDLED)
+    names = [f.name for f in functions if export(f) or f.name == "glGetError"]
+    table = "".join(f'  {{"{name}", reinterpret_cast<void*>(&::{name})}},\n' for name in names)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "hooks.hpp").write_text(
         '#pragma once\n#include "recorder/opengl/lookup.hpp"\n'
@@ -191,6 +193,8 @@ def main(folder: Path) -> None:
         '#include "recorder/opengl/shader_uses.hpp"\n'
         "using namespace cc;\nusing namespace cc::recorder;\n"
         f'extern "C" {{\n{"".join(map(export, functions))}}}\n'
+        "std::span<const NamedHook> cc::recorder::opengl_hooks() {\n"
+        f"static const NamedHook table[] = {{\n{table}}};\nreturn table;\n}}\n"
     )
 
 

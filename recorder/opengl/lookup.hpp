@@ -1,12 +1,30 @@
-// Finds the driver's real OpenGL functions. The recorder exports functions of the same names, so it
-// must call the driver's through REAL().
+// Finds the driver's real OpenGL functions. The recorder defines functions of the same names, so it
+// must call the driver's through REAL(). The folders posix/ and windows/ have the rest: how the
+// program's calls get to the recorder, and the hooks of each window system.
 #pragma once
 
 #include <GL/glcorearb.h>
 
+#include <span>
+
 #include "support/error.hpp"
 
 namespace cc::recorder {
+
+/// Keeps what a lookup by the program has found. It may be in a library that no other way reaches,
+/// or be called when no context is current.
+void remember_function(const char* name, void* function);
+
+/// Null if the program has not looked it up.
+void* remembered_function(const char* name);
+
+struct NamedHook {
+  const char* name;
+  void* hook;
+};
+
+/// The recorder's OpenGL functions, which generate_exports.py lists.
+std::span<const NamedHook> opengl_hooks();
 
 /// Null if no library that the program has loaded has it.
 void* find_real_function(const char* name);

@@ -1,3 +1,4 @@
+find_package(VulkanHeaders REQUIRED)
 # The registry that belongs to the headers lies beside them.
 get_target_property(headers Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
 list(GET headers 0 headers)
@@ -15,5 +16,7 @@ target_include_directories(compute-compare-layer SYSTEM PRIVATE ${CMAKE_CURRENT_
 target_compile_definitions(compute-compare-layer PRIVATE VK_NO_PROTOTYPES)
 target_compile_options(compute-compare-layer PRIVATE -O1)
 target_link_libraries(compute-compare-layer PRIVATE Vulkan::Headers SPIRV-Tools-static)
-# The loader closes a layer with its instance, and the frame may end later.
-target_link_options(compute-compare-layer PRIVATE LINKER:-z,nodelete)
+if(NOT WIN32)
+  # The loader closes a layer with its instance, and the frame may end later.
+  target_link_options(compute-compare-layer PRIVATE LINKER:-z,nodelete)
+endif()

@@ -1,5 +1,6 @@
 #include "recorder/vulkan/recorder.hpp"
 
+#include "recorder/common/process.hpp"
 #include "recorder/vulkan/assembly.hpp"
 #include "recorder/vulkan/hooks.hpp"
 #include "recorder/vulkan/scopes.hpp"
@@ -92,8 +93,7 @@ bool SubmissionRecorder::begin(const Device& device, const std::vector<Batch>& b
                     .renderer = device.name,
                     .version = device.driver,
                     .is_robust = device.is_robust};
-  // Handlers run in the reverse of their order, so this one comes before the driver's own.
-  std::atexit([] { track([] { submission_recorder().note_exit(); }); });
+  recorder::call_before_drivers_end([] { track([] { submission_recorder().note_exit(); }); });
   return !is_done();
 }
 

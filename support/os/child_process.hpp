@@ -9,18 +9,21 @@
 #include <string>
 #include <vector>
 
-#include "support/non_copyable.hpp"
+#include "support/os/files.hpp"
 
 namespace cc {
+
+/// A worker finds its end of the channel in this environment variable.
+inline constexpr const char* channel_variable = "COMPARE_WORKER_CHANNEL";
 
 /// One end of a two-way channel of lines.
 class LineChannel : NonCopyable {
 public:
-  explicit LineChannel(int socket) : socket_(socket) {}
+  explicit LineChannel(NativeHandle end) : end_(end) {}
   ~LineChannel() override;
 
   /// The line is dropped if the other end has gone.
-  void send(std::string line) const;
+  void send(const std::string& line) const { write_all(line + '\n'); }
 
   /// Nothing when the other end has gone, the time is up or a signal came.
   std::optional<std::string> receive(std::chrono::milliseconds patience);
@@ -28,7 +31,11 @@ public:
   bool ended() const { return ended_; }
 
 private:
-  int socket_;
+  void write_all(std::string_view bytes) const;
+  /// Adds what arrives within that time to `pending_`, and returns whether anything did.
+  bool read_some(std::chrono::milliseconds patience);
+
+  NativeHandle end_;
   bool ended_ = false;
   std::string pending_;
 };
@@ -50,10 +57,10 @@ public:
   std::string finish();
 
 private:
-  /// Sets `pid_`, and returns the parent's socket.
-  int start(const std::vector<std::string>& launcher);
+  /// Sets `process_`, and returns the parent's end of the channel.
+  NativeHandle start(const std::vector<std::string>& launcher);
 
-  int pid_ = -1;
+  NativeHandle process_ = -1;
   LineChannel channel_;
 };
 

@@ -9,6 +9,7 @@
 
 #include "support/embedded.hpp"
 #include "support/error.hpp"
+#include "support/os/file_replacement.hpp"
 
 namespace cc {
 namespace {
@@ -35,20 +36,14 @@ struct ReadLog {
 std::string last_error() { return std::generic_category().message(errno); }
 
 Path temporary_beside(const Path& path) {
-  return fmt::format("{}.{:08x}.tmp", path.string(), std::random_device{}());
+  return fmt::format("{}.{:08x}.tmp", path.generic_string(), std::random_device{}());
 }
 
-/// Pipes and devices, such as /dev/stdout, must be written to and never replaced.
-bool is_stream(const Path& path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored);
-}
-
-/// With a `mode`, the file gets it before it holds anything, since the bytes may be private.
-bool write_directly(const Path& path, std::string_view bytes, fs::perms mode = fs::perms::unknown) {
+/// The file gets the access rights of `model` before it holds anything, since the bytes may be
+/// private.
+bool write_directly(const Path& path, std::string_view bytes, const Path& model = {}) {
   std::ofstream file(path, std::ios::binary);
-  if (std::error_code unsupported; file && mode != fs::perms::unknown)
-    fs::permissions(path, mode, unsupported);
+  if (file && !model.empty()) copy_access_rights(model, path);
   file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
   file.close();
   return file.good();
@@ -79,8 +74,9 @@ std::set<Path> files_read() {
 std::string read_file(const Path& path) {
   if (const auto* embedded = find_embedded(path)) return std::string(embedded->text);
   const std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError("cannot read {}: {}", path.string(), last_error());
-  if (!is_file(path)) throw InputError("cannot read {}: it is not a regular file", path.string());
+  if (!file) throw InputError("cannot read {}: {}", path.generic_string(), last_error());
+  if (!is_file(path))
+    throw InputError("cannot read {}: it is not a regular file", path.generic_string());
   note_file_read(path);
   std::ostringstream bytes;
   bytes << file.rdbuf();
@@ -98,30 +94,28 @@ std::string read_text(const Path& path) { return without_byte_order_mark(read_fi
 void write_file(const Path& path, std::string_view bytes) {
   if (is_stream(path)) {
     if (!write_directly(path, bytes))
-      throw Error("cannot write {}: {}", path.string(), last_error());
+      throw Error("cannot write {}: {}", path.generic_string(), last_error());
     return;
   }
-  const Path target = fs::weakly_canonical(path);
+  const Path target = real_path(path);
   const Path temporary = temporary_beside(target);
-  std::error_code error;
-  if (write_directly(temporary, bytes, fs::status(target, error).permissions())) {
-    fs::rename(temporary, target, error);
-    if (!error) return;
-    errno = error.value();
-  }
-  const std::string cause = last_error();
-  fs::remove(temporary, error);
-  throw Error("cannot write {}: {}", path.string(), cause);
+  const std::error_code error = write_directly(temporary, bytes, target)
+                                    ? replace_file(temporary, target)
+                                    : std::error_code(errno, std::generic_category());
+  if (!error) return;
+  std::error_code ignored;
+  fs::remove(temporary, ignored);
+  throw Error("cannot write {}: {}", path.generic_string(), error.message());
 }
 
 void require_writable(const Path& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored))
-    throw InputError("cannot write {}: it is a folder", path.string());
+    throw InputError("cannot write {}: it is a folder", path.generic_string());
   if (is_stream(path)) return;
   const Path temporary = temporary_beside(path);
   if (!write_directly(temporary, ""))
-    throw InputError("cannot write {}: {}", path.string(), last_error());
+    throw InputError("cannot write {}: {}", path.generic_string(), last_error());
   fs::remove(temporary, ignored);
 }
 

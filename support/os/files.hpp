@@ -6,23 +6,50 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "support/non_copyable.hpp"
 
 namespace cc {
 
+/// Its text is taken with generic_string(), so that messages and stored files have forward slashes
+/// on every system.
 using Path = std::filesystem::path;
+
+/// A file descriptor, a process ID, or a handle of Windows.
+using NativeHandle = std::intptr_t;
 
 /// The path under which the functions below find a file that is compiled into the program.
 Path built_in_path(std::string_view relative);
 
 bool is_built_in(const Path& path);
 
-/// This program's folder under the one that an XDG variable names, or else under `$HOME/fallback`.
-Path user_folder(const char* variable, const char* fallback);
+enum class UserFolder : std::uint8_t { cache, config, data };
+
+/// This program's folder of that kind. Linux has it under an XDG folder, and Windows under
+/// %LOCALAPPDATA% or %APPDATA%.
+Path user_folder(UserFolder kind);
+
+/// Makes the path absolute, and follows the links in the part of it that exists.
+Path real_path(const Path& path);
+
+/// An absolute path in the one spelling that other programs, such as git, give for that file.
+/// Windows has several spellings for a path, since it ignores case.
+Path usual_spelling(const Path& path);
+
+/// Makes `alias` a second name for the file, or a copy of it where that is not possible.
+void make_alias(const Path& file, const Path& alias);
+
+/// Throws InputError if the current folder or one of these arguments is a path that this build
+/// would misread.
+void require_supported_paths(std::span<const std::string> arguments);
+
+/// Throws InputError unless this system can keep files of all these names in one folder.
+void require_file_names(const std::vector<std::string>& names);
 
 bool is_file(const Path& path);
 
@@ -81,7 +108,7 @@ public:
   bool is_busy() const { return is_busy_; }
 
 private:
-  int descriptor_;
+  NativeHandle handle_;
   bool is_busy_;
 };
 

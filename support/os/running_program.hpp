@@ -13,22 +13,30 @@ namespace cc {
 /// How a process ended.
 struct Ending {
   int status = 0;
-  int signal = 0;
+  int signal = 0;  ///< Windows has none. There, the status of a crash is its exception's code.
 
   bool is_clean() const { return status == 0 && signal == 0; }
   /// "exited with status 1", or "was killed by signal 11 (Segmentation fault)".
   std::string text() const;
 };
 
-Ending ending_of(int wait_status);
+using Variables = std::map<std::string, std::string>;
+
+/// Puts the item after those that the user's environment has in the list of that name.
+void append_to_list(Variables& variables, const char* name, const std::string& item);
+
+struct StartOptions {
+  Variables variables;  ///< They are added to the environment.
+  Path output;          ///< A file that takes the place of standard output.
+  /// A library that is loaded into the program before the program's own code runs.
+  Path preloaded;
+};
 
 /// Another program, with this one's streams and folder. It is killed if it is not waited for.
 class RunningProgram : NonCopyable {
 public:
-  /// `variables` are added to the environment, and `output` takes the place of standard output.
   /// Throws InputError if it cannot be started.
-  RunningProgram(const std::vector<std::string>& command,
-                 const std::map<std::string, std::string>& variables, const Path& output = {});
+  RunningProgram(const std::vector<std::string>& command, const StartOptions& options);
   ~RunningProgram() override;
 
   /// Nothing if it still runs after that long.
@@ -37,7 +45,8 @@ public:
   void ask_to_end() const;
 
 private:
-  int pid_ = -1;
+  std::optional<TemporaryFolder> folder_;  ///< For a link to the preloaded library.
+  NativeHandle process_ = -1;
   std::optional<Ending> ending_;
 };
 

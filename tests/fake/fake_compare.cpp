@@ -14,6 +14,15 @@
 namespace cc::fake {
 namespace {
 
+/// SIGKILL leaves no core file, and no sanitizer catches it. Windows lacks it.
+void crash() {
+#ifdef SIGKILL
+  std::raise(SIGKILL);
+#else
+  *static_cast<volatile int*>(nullptr) = 1;
+#endif
+}
+
 class Memory final : public Storage {
 public:
   Memory(std::size_t size, bool corrupts) : bytes_(size), corrupts_(corrupts) {}
@@ -77,7 +86,7 @@ public:
     double ns = dispatch_ns_ * static_cast<double>(batch.count * batch.repeats);
     if (ns > 200e6) throw DeviceLost("the watchdog reset the device");
     if (unlucky_ && fault_ == "lost") throw DeviceLost("the device was lost");
-    if (unlucky_ && fault_ == "killed") std::raise(SIGKILL);
+    if (unlucky_ && fault_ == "killed") crash();
     if (unlucky_ && fault_ == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
     // This driver works inside its calls, and its timer passes the test but misses other work.
     const bool sly = unlucky_ && fault_ == "sly";
@@ -134,7 +143,7 @@ Backend backend(const std::string& name, const char* variable) {
   const std::string fault = environment(variable).value_or("");
   const auto enumerate = [=](const DeviceOptions&) {
     if (fault == "absent") throw Unsupported("there is no driver; install one");
-    if (fault == "crashes-on-load") std::raise(SIGKILL);
+    if (fault == "crashes-on-load") crash();
     const auto card = [&](std::uint32_t index, const char* model) {
       return DeviceInfo{
           .api = name,

@@ -118,21 +118,35 @@ Value integer_dot(Builder& out, const Instruction& instruction) {
   return {apply(out, form == 1 ? saturated_unsigned : saturated_signed, type, {sum})};
 }
 
+/// The upper 64 bits of a product of 128.
+Word high_product(Word a, Word b) {
+  constexpr Word low = 0xFFFFFFFF;
+  const Word middle = ((a >> 32U) * (b & low)) + (((a & low) * (b & low)) >> 32U);
+  const Word other_middle = ((a & low) * (b >> 32U)) + (middle & low);
+  return ((a >> 32U) * (b >> 32U)) + (middle >> 32U) + (other_middle >> 32U);
+}
+
 std::optional<Value> core_packing(Builder& out, const Instruction& instruction) {
   static const ScalarFunction carry{.compute = each_lane([](Word a, Word b, Word width) {
                                       return ((a + b) & (~Word{0} >> (64 - width))) < a;
                                     }),
                                     .takes_width = true};
-  static const ScalarFunction unsigned_high{
-      .compute = each_lane([](Word a, Word b, Word width) {
-        return static_cast<Word>(static_cast<__uint128_t>(a) * b >> width);
-      }),
-      .takes_width = true};
-  static const ScalarFunction signed_high{
-      .compute = each_lane([](Signed a, Signed b, Word width) {
-        return static_cast<Word>(static_cast<__int128_t>(a) * b >> width);
-      }),
-      .takes_width = true};
+  static const ScalarFunction unsigned_high{.compute = each_lane([](Word a, Word b, Word width) {
+                                              return width < 64 ? a * b >> width
+                                                                : high_product(a, b);
+                                            }),
+                                            .takes_width = true};
+  static const ScalarFunction signed_high{.compute = each_lane([](Signed a, Signed b, Word width) {
+                                            if (width < 64)
+                                              return static_cast<Word>(a * b >> width);
+                                            // Read as unsigned, a negative factor is 2^64 too
+                                            // large, which adds the other factor here.
+                                            const auto x = static_cast<Word>(a);
+                                            const auto y = static_cast<Word>(b);
+                                            return high_product(x, y) - (a < 0 ? y : 0) -
+                                                   (b < 0 ? x : 0);
+                                          }),
+                                          .takes_width = true};
   const auto both = [&](SpvOp first, const ScalarFunction& second) {
     return in_two(out, instruction, *core_function(first), second, instruction.operands);
   };

@@ -13,11 +13,11 @@ Workload open_revision(Context& context, const VariantOptions& wanted,
   const Options& options = context.options;
   const Path& file = options.files.front();
   if (!is_file(file))
-    throw InputError("--rev needs a file, and {} is a built-in workload", file.string());
+    throw InputError("--rev needs a file, and {} is a built-in workload", file.generic_string());
   const bool is_new = !checkout;
   // Under --watch the name may have moved on to another commit.
   Revision& revision = checkout.emplace(file, wanted.revision);
-  if (!revision.has(file)) throw InputError("{} has no {}", wanted.revision, file.string());
+  if (!revision.has(file)) throw InputError("{} has no {}", wanted.revision, file.generic_string());
   ShaderOptions given = options.shader;
   for (Path& folder : given.include_dirs) folder = revision.copy_of(folder);
   for (Path& link : given.links) link = revision.copy_of(link);
@@ -49,7 +49,7 @@ std::vector<Workload> open_variants(Context& context, const VariantOptions& want
     become(variants.emplace_back(open_revision(context, wanted, checkout)),
            {.name = add_distinct(names, wanted.revision)});
   for (const Path& file : options.files) {
-    Variant variant{.name = add_distinct(names, file.string())};
+    Variant variant{.name = add_distinct(names, file.generic_string())};
     const bool is_first = &file == options.files.data();
     const bool stands_in = !is_first && is_file(file) && !is_workload_file(file);
     if (stands_in) {

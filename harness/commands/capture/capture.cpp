@@ -103,7 +103,10 @@ std::string frames_text(const recording::Frame& frame) {
 Capture write_capture(const CaptureRequest& request, ShaderCache& shaders) {
   const recording::Frame& frame = request.frame;
   Capture capture{.notes = frame.notes};
-  const std::string name = UniqueNames().take(Path(request.program).filename(), "capture");
+  const Path program = Path(request.program).filename();
+  const bool is_exe = lower_case(program.extension().string()) == ".exe";
+  const std::string name =
+      UniqueNames().take((is_exe ? program.stem() : program).string(), "capture");
   Workload workload{.name = name,
                     .about = fmt::format("{} of {}", frames_text(frame), name),
                     .file = request.folder / capture_file,

@@ -53,7 +53,7 @@ std::set<std::string> capture_files_in(const Path& folder) {
     }
     for (const auto& entry : fs::recursive_directory_iterator(folder / name)) {
       if (!is_directory(entry.symlink_status()))
-        files.insert(entry.path().lexically_relative(folder));
+        files.insert(entry.path().lexically_relative(folder).generic_string());
     }
   }
   return files;
@@ -84,21 +84,21 @@ CaptureFolder::CaptureFolder(Path folder, const OutputGuard& guard)
                    .lexically_normal()),
       is_new_(!exists(folder_)) {
   if (!is_new_ && !is_directory(folder_))
-    throw InputError("--out={} is a file, and a capture needs a folder", folder_.string());
+    throw InputError("--out={} is a file, and a capture needs a folder", folder_.generic_string());
   std::error_code reported_below;
   create_directories(folder_, reported_below);
   if (lock_.emplace(folder_).is_busy())
     throw InputError("another capture is writing into {}; wait for it, or choose another folder",
-                     folder_.string());
+                     folder_.generic_string());
   if (const std::string reason = why_unusable(folder_, 1); !reason.empty())
-    throw InputError("--out={} cannot be used: {}", folder_.string(), reason);
+    throw InputError("--out={} cannot be used: {}", folder_.generic_string(), reason);
   if (!guard.is_forced() && !is_file(folder_ / manifest_file)) {
     for (const Path& entry : fs::directory_iterator(folder_)) {
       if (!is_staging_folder(entry))
         throw OverwriteRefused(
             "--out={} holds {} and no earlier capture; choose a new or empty folder, or add "
             "--force",
-            folder_.string(), entry.filename().string());
+            folder_.generic_string(), entry.filename().string());
     }
   }
   require_replaceable();
@@ -127,7 +127,7 @@ void CaptureFolder::require_replaceable() const {
       state = entry->second.empty() ? "may have been edited since it was captured"
                                     : "has been edited since it was captured";
     throw OverwriteRefused("{} {}; choose another folder, or add --force to replace the capture",
-                           path.string(), state);
+                           path.generic_string(), state);
   }
 }
 

@@ -55,7 +55,7 @@ bool deliver_frame(Context& context, const CaptureOptions& options, RecordedRun&
   if (capture.dispatches == 0)
     throw Error("nothing was captured: no dispatch of {} can be replayed", frames_text(frame));
   folder.commit();
-  const std::string file = (options.folder / capture_file).string();
+  const std::string file = (options.folder / capture_file).generic_string();
   if (shown < capture.notes.size())
     context.terminal.complain("note",
                               fmt::format("{} has {} more.", file, capture.notes.size() - shown));

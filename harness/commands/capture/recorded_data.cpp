@@ -72,10 +72,12 @@ Data DataWriter::image_data(const std::string& stem, const Bytes& bytes, const I
 
 Path DataWriter::file_for(const std::string& stem, const std::string& type,
                           const std::vector<std::size_t>& shape, ByteView bytes) {
-  const auto [entry, is_new] =
-      files_.try_emplace({type, shape, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}},
-                         folder_ / (stem + ".npy"));
-  if (is_new) write_npy(entry->second, type, shape, bytes);
+  const auto [entry, is_new] = files_.try_emplace(
+      {type, shape, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
+  if (is_new) {
+    entry->second = folder_ / names_.take(stem + ".npy");
+    write_npy(entry->second, type, shape, bytes);
+  }
   return entry->second;
 }
 

@@ -4,6 +4,7 @@
 
 #include "harness/commands/capture/recorded_resources.hpp"
 #include "harness/data/resource.hpp"
+#include "support/file_names.hpp"
 
 namespace cc {
 
@@ -26,6 +27,7 @@ private:
                 const std::vector<std::size_t>& shape, ByteView bytes);
 
   Path folder_;
+  PortableFileNames names_;
   /// By type, shape and contents, which the resources hold.
   std::map<std::tuple<std::string, std::vector<std::size_t>, std::string_view>, Path> files_;
 };

@@ -12,7 +12,7 @@ constexpr std::chrono::milliseconds poll_period{20};
 
 /// A build and a bundle have it in lib/. An installation has it in lib/compute-compare/, which is
 /// sought from bin/, lib/ and lib/ARCHITECTURE/.
-std::optional<Path> find_recorder(const char* name) {
+std::optional<Path> find_recorder(const std::string& name) {
   for (const char* folder : {"lib", "../lib/compute-compare", "../compute-compare"}) {
     if (const Path file = own_code_file().parent_path() / folder / name; is_file(file))
       return file.lexically_normal();
@@ -20,56 +20,42 @@ std::optional<Path> find_recorder(const char* name) {
   return std::nullopt;
 }
 
-using Variables = std::map<std::string, std::string>;
-
-/// Puts the item after those that the user has in that list.
-void append_to(Variables& variables, const char* name, const std::string& item) {
-  const std::optional<std::string> others = environment(name);
-  variables[name] = others && !others->empty() ? *others + ":" + item : item;
-}
-
-void preload(Path library, const Path& folder, Variables& variables) {
-  // These separate the libraries of LD_PRELOAD.
-  if (library.string().find_first_of(" :") != std::string::npos) {
-    std::filesystem::create_symlink(library, folder / "recorder.so");
-    library = folder / "recorder.so";
-  }
-  append_to(variables, "LD_PRELOAD", library);
-}
-
 /// The manifest lasts only as long as the capture, so nothing is installed.
 void enable_layer(const Path& library, const Path& folder, Variables& variables) {
   const std::string name = "VK_LAYER_COMPARE_recorder";
+  // On Windows, Vulkan's loader knows only the backslash as a separator.
+  const auto for_loader = [](Path path) { return path.make_preferred().string(); };
   create_directory(folder / "layer");
   write_file(folder / "layer/recorder.json",
              dump({{"file_format_version", "1.1.2"},
                    {"layer",
                     {{"name", name},
                      {"type", "GLOBAL"},
-                     {"library_path", library.string()},
+                     {"library_path", for_loader(library)},
                      {"api_version", "1.4.0"},
                      {"implementation_version", "1"},
                      {"description", "Records compute work for compare capture"}}}}));
   // The loader ignores the second where the first is set.
-  append_to(variables, environment("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-            folder / "layer");
-  append_to(variables, "VK_INSTANCE_LAYERS", name);
+  append_to_list(variables, environment("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
+                 for_loader(folder / "layer"));
+  append_to_list(variables, "VK_INSTANCE_LAYERS", name);
 }
 
-Variables recorder_variables(const Path& folder, const FrameRange& frames, const std::string& api) {
-  Variables variables;
-  if (const auto library = find_recorder("libcompute-compare-recorder.so");
-      library && api != "vulkan")
-    preload(*library, folder, variables);
-  if (const auto library = find_recorder("libcompute-compare-layer.so"); library && api != "opengl")
-    enable_layer(*library, folder, variables);
-  if (variables.empty())
-    throw Error(
-        "the recorder is missing: libcompute-compare-recorder.so is built with OpenGL, and "
-        "libcompute-compare-layer.so with Vulkan");
-  variables[recording::folder_variable] = folder;
-  variables[recording::frame_variable] = fmt::format("{} {}", frames.first, frames.last);
-  return variables;
+StartOptions with_recorders(const Path& folder, const FrameRange& frames, const std::string& api) {
+  const std::string extension = for_this_system({.posix = ".so", .windows = ".dll"});
+  const std::string recorder = "libcompute-compare-recorder" + extension;
+  const std::string layer = "libcompute-compare-layer" + extension;
+  StartOptions options;
+  if (const auto library = find_recorder(recorder); library && api != "vulkan")
+    options.preloaded = *library;
+  if (const auto library = find_recorder(layer); library && api != "opengl")
+    enable_layer(*library, folder, options.variables);
+  if (options.preloaded.empty() && options.variables.empty())
+    throw Error("the recorder is missing: {} is built with OpenGL, and {} with Vulkan", recorder,
+                layer);
+  options.variables[recording::folder_variable] = folder.generic_string();
+  options.variables[recording::frame_variable] = fmt::format("{} {}", frames.first, frames.last);
+  return options;
 }
 
 }  // namespace
@@ -78,7 +64,7 @@ RecordedRun::RecordedRun(const std::vector<std::string>& command, const FrameRan
                          const std::string& api)
     : name_(command.front()),
       frames_(frames),
-      program_(command, recorder_variables(absolute(folder()), frames, api)) {}
+      program_(command, with_recorders(absolute(folder()), frames, api)) {}
 
 std::optional<Ending> RecordedRun::poll(const std::function<bool()>& interrupted) {
   if (interrupted() && ++polls_since_interrupt_ == std::chrono::milliseconds(400) / poll_period)
@@ -134,11 +120,13 @@ std::string RecordedRun::why_no_frame(const Ending& ending) const {
         "instead";
   if (!ending.is_clean()) reason += ", and " + ending.text();
   if (!is_file(folder() / recording::context_marker))
-    reason +=
-        ". No GLX or EGL context was seen, and no Vulkan instance. A program that is static, "
-        "32-bit, setuid or in a "
-        "sandbox, or a launcher that replaces LD_PRELOAD or VK_INSTANCE_LAYERS, does not load the "
-        "recorder";
+    reason += for_this_system(
+        {.posix = ". No GLX or EGL context was seen, and no Vulkan instance. A program that is "
+                  "static, 32-bit, setuid or in a sandbox, or a launcher that replaces LD_PRELOAD "
+                  "or VK_INSTANCE_LAYERS, does not load the recorder",
+         .windows = ". No WGL context was seen, and no Vulkan instance. A program that is 32-bit, "
+                    "or that a running launcher such as Steam starts, does not load the recorder. "
+                    "Nor does a Vulkan program that is run as administrator"});
   return reason;
 }
 

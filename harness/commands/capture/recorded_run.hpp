@@ -1,5 +1,5 @@
-// Starts the user's program with the OpenGL recorder preloaded and the Vulkan layer enabled, and
-// waits for one of them to write a frame. The two processes communicate through files in a
+// Starts the user's program with the OpenGL recorder loaded into it and the Vulkan layer enabled,
+// and waits for one of them to write a frame. The two processes communicate through files in a
 // temporary folder.
 #pragma once
 

@@ -11,6 +11,7 @@
 #include "harness/commands/capture/names.hpp"
 #include "harness/commands/capture/recorded_values.hpp"
 #include "support/error.hpp"
+#include "support/file_names.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -154,7 +155,7 @@ std::shared_ptr<const Shader> compile_as_driver_did(Pass& pass, const Workload& 
   throw Error(
       "{}: the driver put '{}' where neither std430 nor std140 does; give its block one of those "
       "layouts",
-      pass.shader.front().string(), member);
+      pass.shader.front().generic_string(), member);
 }
 
 }  // namespace
@@ -182,6 +183,7 @@ std::vector<RecordedShader> write_shaders(const recording::Frame& frame, Workloa
   const Path folder = workload.file.parent_path() / capture_shaders;
   write_includes(frame, folder / "include", workload);
   UniqueNames names;
+  PortableFileNames file_names;
   std::map<std::string, Path> files;  // By text.
   std::vector<RecordedShader> recorded(frame.programs.size());
   for (const recording::Command& command : frame.commands) {
@@ -192,8 +194,9 @@ std::vector<RecordedShader> write_shaders(const recording::Frame& frame, Workloa
       if (!files.contains(text)) {
         const std::string name =
             names.take(program.label, fmt::format("shader{}", files.size() + 1));
-        write_file(files[text] = folder / (name + (program.is_spirv ? ".spv" : ".comp")),
-                   frame.is_vulkan ? with_ordinary_blocks(text) : text);
+        write_file(
+            files[text] = folder / file_names.take(name + (program.is_spirv ? ".spv" : ".comp")),
+            frame.is_vulkan ? with_ordinary_blocks(text) : text);
       }
       pass.shader.push_back(files.at(text));
     }

@@ -133,7 +133,7 @@ public:
     const Options& options = context.options;
     if (!options.out.empty() && options.out.extension() != ".xml")
       throw InputError("--out={}: check writes only JUnit XML, to a name that ends in .xml",
-                       options.out.string());
+                       options.out.generic_string());
     const Workload workload = context.workloads().front();
     context.approve_out(OutputKind::junit);
     const CheckOptions wanted{.points = points_of(workload, options.overrides, options.quick, {}),
@@ -145,6 +145,7 @@ public:
     if (!wanted.dump.empty()) {
       const Job job =
           resolve(workload, params_at(workload, wanted.points.front(), {}), context.shaders);
+      require_file_names({workload.name});
       context.outputs.approve_dump(wanted.dump / workload.name / "check", job.resource_names());
     }
     context.terminal.show_progress("checking " + workload.name);

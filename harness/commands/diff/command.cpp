@@ -43,7 +43,7 @@ public:
         (!is_of_workloads || options.out.extension() != ".html"))
       throw InputError(
           "--out={}: diff writes JUnit XML to NAME.xml, and a page of two workloads to NAME.html",
-          options.out.string());
+          options.out.generic_string());
     if (is_of_workloads) {
       if (!std::ranges::all_of(options.files, is_workload_file))
         throw InputError("diff takes two results files or two workload files, and not one of each");

@@ -17,7 +17,7 @@ std::array<std::string, 2> side_names(const std::vector<Workload>& workloads) {
   const std::optional<RecordingDriver>& second = workloads[1].recorded;
   if (first && second && first->api != second->api)
     return {api_title(first->api), api_title(second->api)};
-  return {workloads[0].file.string(), workloads[1].file.string()};
+  return {workloads[0].file.generic_string(), workloads[1].file.generic_string()};
 }
 
 /// A capture is timed on the API that it was made on, where the device has that.

@@ -107,9 +107,9 @@ void emit_vulkan_host(Context& context, const Workload& workload, const Point& p
       host_project(job, commands, contents, source, settings, context.shaders);
   context.outputs.write_project(folder, project.files);
   for (const std::string& warning : project.warnings) context.terminal.complain("warning", warning);
-  context.terminal.complain(
-      "note",
-      fmt::format("{} is a CMake project. Its expected outputs are {}.", folder.string(), source));
+  context.terminal.complain("note",
+                            fmt::format("{} is a CMake project. Its expected outputs are {}.",
+                                        folder.generic_string(), source));
 }
 
 }  // namespace cc

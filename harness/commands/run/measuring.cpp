@@ -97,12 +97,13 @@ void approve_dumps(Context& context, const std::vector<Trial>& trials) {
     const Job job =
         resolve(workload, params_at(workload, trial.point, scale_for(workload, *trial.device)),
                 context.shaders);
+    require_file_names({workload.name});
     for (const Case& which : trial.cases)
       context.outputs.approve_dump(dump / workload.name / which.backend->name(),
                                    job.resource_names());
   }
   if (const std::string reason = why_unusable(dump, 1); !reason.empty())
-    throw InputError("cannot write into {}: {}", dump.string(), reason);
+    throw InputError("cannot write into {}: {}", dump.generic_string(), reason);
 }
 
 void write_results(Context& context, const Results& results, const std::string& transcript) {

@@ -35,7 +35,7 @@ public:
       if (!context_.isolation.interrupted()) say("Watching for a save; Ctrl-C ends it.");
       while (!context_.isolation.interrupted())
         std::this_thread::sleep_for(std::chrono::milliseconds(30));
-      if (const auto file = files_.changed()) say(file->string() + " changed.");
+      if (const auto file = files_.changed()) say(file->generic_string() + " changed.");
     }
     context_.isolation.interrupted = is_ended;
   }

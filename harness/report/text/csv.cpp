@@ -44,7 +44,7 @@ std::string csv_line(const ReportedDevice& device, const ReportedCase& reported,
   fields.insert(
       fields.end(),
       {csv_text(name_of(row.bound)), csv_number(row.percent_of_peak),
-       csv_text(device.results->date), csv_text(device.results->file.string()),
+       csv_text(device.results->date), csv_text(device.results->file.generic_string()),
        csv_list(row.unchecked, ", "), csv_number(row.items_per_second), csv_number(row.joules),
        csv_number(row.watts), csv_text(row.variant),
        row.ok() ? csv_number(reported.figure.value) : "", csv_text(reported.figure.unit),

@@ -123,8 +123,8 @@ Document diff_document(const Diff& diff) {
       note_changes(diff, *pair.before, *pair.after, notes);
   }
   Document document;
-  document.heading(
-      fmt::format("{} against {}", diff.after->file.string(), diff.before->file.string()));
+  document.heading(fmt::format("{} against {}", diff.after->file.generic_string(),
+                               diff.before->file.generic_string()));
   document.table(table);
   for (const std::string& note : notes) document.item(note);
   document.text(fmt::format(

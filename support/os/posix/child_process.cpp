@@ -23,9 +23,6 @@
 namespace cc {
 namespace {
 
-/// A worker finds the number of its socket in this environment variable.
-constexpr const char* channel_variable = "COMPARE_WORKER_CHANNEL";
-
 /// A program that uses the library may read arguments of its own before it registers its workloads,
 /// so a worker gets those that the process was started with.
 std::vector<std::string> own_arguments() {
@@ -51,36 +48,29 @@ std::unique_ptr<LineChannel> parent_channel() {
   return std::make_unique<LineChannel>(socket);
 }
 
-LineChannel::~LineChannel() { close(socket_); }
+LineChannel::~LineChannel() { close(static_cast<int>(end_)); }
 
-void LineChannel::send(std::string line) const {
-  line += '\n';
-  for (std::string_view rest = line; !rest.empty();) {
-    const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
+void LineChannel::write_all(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t sent = ::send(static_cast<int>(end_), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return;
-    if (sent > 0) rest.remove_prefix(static_cast<std::size_t>(sent));
+    if (sent > 0) bytes.remove_prefix(static_cast<std::size_t>(sent));
   }
 }
 
-std::optional<std::string> LineChannel::receive(std::chrono::milliseconds patience) {
-  while (pending_.find('\n') == std::string::npos) {
-    pollfd request{.fd = socket_, .events = POLLIN, .revents = 0};
-    if (ended_ || poll(&request, 1, static_cast<int>(patience.count())) <= 0) return std::nullopt;
-    std::array<char, 65536> chunk{};
-    const ssize_t size = read(socket_, chunk.data(), chunk.size());
-    ended_ = size == 0 || (size < 0 && errno != EINTR);
-    if (size <= 0) return std::nullopt;
-    pending_.append(chunk.data(), static_cast<std::size_t>(size));
-  }
-  const std::size_t end = pending_.find('\n');
-  std::string line = pending_.substr(0, end);
-  pending_.erase(0, end + 1);
-  return line;
+bool LineChannel::read_some(std::chrono::milliseconds patience) {
+  pollfd request{.fd = static_cast<int>(end_), .events = POLLIN, .revents = 0};
+  if (poll(&request, 1, static_cast<int>(patience.count())) <= 0) return false;
+  std::array<char, 65536> chunk{};
+  const ssize_t size = read(request.fd, chunk.data(), chunk.size());
+  ended_ = size == 0 || (size < 0 && errno != EINTR);
+  if (size > 0) pending_.append(chunk.data(), static_cast<std::size_t>(size));
+  return size > 0;
 }
 
 ChildProcess::ChildProcess(const std::vector<std::string>& launcher) : channel_(start(launcher)) {}
 
-int ChildProcess::start(const std::vector<std::string>& launcher) {
+NativeHandle ChildProcess::start(const std::vector<std::string>& launcher) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw Error("cannot open a channel to a worker: {}", std::strerror(errno));
@@ -98,20 +88,21 @@ int ChildProcess::start(const std::vector<std::string>& launcher) {
     arguments.front() = program_file();
     arguments.insert(arguments.begin(), launcher.begin(), launcher.end());
   }
-  pid_ = spawn(file, arguments, {{channel_variable, std::to_string(ends[1])}}, actions);
+  process_ = spawn(file, arguments, {{channel_variable, std::to_string(ends[1])}}, actions);
   return ends[0];
 }
 
 ChildProcess::~ChildProcess() {
-  if (pid_ <= 0) return;
-  kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
+  if (process_ <= 0) return;
+  kill(static_cast<pid_t>(process_), SIGKILL);
+  waitpid(static_cast<pid_t>(process_), nullptr, 0);
 }
 
 std::string ChildProcess::finish() {
-  if (!channel_.ended()) kill(pid_, SIGKILL);
+  const auto pid = static_cast<pid_t>(std::exchange(process_, -1));
+  if (!channel_.ended()) kill(pid, SIGKILL);
   int status = 0;
-  waitpid(std::exchange(pid_, -1), &status, 0);
+  waitpid(pid, &status, 0);
   return ending_of(status).text();
 }
 

@@ -12,6 +12,7 @@
 #include <cstdlib>
 
 #include "support/error.hpp"
+#include "support/os/file_replacement.hpp"
 #include "support/os/file_watch.hpp"
 #include "support/os/platform.hpp"
 
@@ -22,9 +23,41 @@ std::string errno_text() { return std::generic_category().message(errno); }
 
 }  // namespace
 
-Path user_folder(const char* variable, const char* fallback) {
-  const Path home = environment("HOME").value_or("/");
-  return Path(environment(variable).value_or(home / fallback)) / "compute-compare";
+Path user_folder(UserFolder kind) {
+  const auto under = [](const char* variable, const char* fallback) {
+    const Path home = environment("HOME").value_or("/");
+    return Path(environment(variable).value_or(home / fallback)) / "compute-compare";
+  };
+  if (kind == UserFolder::cache) return under("XDG_CACHE_HOME", ".cache");
+  if (kind == UserFolder::config) return under("XDG_CONFIG_HOME", ".config");
+  return under("XDG_DATA_HOME", ".local/share");
+}
+
+Path real_path(const Path& path) { return weakly_canonical(absolute(path)); }
+
+Path usual_spelling(const Path& path) { return absolute(path); }
+
+void make_alias(const Path& file, const Path& alias) { create_symlink(file, alias); }
+
+void require_supported_paths(std::span<const std::string> /*arguments*/) {}
+
+void require_file_names(const std::vector<std::string>& /*names*/) {}
+
+bool is_stream(const Path& path) {
+  std::error_code ignored;
+  return is_other(path, ignored);
+}
+
+void copy_access_rights(const Path& from, const Path& to) {
+  std::error_code error;
+  const std::filesystem::perms mode = status(from, error).permissions();
+  if (!error) permissions(to, mode, error);
+}
+
+std::error_code replace_file(const Path& from, const Path& to) {
+  std::error_code error;
+  rename(from, to, error);
+  return error;
 }
 
 std::optional<FileId> file_id(const Path& path) {
@@ -52,10 +85,10 @@ MappedFile::~MappedFile() {
 }
 
 FolderLock::FolderLock(const Path& folder)
-    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
-      is_busy_(flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {}
+    : handle_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
+      is_busy_(flock(static_cast<int>(handle_), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {}
 
-FolderLock::~FolderLock() { close(descriptor_); }
+FolderLock::~FolderLock() { close(static_cast<int>(handle_)); }
 
 TemporaryFolder::TemporaryFolder() {
   const Path parent = environment("TMPDIR").value_or("/tmp");

@@ -7,17 +7,18 @@
 
 #include <cstdlib>
 #include <ctime>
-#include <thread>
-#include <vector>
+#include <fstream>
 
 #include "support/error.hpp"
-#include "support/stopwatch.hpp"
+#include "support/os/posix/device_node.hpp"
 
 namespace cc {
 
-SharedLibrary::SharedLibrary(const char* name, std::string_view fix)
-    : handle_(dlopen(name, RTLD_NOW | RTLD_LOCAL)) {
-  if (handle_ == nullptr) throw Unsupported("{}; {}", dlerror(), fix);
+const char* for_this_system(BySystem texts) { return texts.posix; }
+
+SharedLibrary::SharedLibrary(BySystem name, BySystem fix)
+    : handle_(dlopen(name.posix, RTLD_NOW | RTLD_LOCAL)) {
+  if (handle_ == nullptr) throw Unsupported("{}; {}", dlerror(), fix.posix);
 }
 
 void* SharedLibrary::symbol(const char* name) const {
@@ -32,6 +33,8 @@ DeviceNode::~DeviceNode() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
+std::unique_ptr<NonCopyable> prepare_standard_streams() { return nullptr; }
+
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) == 1; }
 
 std::uint64_t host_memory_bytes() {
@@ -39,22 +42,16 @@ std::uint64_t host_memory_bytes() {
          static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
-double free_cpu_share() {
-  constexpr Seconds span{0.04};
+double host_clock_mhz() {
+  double kilohertz = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq") >> kilohertz;
+  return kilohertz / 1000;
+}
+
+CpuUsage cpu_usage() {
   cpu_set_t allowed{};
-  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  const std::clock_t start = std::clock();
-  const Stopwatch stopwatch;
-  std::vector<std::jthread> spinners;
-  spinners.reserve(static_cast<std::size_t>(cores));
-  for (int core = 0; core < cores; ++core) {
-    spinners.emplace_back([&] {
-      while (stopwatch.elapsed() < span) {
-      }
-    });
-  }
-  spinners.clear();
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / cores / span.count();
+  return {.cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1,
+          .used = Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC)};
 }
 
 std::optional<std::string> environment(const char* name) {

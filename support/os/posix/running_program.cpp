@@ -55,31 +55,40 @@ int spawn(const std::string& file, std::vector<std::string> arguments,
 }
 
 RunningProgram::RunningProgram(const std::vector<std::string>& command,
-                               const std::map<std::string, std::string>& variables,
-                               const Path& output) {
+                               const StartOptions& options) {
+  Variables variables = options.variables;
+  if (Path library = options.preloaded; !library.empty()) {
+    // These separate the libraries of LD_PRELOAD.
+    if (library.string().find_first_of(" :") != std::string::npos) {
+      library = absolute(folder_.emplace().path()) / "preloaded.so";
+      create_symlink(options.preloaded, library);
+    }
+    append_to_list(variables, "LD_PRELOAD", library);
+  }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (!output.empty())
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT,
-                                     0600);
-  pid_ = spawn(command.front(), command, variables, actions);
+  if (!options.output.empty())
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, options.output.c_str(),
+                                     O_WRONLY | O_CREAT, 0600);
+  process_ = spawn(command.front(), command, variables, actions);
 }
 
 RunningProgram::~RunningProgram() {
   if (ending_) return;
-  kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
+  kill(static_cast<pid_t>(process_), SIGKILL);
+  waitpid(static_cast<pid_t>(process_), nullptr, 0);
 }
 
 std::optional<Ending> RunningProgram::wait(std::chrono::milliseconds patience) {
   std::this_thread::sleep_for(patience);
-  if (int status = 0; !ending_ && waitpid(pid_, &status, WNOHANG) == pid_)
+  if (int status = 0;
+      !ending_ && waitpid(static_cast<pid_t>(process_), &status, WNOHANG) == process_)
     ending_ = ending_of(status);
   return ending_;
 }
 
 void RunningProgram::ask_to_end() const {
-  if (!ending_) kill(pid_, SIGTERM);
+  if (!ending_) kill(static_cast<pid_t>(process_), SIGTERM);
 }
 
 bool is_locked(const Path& file) {

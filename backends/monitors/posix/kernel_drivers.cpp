@@ -10,14 +10,16 @@
 #include <fstream>
 #include <map>
 
+#include "backends/monitors/posix/driver_answers.hpp"
 #include "support/error.hpp"
 #include "support/os/platform.hpp"
+#include "support/os/posix/device_node.hpp"
 
 namespace cc {
 namespace {
 
 const SharedLibrary& libdrm() {
-  static const SharedLibrary library("libdrm.so.2", "");
+  static const SharedLibrary library({.posix = "libdrm.so.2"});
   return library;
 }
 

@@ -13,7 +13,8 @@ constexpr const char* driver_fix =
     "install the GPU's EGL driver (libegl-mesa0 and libgl1-mesa-dri for AMD, Intel and CPUs)";
 
 const SharedLibrary& library() {
-  static const SharedLibrary egl("libEGL.so.1", "install the EGL loader (libegl1)");
+  static const SharedLibrary egl({.posix = "libEGL.so.1"},
+                                 {.posix = "install the EGL loader (libegl1)"});
   return egl;
 }
 
@@ -89,9 +90,11 @@ private:
 
 }  // namespace
 
-std::uint32_t egl_device_count() { return static_cast<std::uint32_t>(list_devices().size()); }
+ContextSource native_source() { return ContextSource::egl; }
 
-std::string egl_pci_address(std::uint32_t index) {
+std::uint32_t native_device_count() { return static_cast<std::uint32_t>(list_devices().size()); }
+
+std::string native_pci_address(std::uint32_t index) {
   const char* node = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT")(
       list_devices().at(index), EGL_DRM_DEVICE_FILE_EXT);
   if (node == nullptr) return "";
@@ -101,7 +104,8 @@ std::string egl_pci_address(std::uint32_t index) {
   return address.find(':') == std::string::npos ? "" : address;
 }
 
-std::unique_ptr<NonCopyable> create_egl_context(std::uint32_t index, const DeviceOptions& options) {
+std::unique_ptr<NonCopyable> create_native_context(std::uint32_t index,
+                                                   const DeviceOptions& options) {
   return std::make_unique<EglContext>(index, options);
 }
 

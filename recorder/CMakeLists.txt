@@ -1,0 +1,8 @@
+if(COMPARE_BACKENDS MATCHES "opengl|vulkan")
+  add_subdirectory(common)
+endif()
+foreach(name opengl vulkan)
+  if(name IN_LIST COMPARE_BACKENDS)
+    add_subdirectory(${name})
+  endif()
+endforeach()
