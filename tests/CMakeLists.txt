@@ -37,6 +37,10 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES
     ENVIRONMENT "COMPARE_PROGRAM=${PROJECT_BINARY_DIR}/compute-compare;COMPARE_APIS=${apis}"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+  if(WIN32)
+    # Khronos's validation layer is not built for Windows.
+    set_tests_properties(${suite} PROPERTIES ENVIRONMENT_MODIFICATION COMPARE_VALIDATE=set:0)
+  endif()
   if(suite MATCHES "^(fake|files)/")
     set_tests_properties(${suite} PROPERTIES LABELS no-driver)
   endif()

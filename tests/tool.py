@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("COMPARE_PROGRAM", ROOT / "build/test/compute-compare")).resolve()
@@ -15,6 +16,12 @@ UNDER_WINE = PROGRAM.with_suffix(".exe").exists()
 APIS = os.environ.get("COMPARE_APIS", "vulkan,opengl,opencl").split(",")
 # For tests of outputs rather than of times.
 BRIEF = ["--quick", "--benchmark_repetitions=1", "--benchmark_min_time=0.0001"]
+# What a worker of the fake APIs dies of.
+CRASH = "an access violation" if UNDER_WINE else "signal 9"
+
+
+def linux_only(reason):
+    return pytest.mark.skipif(UNDER_WINE, reason=reason)
 
 
 @dataclass

@@ -186,10 +186,16 @@ private:
   }
 
   std::optional<Path> find_include(const std::string& name) const {
-    std::vector<Path> candidates = {open_files_.back().parent_path() / name};
+    Path written;
+    try {
+      written = name;
+    } catch (const std::filesystem::filesystem_error&) {
+      // On Windows, a name that is not UTF-8 is no file's.
+      return std::nullopt;
+    }
+    std::vector<Path> candidates = {open_files_.back().parent_path() / written};
     // ARB_shading_language_include spells its names from a root of "/".
-    for (const Path& folder : include_dirs_)
-      candidates.push_back(folder / Path(name).relative_path());
+    for (const Path& folder : include_dirs_) candidates.push_back(folder / written.relative_path());
     const auto found = std::ranges::find_if(candidates, [&](const Path& file) {
       if (seeking_) seeking_(file);
       return is_file(file);

@@ -1,5 +1,8 @@
 #include "harness/workload/toml.hpp"
 
+// Where toml++ is a header alone, it would assert on some bad input before it reports the error.
+#define TOML_ASSERT(condition) static_assert(true)
+
 #include <fmt/format.h>
 #include <toml++/toml.h>
 

@@ -5,11 +5,12 @@ import os
 import resource
 import signal
 import subprocess
+import time
 
 import jsonschema
 import pytest
 from fakes import FAKE, fake, faults, workload
-from tool import ROOT, rows_of
+from tool import CRASH, ROOT, UNDER_WINE, linux_only, rows_of
 
 SCHEMA = json.loads((ROOT / "docs/results.schema.json").read_text())
 
@@ -33,12 +34,17 @@ def start(tmp_path, *options, **by_api):
 
 
 def assert_nothing_is_left(process):
+    """Wine's processes are not the program's children, so their zombies may linger a moment."""
+    deadline = time.monotonic() + (20 if UNDER_WINE else 0)
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+        while time.monotonic() < deadline:
+            time.sleep(0.05)
+            os.killpg(process.pid, 0)
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [("killed", "signal 9"), ("lost", "was lost"), ("hangs", "--timeout")]
+    ("fault", "reason"), [("killed", CRASH), ("lost", "was lost"), ("hangs", "--timeout")]
 )
 def test_one_case_fails_and_the_rest_run(tmp_path, fault, reason):
     process = start(tmp_path, "--timeout=5", green=fault)
@@ -70,7 +76,9 @@ def test_an_api_that_was_not_asked_for_is_not_started(tmp_path):
     assert fake(workload(tmp_path), "--api=red,blue", green="crashes-on-load").status == 0
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT] if UNDER_WINE else [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+)
 def test_an_interrupt_writes_what_is_finished(tmp_path, number):
     process = start(tmp_path, green="hangs")
     assert any("Verdict" in line for line in process.stdout)
@@ -102,6 +110,7 @@ def test_an_unwritable_out_is_refused_before_any_device_work(tmp_path, out):
     assert "cannot write" in run.err and "red" not in run.err.replace(str(tmp_path), "")
 
 
+@linux_only("Windows has no limit on file sizes")
 def test_a_full_disk_leaves_the_old_file_whole_and_prints_the_results(tmp_path):
     def no_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))

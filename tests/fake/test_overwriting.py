@@ -6,7 +6,7 @@ import stat
 import numpy as np
 import pytest
 from fakes import SHADER, fake, workload
-from tool import compare, write
+from tool import compare, linux_only, write
 
 NOTES = "# Results\n\nWhat I found last week.\n"
 
@@ -123,6 +123,7 @@ def test_a_dump_does_not_replace_a_file_that_is_not_an_array(project):
     assert (project / "dump/plain/check/data.npy").read_text() == NOTES
 
 
+@linux_only("Windows has access lists, and no modes")
 def test_a_replaced_file_keeps_its_mode(project):
     (project / "a.json").chmod(0o640)
     assert run(project, "plain.toml", "--api=red", "--out=a.json").status == 0

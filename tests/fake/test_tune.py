@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from fakes import FAKE, SHADER, fake, fake_rows, faults, workload
 from running import running
-from tool import ROOT, compare, rows_of
+from tool import CRASH, ROOT, compare, rows_of
 
 
 def tunable(folder, groups, **others):
@@ -81,7 +81,7 @@ def test_the_results_never_replace_a_source(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [("killed", "signal 9"), ("lost", "was lost"), ("hangs", "was stopped")]
+    ("fault", "reason"), [("killed", CRASH), ("lost", "was lost"), ("hangs", "was stopped")]
 )
 def test_a_candidate_that_takes_the_worker_down_costs_only_itself(tmp_path, fault, reason):
     run, rows = fake_rows("tune", tunable(tmp_path, [64, 13, 32]), "--timeout=2", green=fault)
@@ -90,7 +90,7 @@ def test_a_candidate_that_takes_the_worker_down_costs_only_itself(tmp_path, faul
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [("killed", "signal 9"), ("lost", "was lost"), ("hangs", "was stopped")]
+    ("fault", "reason"), [("killed", CRASH), ("lost", "was lost"), ("hangs", "was stopped")]
 )
 def test_an_ordinary_run_drops_such_a_candidate_with_a_warning(tmp_path, fault, reason):
     run, rows = fake_rows(tunable(tmp_path, [64, 13, 32]), "--retune", "--timeout=2", green=fault)
@@ -101,7 +101,7 @@ def test_an_ordinary_run_drops_such_a_candidate_with_a_warning(tmp_path, fault, 
 
 def test_an_ordinary_run_fails_where_the_default_takes_the_worker_down(tmp_path):
     run, rows = fake_rows(tunable(tmp_path, [13, 32]), green="killed")
-    assert run.status == 1 and "signal 9" in rows["green"]["reason"]
+    assert run.status == 1 and CRASH in rows["green"]["reason"]
 
 
 def test_an_ordinary_run_gives_up_the_search_after_three_such_candidates(tmp_path):

@@ -6,7 +6,7 @@ import resource
 import numpy as np
 import pytest
 from fakes import fake
-from tool import compare, write
+from tool import compare, linux_only, write
 
 SHADER = """#version 430
 layout(local_size_x = 4) in;
@@ -102,6 +102,7 @@ def test_a_uniform_named_as_a_built_in_or_an_array(tmp_path, name):
     assert f"s.comp:7: '{name.removesuffix('[3]')}' : " in message
 
 
+@linux_only("a Windows program sets its own stack's size")
 def test_a_shader_that_overflows_the_compilers_stack(tmp_path):
     def small_stack():
         resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))

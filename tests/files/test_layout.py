@@ -72,16 +72,25 @@ def test_only_the_recorder_keeps_static_variables_and_nothing_uses_google_benchm
     assert not matching(r"benchmark::internal")
 
 
-def test_operating_system_calls_stay_in_one_folder():
-    users = matching(
+def test_operating_system_calls_stay_in_folders_that_are_named_for_their_system():
+    posix = matching(
         r"^#include <(sys/\w+|unistd|fcntl|dlfcn|poll|spawn|sched|signal)\.h>|<csignal>"
     )
+    windows = matching(r"^#include (<windows.h>|.+/windows/)")
     # The recorder is loaded into other programs, and links nothing of ours.
-    assert {path.rsplit("/", 1)[0] for path in users} == {
+    assert {path.rsplit("/", 1)[0] for path in posix - windows} == {
         "support/os/posix",
-        "recorder/common",
-        "recorder/opengl",
+        "recorder/common/posix",
+        "recorder/opengl/posix",
     }
+    assert {path.rsplit("/", 1)[0] for path in windows} == {
+        "support/os/windows",
+        "recorder/common/windows",
+        "recorder/opengl/windows",
+        "backends/opengl/windows",
+        "backends/monitors/windows",
+    }
+    assert not matching(r"_WIN32\b|__linux__|__MINGW")
 
 
 def test_every_header_opens_with_what_it_is_for():

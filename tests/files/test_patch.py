@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from tool import ROOT, compare, write
+from tool import ROOT, UNDER_WINE, compare, write
 
 HEAD = "#version 430\nlayout(local_size_x = 8) in;\n#define k gl_GlobalInvocationID.x\n"
 OUT = "layout(std430, binding = 0) buffer Out { float x[]; };\n"
@@ -201,7 +201,8 @@ def test_what_only_some_drivers_accept_is_fixed(tmp_path):
 def test_a_patch_for_files_elsewhere_says_where_it_applies(tmp_path):
     file = own(tmp_path, f"{HEAD}{OUT}uniform float a;\nvoid main() {{ x[k] *= a; }}\n", {"a": 2})
     run = compare("emit", file, "--to=patch", cwd=ROOT)
-    assert run.out.startswith(f"Apply this in {tmp_path}, with patch -p1.\n--- a/s.comp\n")
+    drive = "Z:" if UNDER_WINE else ""
+    assert run.out.startswith(f"Apply this in {drive}{tmp_path}, with patch -p1.\n--- a/s.comp\n")
 
 
 def test_what_no_patch_can_mend_exits_2(tmp_path):

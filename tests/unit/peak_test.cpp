@@ -152,6 +152,38 @@ TEST(Peak, TellsAmdsProductsApartByPciIdWhateverTheirNames) {
   EXPECT_NEAR(figure(with_id("7550:C3", 56), "fp32"), 36127, 1);
 }
 
+TEST(Peak, FindsAWindowsCardByThePciIdThatDxgiGives) {
+  const auto adapter = [](std::uint32_t maker, const char* name, const char* id) {
+    return appraise(
+        {{.name = name, .vendor_id = maker, .luid = "01", .units = 96, .clock_mhz = 1300}},
+        {{.api = "dxgi", .vendor_id = maker, .product_id = id, .luid = "01"}});
+  };
+  const PhysicalDevice amd = adapter(vendor::amd, "AMD Radeon(TM) Graphics", "744C:C8");
+  EXPECT_NEAR(figure(amd, "fp32"), 61400, 100);
+  EXPECT_EQ(figure(amd, "memory"), 960);
+  const PhysicalDevice intel = adapter(vendor::intel, "Intel(R) Graphics", "9A49:01");
+  EXPECT_EQ(intel.architecture, "Intel Xe-LP");
+  EXPECT_NEAR(figure(intel, "fp32"), 96 * 8 * 2 * 1.3, 1);
+  EXPECT_EQ(figure(adapter(vendor::intel, "Intel(R) Graphics", "744C:C8"), "memory"), 0);
+}
+
+TEST(Pairing, TellsTwoEqualCardsApartByTheirLuids) {
+  const auto info = [](const char* api, const char* luid, const char* driver = "maker") {
+    return DeviceInfo{
+        .api = api, .name = "Radeon", .driver = driver, .vendor_id = vendor::amd, .luid = luid};
+  };
+  const auto devices =
+      pair_devices({info("vulkan", "01"), info("vulkan", "02"), info("opengl", "02"),
+                    info("opencl", "02", "OpenCLOn12 1.1"), info("opencl", "02")},
+                   {});
+  ASSERT_EQ(devices.size(), 2U);
+  EXPECT_EQ(devices[0].apis.size(), 1U);
+  ASSERT_EQ(devices[1].apis.size(), 3U);
+  EXPECT_EQ(devices[1].paired_by, "LUID");
+  EXPECT_EQ(devices[1].info_for("opencl")->driver, "maker");
+  EXPECT_EQ(pair_devices({info("vulkan", "01"), info("opengl", "02")}, {}).size(), 2U);
+}
+
 TEST(Peak, TakesThePublishedBandwidthWhereTheDriversClockIsOfAnotherKind) {
   const PhysicalDevice misread =
       appraise({{.name = "AMD Instinct MI300X", .pci_address = "1"}},

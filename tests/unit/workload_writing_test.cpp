@@ -2,6 +2,7 @@
 
 #include "backends/opengl/api.hpp"
 #include "harness/workload/toml.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 #include "tests/unit/scratch.hpp"
 
@@ -207,7 +208,9 @@ void forget_places(std::vector<Pass>& passes) {
 
 TEST(WorkloadWriting, ReadsBackEqual) {
   const Scratch scratch;
-  const std::vector files = {scratch.write("a.comp", ""), scratch.write("b \"é\".bin", "")};
+  const std::vector files = {
+      scratch.write("a.comp", ""),
+      scratch.write(for_this_system({.posix = "b \"é\".bin", .windows = "b 'é'.bin"}), "")};
   const Path file = files.front().parent_path() / "inner/w.toml";
   for (unsigned seed = 0; seed < 500; ++seed) {
     const Workload written = Generator(seed, files).workload(file);

@@ -29,9 +29,20 @@ def game(tmp_path):
     """A program's own folder."""
     folder = tmp_path / "Mein Spiel ü"
     folder.mkdir()
-    for name in ("glfw-program.exe", "wgl-program.exe", "vulkan-program.exe", "glfw3.dll", "vulkan-1.dll"):
+    for name in (
+        "glfw-program.exe",
+        "wgl-program.exe",
+        "vulkan-program.exe",
+        "glfw3.dll",
+        "vulkan-1.dll",
+    ):
         shutil.copy(PROGRAM.with_name(name), folder)
-    subprocess.run(["glslangValidator", "-V", "--stdin", "-S", "comp", "-o", folder / "scale.spv"], input=SHADER, text=True, check=True)
+    subprocess.run(
+        ["glslangValidator", "-V", "--stdin", "-S", "comp", "-o", folder / "scale.spv"],
+        input=SHADER,
+        text=True,
+        check=True,
+    )
     return folder
 
 
@@ -40,7 +51,9 @@ def registry():
     return [compare("reg", "query", key, "/s", program="wine").out for key in keys]
 
 
-@pytest.mark.parametrize("command", ["glfw-program.exe", "wgl-program.exe", "vulkan-program.exe scale.spv"])
+@pytest.mark.parametrize(
+    "command", ["glfw-program.exe", "wgl-program.exe", "vulkan-program.exe scale.spv"]
+)
 def test_a_capture_from_windows_replays_on_both_and_leaves_nothing(tmp_path, game, command):
     folder = tmp_path / "Bild ü"
     before = (set(game.iterdir()), registry())

@@ -2,12 +2,13 @@
 
 import json
 import re
+import shlex
 import subprocess
 import zipfile
 from pathlib import Path
 
 import pytest
-from tool import BRIEF, ROOT, compare, rows_of, write
+from tool import BRIEF, compare, rows_of, write
 from wine import LINUX_PROGRAM, ZIP, variable, windows_path
 
 SHADER = """#version 430
@@ -16,7 +17,8 @@ layout(local_size_x = 64) in;
 layout(std430, binding = 0) buffer Data { float data[]; };
 void main() { data[gl_GlobalInvocationID.x] = FACTOR * float(gl_GlobalInvocationID.x); }
 """
-WINDOWS_OWN = {"kernel32", "msvcrt", "ucrtbase", "user32", "gdi32", "advapi32", "shell32", "winmm"}
+WINDOWS_OWN = {"kernel32", "msvcrt", "ucrtbase", "user32", "gdi32", "advapi32", "shell32"}
+WINDOWS_OWN |= {"shlwapi", "winmm"}
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +31,9 @@ def unpacked(tmp_path_factory):
 
 @pytest.fixture
 def run(unpacked):
-    return lambda *words, **more: compare(unpacked / "compute-compare.exe", *words, program="wine", **more)
+    return lambda *words, **more: compare(
+        unpacked / "compute-compare.exe", *words, program="wine", **more
+    )
 
 
 def test_it_needs_only_windows_and_has_its_licences(unpacked):
@@ -57,9 +61,14 @@ def test_the_quick_suite_gives_the_rows_that_linux_gives(run, tmp_path):
 
 def test_paths_may_have_a_drive_backslashes_spaces_and_any_script(run, tmp_path):
     folder = tmp_path / "Zoë Smith/画像 🙂"
-    shader = write(folder, {"масштаб.comp": SHADER.replace("\n", "\r\n"), "größe/factor.glsl": "#define FACTOR 2.0"})
+    shader = write(
+        folder,
+        {"масштаб.comp": SHADER.replace("\n", "\r\n"), "größe/factor.glsl": "#define FACTOR 2.0"},
+    )
     out = f"--out={windows_path(folder / 'итог.json')}"
-    done = run(windows_path(shader), *BRIEF, out, f"--dump={windows_path(folder / 'dump')}", "--anonymous")
+    done = run(
+        windows_path(shader), *BRIEF, out, f"--dump={windows_path(folder / 'dump')}", "--anonymous"
+    )
     assert done.status == 0, done
     text = (folder / "итог.json").read_text()
     assert [row["status"] for row in rows_of(json.loads(text))] == ["ok"] * 3
@@ -86,6 +95,15 @@ def test_spirv_on_standard_output_keeps_its_bytes(unpacked, tmp_path):
     assert subprocess.check_output(words) == (tmp_path / "saxpy.spv").read_bytes()
 
 
+def test_a_console_gets_utf8_and_colour(unpacked, tmp_path):
+    write(tmp_path, {"Maß.comp": SHADER, "Größe/factor.glsl": "#define FACTOR 2.0"})
+    command = shlex.join(["wine", str(unpacked / "compute-compare.exe"), "check", "Maß.comp"])
+    shown = compare(
+        "-qec", command, "/dev/null", program="script", cwd=tmp_path, stdin=subprocess.DEVNULL
+    )
+    assert shown.status == 0 and "Maß:" in shown.out and "\x1b[1m" in shown.out, shown
+
+
 def test_the_tuner_keeps_its_choice_under_local_app_data(run):
     cache = Path(variable("LOCALAPPDATA")) / "compute-compare/tuning"
     for file in cache.glob("*"):
@@ -103,5 +121,5 @@ def test_opengl_comes_from_wgl_or_glfw(run, source):
 
 def test_what_only_linux_has_says_so(run):
     assert "this system has no EGL" in run("devices", "--gl-context=egl").text
-    done = run("inspect", ROOT / "examples/particles.comp", "--target=rdna3")
+    done = run("inspect", "saxpy", "--target=gfx1030")
     assert done.status == 1 and "run only on Linux" in done.err

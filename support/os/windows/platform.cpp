@@ -21,6 +21,10 @@ HANDLE handle_of(std::FILE* stream) {
 class ConsoleSettings final : public NonCopyable {
 public:
   ConsoleSettings() {
+    // The C library would hold back the messages that go to a file or a pipe.
+    std::setvbuf(stderr, nullptr, _IONBF, 0);
+    // It would also write to a console a byte at a time, which splits the characters of UTF-8.
+    std::setvbuf(stdout, nullptr, _IOFBF, std::size_t{1} << 20U);
     for (std::FILE* stream : {stdout, stderr}) {
       _setmode(_fileno(stream), _O_BINARY);
       if (DWORD mode = 0; GetConsoleMode(handle_of(stream), &mode) != 0) {
