@@ -47,6 +47,10 @@ struct DeviceInfo {
   double memory_mhz = 0;  ///< Half of the rate of transfers.
 
   bool is_rusticl() const { return driver.starts_with("rusticl"); }
+  /// Microsoft's OpenCL and Vulkan, which know nothing of the hardware below Direct3D 12.
+  bool is_over_direct3d() const {
+    return driver.starts_with("OpenCLOn12") || driver.starts_with("Dozen");
+  }
 };
 
 /// Equal for drivers that compile shaders with the same code, and so share its faults.

@@ -24,8 +24,6 @@ if(WIN32)
   target_sources(compare_support PRIVATE ${math_library}
     INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${windows}/program.rc>)
   target_link_libraries(compare_support PUBLIC ${math_library} winmm)
-  # Windows's shells leave it to a program to expand *.json, and this object has that done.
-  target_link_options(compare_support INTERFACE -l:CRT_glob.o)
   # Linux gives each thread 8 MiB of stack, and Windows's frames are larger.
   target_link_options(compare_support INTERFACE LINKER:--stack,16777216)
 endif()

@@ -119,13 +119,13 @@ std::span<const ImageFormat> image_formats() { return formats; }
 
 const ImageFormat* find_image_format(std::string_view name) {
   if (name.ends_with("_ext") || name.ends_with("_arb")) name.remove_suffix(4);
-  const auto* found = std::ranges::find(formats, name, &ImageFormat::name);
-  return found == formats.end() ? nullptr : found;
+  const auto found = std::ranges::find(formats, name, &ImageFormat::name);
+  return found == formats.end() ? nullptr : &*found;
 }
 
 const ImageFormat* find_spirv_format(std::uint32_t spirv) {
-  const auto* found = std::ranges::find(formats, spirv, &ImageFormat::spirv);
-  return found == formats.end() || spirv == SpvImageFormatUnknown ? nullptr : found;
+  const auto found = std::ranges::find(formats, spirv, &ImageFormat::spirv);
+  return found == formats.end() || spirv == SpvImageFormatUnknown ? nullptr : &*found;
 }
 
 const ImageFormat* with_alpha(const ImageFormat* format) {

@@ -20,12 +20,17 @@ bool is_inside(const Path& path, const Path& folder) {
 
 Revision::Revision(const Path& file, std::string name) : name_(std::move(name)) {
   // The file itself may be a link that leads out of its repository, or into one.
-  std::vector<std::string> root;
   for (const Path& place : {absolute(file), real_path(file)}) {
-    if (root.empty()) root = ask(place.parent_path(), {"rev-parse", "--show-toplevel"}, '\n');
+    // For a network drive, --show-toplevel would give the share's name in place of the drive's.
+    const auto answer =
+        ask(place.parent_path(), {"rev-parse", "--is-inside-work-tree", "--show-cdup"}, '\n');
+    if (answer.empty() || answer.front() != "true") continue;
+    root_ = real_path(place.parent_path());
+    for (auto up = std::ranges::count(answer.at(1), '/'); up > 0; --up) root_ = root_.parent_path();
+    break;
   }
-  if (root.empty()) throw InputError("--rev: {} is not in a git repository", file.generic_string());
-  root_ = usual_spelling(root.front());
+  if (root_.empty())
+    throw InputError("--rev: {} is not in a git repository", file.generic_string());
   const auto commit = ask(
       root_, {"rev-parse", "--verify", "--quiet", "--end-of-options", name_ + "^{commit}"}, '\n');
   if (commit.empty())

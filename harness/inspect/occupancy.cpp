@@ -53,7 +53,7 @@ constexpr double hopper_graphics_shared_kib = 48;
 
 std::optional<Occupancy> occupancy_of(const std::string& architecture, const CodeFigures& code,
                                       std::size_t invocations) {
-  const auto* processor = std::ranges::find_if(processors, [&](const Processor& each) {
+  const auto processor = std::ranges::find_if(processors, [&](const Processor& each) {
     return std::regex_match(architecture, std::regex(each.architectures));
   });
   const bool is_nvidia = architecture.starts_with("sm_");

@@ -41,15 +41,18 @@ void OutputGuard::approve_dump(const Path& folder,
                                const std::vector<std::string>& resources) const {
   require_file_names(resources);
   // An image's further levels are NAME.1.npy and so on.
-  static const std::regex level(R"(\.\d+$)");
-  const std::set<std::string> names(resources.begin(), resources.end());
+  static const std::regex endings(R"((\.\d+)?\.(npy|png))");
   std::vector<Output> outputs;
   std::error_code absent;
   for (const Path& file : std::filesystem::directory_iterator(folder, absent)) {
-    const std::string stem = file.stem().string();
-    if (!names.contains(stem) && !names.contains(std::regex_replace(stem, level, ""))) continue;
-    if (file.extension() == ".npy") outputs.push_back({.file = file, .kind = OutputKind::npy});
-    if (file.extension() == ".png") outputs.push_back({.file = file, .kind = OutputKind::png});
+    // Where the file system ignores case, a write replaces a file that is spelled in another.
+    const std::string found = lower_case(file.filename().string());
+    const OutputKind kind = found.ends_with(".png") ? OutputKind::png : OutputKind::npy;
+    for (const std::string& name : resources) {
+      if (!found.starts_with(lower_case(name))) continue;
+      if (const std::string ending = found.substr(name.size()); std::regex_match(ending, endings))
+        outputs.push_back({.file = folder / (name + ending), .kind = kind});
+    }
   }
   approve(outputs);
 }

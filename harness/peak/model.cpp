@@ -85,7 +85,12 @@ public:
     std::vector<std::string> names = {device.name};
     std::vector<std::string> codes;
     if (device.monitor) codes.push_back(device.monitor->architecture);
-    for (const DeviceInfo& info : drivers_) {
+    for (DeviceInfo& info : drivers_) {
+      // Microsoft's OpenCL gives placeholders, such as one unit.
+      if (info.is_over_direct3d()) {
+        info.units = 0;
+        info.clock_mhz = 0;
+      }
       // A CPU's drivers are named for themselves.
       if (device.is_cpu) continue;
       names.push_back(info.name);

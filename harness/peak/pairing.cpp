@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <regex>
 
 #include "support/error.hpp"
@@ -72,6 +73,8 @@ bool conflict(const DeviceInfo& a, const DeviceInfo& b) {
 /// devices, which have its address and UUIDs of their own.
 bool are_alternatives(const DeviceInfo& a, const DeviceInfo& b) {
   if (a.api != b.api || are_apart(a, b)) return false;
+  // Microsoft's OpenCL gives neither an address nor an ID.
+  if (a.is_over_direct3d() != b.is_over_direct3d() && bare_name(a) == bare_name(b)) return true;
   const bool same_address = (!a.pci_address.empty() && a.pci_address == b.pci_address) ||
                             (!a.luid.empty() && a.luid == b.luid);
   const bool same_uuid = !a.uuid.empty() && a.uuid == b.uuid;
@@ -113,7 +116,9 @@ bool merge_one(std::vector<PhysicalDevice>& devices, const Evidence& kind) {
   return false;
 }
 
-std::vector<PhysicalDevice> pair_gpus(const std::vector<DeviceInfo>& infos) {
+std::vector<PhysicalDevice> pair_gpus(std::vector<DeviceInfo> infos) {
+  // They come last, so that two cards of one name are told apart by their makers' drivers.
+  std::ranges::stable_partition(infos, std::not_fn(&DeviceInfo::is_over_direct3d));
   std::vector<PhysicalDevice> devices;
   for (const DeviceInfo& info : infos) {
     if (info.is_cpu) continue;
@@ -175,8 +180,7 @@ void choose_drivers(PhysicalDevice& device, const std::vector<std::string>& name
   const auto rank = [&](const DeviceInfo& info) {
     return std::pair(
         std::ranges::find_if(names, [&](const std::string& name) { return is_named(info, name); }),
-        info.is_rusticl() || info.driver.starts_with("Clover") ||
-            info.driver.starts_with("OpenCLOn12") || info.driver.starts_with("Dozen"));
+        info.is_rusticl() || info.driver.starts_with("Clover") || info.is_over_direct3d());
   };
   for (DeviceInfo& other : device.other_drivers) {
     DeviceInfo& chosen = *std::ranges::find(device.apis, other.api, &DeviceInfo::api);

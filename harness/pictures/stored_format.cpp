@@ -96,7 +96,7 @@ constexpr auto stored_formats = std::to_array<StoredFormat>({
 
 std::optional<StoredFormat> stored_format(std::uint32_t StoredFormat::* numbering,
                                           std::uint32_t number) {
-  const auto* found = std::ranges::find(stored_formats, number, numbering);
+  const auto found = std::ranges::find(stored_formats, number, numbering);
   return number == 0 || found == stored_formats.end() ? std::nullopt : std::optional(*found);
 }
 

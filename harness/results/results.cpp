@@ -25,9 +25,13 @@ Json benchmark_context() {
 
 /// Cuts each absolute path down to its last part.
 std::string without_folders(const std::string& text) {
-  // A path that starts with a drive letter often has spaces in it, as in the name of its user.
-  static const std::regex folders(
-      R"((^|[\s='"(])(?:/(?:[^\s/]+/)+|[A-Za-z]:[\\/](?:[^\\/:"\n]+[\\/])*))");
+  static const std::regex folders = [] {
+    // A folder of Windows often has spaces, as in the name of its user. So only the end of a file's
+    // name, or what looks like the next argument, shows that the path has ended.
+    const std::string windows = R"((?:(?!\.\w+[ ,']|' | -[-\w])[^\\/:"\n])+[\\/])";
+    return std::regex(fmt::format(
+        R"(((?:^|[\s='"(])(?:-I)?)(?:/(?:[^\s/]+/)+|[A-Za-z]:[\\/](?:{0})*|\\(?:{0})+))", windows));
+  }();
   return std::regex_replace(text, folders, "$1");
 }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include "recorder/common/process.hpp"
 #include "support/error.hpp"
@@ -16,6 +17,17 @@ void write_whole(const std::filesystem::path& file, std::string_view bytes) {
   std::ofstream stream(file, std::ios::binary);
   stream << bytes << std::flush;
   if (!stream) throw Error("cannot write {}: {}", file.generic_string(), std::strerror(errno));
+}
+
+/// On Windows a file cannot be renamed while a virus scanner has it open, which is for a moment.
+std::error_code publish(const std::filesystem::path& partial, const std::filesystem::path& file) {
+  std::error_code error;
+  for (int attempt = 0; attempt < 40; ++attempt) {
+    rename(partial, file, error);
+    if (std::error_code absent; !error || !exists(partial, absent)) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  return error;
 }
 
 }  // namespace
@@ -47,14 +59,15 @@ std::string Handover::save(ByteView bytes) {
 
 void Handover::deliver(const recording::Frame& frame) const {
   write_whole(folder_ / "partial", serialise(frame));
-  rename(folder_ / "partial", folder_ / recording::frame_file);
+  const std::filesystem::path file = folder_ / recording::frame_file;
+  if (const std::error_code error = publish(folder_ / "partial", file))
+    throw Error("cannot write {}: {}", file.generic_string(), error.message());
 }
 
 void Handover::deliver(const recording::Sequel& sequel) const {
   // The capture may have gone on without it, and taken the folder away.
   std::ofstream(folder_ / "partial", std::ios::binary) << serialise(sequel);
-  std::error_code ignored;
-  rename(folder_ / "partial", folder_ / recording::sequel_file, ignored);
+  publish(folder_ / "partial", folder_ / recording::sequel_file);
 }
 
 void Handover::give_up(const std::string& reason) {

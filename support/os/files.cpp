@@ -113,6 +113,8 @@ void require_writable(const Path& path) {
   if (fs::is_directory(path, ignored))
     throw InputError("cannot write {}: it is a folder", path.generic_string());
   if (is_stream(path)) return;
+  if (const std::error_code error = why_irreplaceable(path))
+    throw InputError("cannot write {}: {}", path.generic_string(), error.message());
   const Path temporary = temporary_beside(path);
   if (!write_directly(temporary, ""))
     throw InputError("cannot write {}: {}", path.generic_string(), last_error());

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -44,9 +45,13 @@ public:
 
   void ask_to_end() const;
 
+  /// Whether a program that it has started is known to be running. Only Windows tells.
+  bool has_running_descendants() const;
+
 private:
   std::optional<TemporaryFolder> folder_;  ///< For a link to the preloaded library.
   NativeHandle process_ = -1;
+  std::shared_ptr<void> job_;  ///< On Windows, it holds the program and all that it starts.
   std::optional<Ending> ending_;
 };
 

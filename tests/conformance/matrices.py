@@ -6,6 +6,7 @@ columns. The entries are small whole numbers, so every sum is exact.
 
 import numpy as np
 from case import RANDOM, Case, f32
+from tool import UNDER_WINE
 
 HEAD = """
 #version 450
@@ -148,3 +149,5 @@ void main() {
         optional=ANY_REASON,
     ),
 ]
+# The glslang of the Windows build is older than bfloat16.
+CASES = [case for case in CASES if not (UNDER_WINE and "bfloat16" in case.name)]

@@ -18,7 +18,7 @@ import textures
 import workloads
 from case import run_all
 from other_drivers import require
-from tool import compare, measure, write
+from tool import compare, linux_only, measure, write
 
 MODULES = [language, pictures, textures, sampled_formats, commands, sources, workloads, generated]
 MODULES += [subgroups, matrices]
@@ -92,6 +92,7 @@ def test_translated_kernels_are_clean_under_oclgrind(all_apis, tmp_path):
         case.check(rows[case.name, "opencl"], tmp_path / "dump")
 
 
+@linux_only("the Windows build has no bfloat16")
 def test_opengl_refuses_bfloat16_rather_than_take_it_as_fp16(all_apis, tmp_path):
     source = """#version 450
     #extension GL_EXT_bfloat16 : require

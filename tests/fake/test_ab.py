@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from fakes import SHADER, fake, workload
-from tool import compare, write
+from tool import compare, linux_only, write
 
 
 def shader(folder, group, name=None):
@@ -206,6 +206,7 @@ def against_head(folder):
     return ab("plain.toml", "--rev=HEAD", "--api=red", cwd=folder)
 
 
+@linux_only("few Windows users may make symbolic links")
 @pytest.mark.parametrize(("link", "include"), [("now", "now/g.glsl"), ("g.glsl", "g.glsl")])
 def test_a_revision_has_its_own_links(tmp_path, link, include):
     write(tmp_path, {"slow/g.glsl": "#define GROUP 64", "fast/g.glsl": "#define GROUP 32"})

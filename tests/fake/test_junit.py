@@ -4,7 +4,7 @@ import os
 
 from fakes import SHADER, fake, workload
 from junit import kinds, outcomes
-from tool import compare, write
+from tool import compare, linux_only, write
 
 
 def test_a_run_has_a_test_for_each_case(tmp_path):
@@ -24,6 +24,7 @@ def test_a_run_in_which_nothing_is_supported_is_an_error(tmp_path):
     assert kinds(outcomes(tmp_path / "run.xml")) == ["skipped"] * 3 + ["error"]
 
 
+@linux_only("Windows forbids that file name")
 def test_ab_has_a_test_for_each_variant_on_each_api(tmp_path):
     other = write(tmp_path, {'a<&"b.comp': SHADER + "\n"})
     assert fake("ab", workload(tmp_path), other, f"--out={tmp_path}/ab.xml").status == 0

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from fakes import FAKE, SHADER, fake, fake_rows, workload
 from pytest import approx
-from tool import write
+from tool import linux_only, write
 
 RATES = {"real_time", "samples", "gflops", "gbps", "percent_of_peak"}
 
@@ -141,6 +141,7 @@ def test_every_gpu_runs_with_device_all(tmp_path):
     assert [row["device"] for row in rows] == ["gpu0"] * 3 + ["gpu1"] * 3
 
 
+@linux_only("Wine does not let a test move the cache")
 class TestTuner:
     @pytest.fixture(autouse=True)
     def tunable(self, tmp_path, monkeypatch):

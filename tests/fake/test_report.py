@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from fakes import fake, workload
-from tool import ROOT, compare, write
+from tool import ROOT, UNDER_WINE, compare, write
 
 HOSTILE = "=1+1 | <img src=x onerror=alert(1)> *bold* \033[31m"
 
@@ -44,8 +44,17 @@ def test_a_drivers_text_stays_text(tmp_path):
     assert rows[0]["driver"].startswith("'=1+1")
 
 
+def test_an_anonymous_command_keeps_its_arguments_and_loses_their_folders(tmp_path):
+    folders = [r"C:\Users\Zoë Q. Smith\inc", "D:/work/inc", r"\Users\bob\inc", "/home/bob/inc"]
+    words = [f"-I{folder}" for folder in folders]
+    file = measured(tmp_path, "a", *words, "--filter=plain/red", "--anonymous")
+    command = json.loads(file.read_text())["context"]["command"].replace("'", "")
+    assert " -Iinc -Iinc -Iinc -Iinc --filter=plain/red --anonymous" in command
+
+
 def test_anonymous_files_have_no_host_path_or_uuid(tmp_path):
-    secrets = [f'"{socket.gethostname()}"', str(tmp_path), "a" * 32]
+    host = socket.gethostname().upper()[:15] if UNDER_WINE else socket.gethostname()
+    secrets = [f'"{host}"', str(tmp_path), "a" * 32]
     named, anonymous = measured(tmp_path, "a"), measured(tmp_path, "b", "--anonymous")
     assert [secret in named.read_text() for secret in secrets] == [True] * 3
     assert [secret in anonymous.read_text() for secret in secrets] == [False] * 3

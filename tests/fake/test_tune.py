@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from fakes import FAKE, SHADER, fake, fake_rows, faults, workload
 from running import running
-from tool import CRASH, ROOT, compare, rows_of
+from tool import CRASH, ROOT, compare, linux_only, rows_of
 
 
 def tunable(folder, groups, **others):
@@ -114,6 +114,7 @@ def test_an_ordinary_run_gives_up_the_search_after_three_such_candidates(tmp_pat
         assert "It is not tuned" in row["warnings"][0]
 
 
+@linux_only("Windows has no SIGTERM")
 def test_progress_is_shown_and_an_interrupt_keeps_what_was_tried(tmp_path):
     arguments = ["tune", tunable(tmp_path, [64, 32, 13]), "--api=red", "--device=gpu0"]
     terminal = ["--quiet", "--return", "--flush", "--command"]

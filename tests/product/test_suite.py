@@ -12,7 +12,7 @@ OPTIONAL = {"dot_int8", "fma_fp16", "hgemm", "matrix_bf16", "matrix_fp16", "matr
 
 
 def test_every_built_in_workload_is_verified(api):
-    run = measure(f"--api={api}", env=VALIDATE)
+    run = compare(*BRIEF, f"--api={api}", "--benchmark_format=json", env=VALIDATE)
     results = json.loads(run.out)
     jsonschema.validate(results, json.loads((ROOT / "docs/results.schema.json").read_text()))
     assert {row["workload"] for row in rows_of(results)} == {

@@ -167,6 +167,14 @@ TEST(Peak, FindsAWindowsCardByThePciIdThatDxgiGives) {
   EXPECT_EQ(figure(adapter(vendor::intel, "Intel(R) Graphics", "744C:C8"), "memory"), 0);
 }
 
+TEST(Peak, IgnoresThePlaceholdersOfMicrosoftsOpencl) {
+  const PhysicalDevice device = appraise({{.name = "NVIDIA GeForce RTX 4090",
+                                           .driver = "OpenCLOn12 1.1",
+                                           .units = 1,
+                                           .clock_mhz = 12}});
+  EXPECT_EQ(figure(device, "units"), 128);
+}
+
 TEST(Pairing, TellsTwoEqualCardsApartByTheirLuids) {
   const auto info = [](const char* api, const char* luid, const char* driver = "maker") {
     return DeviceInfo{
@@ -174,7 +182,7 @@ TEST(Pairing, TellsTwoEqualCardsApartByTheirLuids) {
   };
   const auto devices =
       pair_devices({info("vulkan", "01"), info("vulkan", "02"), info("opengl", "02"),
-                    info("opencl", "02", "OpenCLOn12 1.1"), info("opencl", "02")},
+                    info("opencl", "", "OpenCLOn12 1.1"), info("opencl", "02")},
                    {});
   ASSERT_EQ(devices.size(), 2U);
   EXPECT_EQ(devices[0].apis.size(), 1U);

@@ -86,6 +86,23 @@ def test_two_captures_of_one_program_are_equal(tmp_path, game):
     assert run.status == 0, run
 
 
+def test_a_launcher_may_end_before_the_program_has_started(tmp_path, game):
+    (game / "play.bat").write_bytes(b'@start "" /b wgl-program.exe\r\n')
+    run = compare("capture", f"--out={tmp_path}/frame", "--", "play.bat", cwd=game)
+    assert run.status == 0, run
+
+
+def test_the_users_own_folder_may_have_any_script(tmp_path, game):
+    temporary = tmp_path / "Zoë 画像"
+    temporary.mkdir()
+    created = temporary.stat().st_mtime_ns
+    for command in (["glfw-program.exe"], ["vulkan-program.exe", "scale.spv"]):
+        words = [f"--out={tmp_path}/frame", "--", *command]
+        run = compare("capture", *words, cwd=game, env={"WINETMP": windows_path(temporary)})
+        assert run.status == 0, run
+    assert temporary.stat().st_mtime_ns != created
+
+
 def test_a_crash_after_the_frame_keeps_it(tmp_path, game):
     run = compare("capture", f"--out={tmp_path}/frame", "--", game / "wgl-program.exe", "crash")
     assert run.status == 0 and "was ended by an access violation" in run.text

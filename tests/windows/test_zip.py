@@ -7,6 +7,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from tool import BRIEF, compare, rows_of, write
 from wine import LINUX_PROGRAM, ZIP, variable, windows_path
@@ -74,7 +75,6 @@ def test_paths_may_have_a_drive_backslashes_spaces_and_any_script(run, tmp_path)
     assert [row["status"] for row in rows_of(json.loads(text))] == ["ok"] * 3
     assert "Smith" not in text
     assert len(list(folder.glob("dump/масштаб/*/*.npy"))) == 3
-    assert run("check", "*.comp", cwd=folder).status == 0
 
 
 def test_another_spelling_of_an_input_is_not_overwritten(run, tmp_path):
@@ -82,6 +82,24 @@ def test_another_spelling_of_an_input_is_not_overwritten(run, tmp_path):
     done = run("emit", "scale.comp", "--to=opencl", "--out=.\\SCALE.comp", "--force", cwd=tmp_path)
     assert done.status == 2 and "being read" in done.err
     assert shader.read_text() == SHADER
+
+
+def test_a_dump_does_not_replace_an_input_that_differs_in_case(run, tmp_path):
+    data = "d/w/check/Values.NPY"
+    workload = {
+        "buffers": {"values": {"init": data}},
+        "pass": [{"shader": "s.comp", "threads": 64, "bind": {"Data": "values"}}],
+    }
+    files = {
+        "w.toml": workload,
+        "s.comp": SHADER,
+        "Größe/factor.glsl": "#define FACTOR 2.0",
+        "x.npy": np.ones(64, np.float32),
+    }
+    write(tmp_path, files)
+    write(tmp_path, {data: (tmp_path / "x.npy").read_bytes()})
+    done = run("check", "w.toml", "--dump=d", cwd=tmp_path)
+    assert done.status == 2 and "being read" in done.err, done
 
 
 def test_a_network_path_is_refused_with_the_remedy(run):
@@ -97,11 +115,11 @@ def test_spirv_on_standard_output_keeps_its_bytes(unpacked, tmp_path):
 
 def test_a_console_gets_utf8_and_colour(unpacked, tmp_path):
     write(tmp_path, {"Maß.comp": SHADER, "Größe/factor.glsl": "#define FACTOR 2.0"})
-    command = shlex.join(["wine", str(unpacked / "compute-compare.exe"), "check", "Maß.comp"])
+    command = shlex.join(["wine", str(unpacked / "compute-compare.exe"), "Maß.comp", *BRIEF])
     shown = compare(
         "-qec", command, "/dev/null", program="script", cwd=tmp_path, stdin=subprocess.DEVNULL
     )
-    assert shown.status == 0 and "Maß:" in shown.out and "\x1b[1m" in shown.out, shown
+    assert shown.status == 0 and "Maß quick" in shown.out and "\x1b[1m" in shown.out, shown
 
 
 def test_the_tuner_keeps_its_choice_under_local_app_data(run):

@@ -25,19 +25,19 @@ void enable_layer(const Path& library, const Path& folder, Variables& variables)
   const std::string name = "VK_LAYER_COMPARE_recorder";
   // On Windows, Vulkan's loader knows only the backslash as a separator.
   const auto for_loader = [](Path path) { return path.make_preferred().string(); };
-  create_directory(folder / "layer");
-  write_file(folder / "layer/recorder.json",
-             dump({{"file_format_version", "1.1.2"},
-                   {"layer",
-                    {{"name", name},
-                     {"type", "GLOBAL"},
-                     {"library_path", for_loader(library)},
-                     {"api_version", "1.4.0"},
-                     {"implementation_version", "1"},
-                     {"description", "Records compute work for compare capture"}}}}));
-  // The loader ignores the second where the first is set.
+  const Path manifest = folder / "layer.json";
+  write_file(manifest, dump({{"file_format_version", "1.1.2"},
+                             {"layer",
+                              {{"name", name},
+                               {"type", "GLOBAL"},
+                               {"library_path", for_loader(library)},
+                               {"api_version", "1.4.0"},
+                               {"implementation_version", "1"},
+                               {"description", "Records compute work for compare capture"}}}}));
+  // The loader ignores the second where the first is set. It is given the file, since on Windows it
+  // cannot list a folder whose name is not ASCII.
   append_to_list(variables, environment("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-                 for_loader(folder / "layer"));
+                 for_loader(manifest));
   append_to_list(variables, "VK_INSTANCE_LAYERS", name);
 }
 
@@ -78,8 +78,9 @@ recording::Frame RecordedRun::wait_for_frame(const std::function<bool()>& interr
     const std::optional<Ending> ending = poll(interrupted);
     // A launcher may leave the program running behind it.
     const bool is_over =
-        ending && (interrupted() || !is_locked(folder() / recording::claim_marker));
-    if (is_file(file)) return recording::parse_frame(read_file(file));
+        ending && (interrupted() || !(program_.has_running_descendants() ||
+                                      is_locked(folder() / recording::claim_marker)));
+    if (is_file(file)) return recording::parse_frame(MappedFile(file).bytes());
     if (is_over) throw Error("nothing was captured: {}", why_no_frame(*ending));
   }
 }
@@ -93,7 +94,7 @@ recording::Sequel RecordedRun::wait_for_sequel(const std::function<bool()>& inte
     if (is_over || interrupted() || stopwatch.elapsed() > patience) return {};
     poll(interrupted);
   }
-  return recording::parse_sequel(read_file(file));
+  return recording::parse_sequel(MappedFile(file).bytes());
 }
 
 Ending RecordedRun::wait_for_end(const std::function<bool()>& interrupted) {

@@ -8,6 +8,7 @@
 #include "harness/explain/gap_report.hpp"
 #include "harness/report/model/row_format.hpp"
 #include "harness/report/text/console.hpp"
+#include "support/os/platform.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -86,9 +87,13 @@ void add_phases(Document& document, const Rows& rows,
   add_line(table, rows, "each: all, by the host",
            [](const Row& row) { return format_time(row.wall_time.value_or(0)); });
   document.table(table);
-  document.item(
-      "Compiles are cold on every API: each ran in a new process, with the drivers' disk caches "
-      "off and empty. A driver that compiles on first use does so in the first iteration.");
+  document.item(fmt::format(
+      "{} A driver that compiles on first use does so in the first iteration.",
+      for_this_system({.posix = "Compiles are cold on every API: each ran in a new process, with "
+                                "the drivers' disk caches off and empty.",
+                       .windows = "Each compile ran in a new process, but not every driver for "
+                                  "Windows lets its disk cache be turned off. So a shader that has "
+                                  "run before may seem to compile faster than it does."})));
 }
 
 void add_sweep(Document& document, const PortStudy& study, const PortFindings& findings) {

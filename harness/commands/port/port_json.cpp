@@ -4,6 +4,7 @@
 #include "harness/commands/port/port_report.hpp"
 #include "harness/explain/gap_report.hpp"
 #include "harness/results/json.hpp"
+#include "support/os/platform.hpp"
 
 namespace cc {
 namespace {
@@ -73,7 +74,7 @@ std::string port_json(const PortStudy& study, const PortFindings& findings) {
                {"device", *study.device},
                {"conclusions", port_conclusions(study, findings)},
                {"cases", study.main},
-               {"driver_caches", "cold"},
+               {"driver_caches", for_this_system({.posix = "cold", .windows = "unknown"})},
                {"sweep", study.sweep},
                {"choices", Json::array()},
                {"bindings", Json::array()},

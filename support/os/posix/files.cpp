@@ -54,6 +54,8 @@ void copy_access_rights(const Path& from, const Path& to) {
   if (!error) permissions(to, mode, error);
 }
 
+std::error_code why_irreplaceable(const Path& /*file*/) { return {}; }
+
 std::error_code replace_file(const Path& from, const Path& to) {
   std::error_code error;
   rename(from, to, error);

@@ -91,6 +91,8 @@ void RunningProgram::ask_to_end() const {
   if (!ending_) kill(static_cast<pid_t>(process_), SIGTERM);
 }
 
+bool RunningProgram::has_running_descendants() const { return false; }
+
 bool is_locked(const Path& file) {
   const int descriptor = open(file.c_str(), O_RDWR | O_CLOEXEC);
   if (descriptor < 0) return false;

@@ -48,6 +48,19 @@ std::optional<BY_HANDLE_FILE_INFORMATION> information_on_file(const Path& path) 
   return is_folder ? std::nullopt : information;
 }
 
+/// Tries for two seconds, since virus scanners hold each new file open for a moment.
+std::error_code with_retries(const auto& succeeds) {
+  constexpr int attempts = 40;
+  for (int attempt = 1; !succeeds(); ++attempt) {
+    const std::error_code error = win32::last_error();
+    if (attempt == attempts ||
+        (error.value() != ERROR_ACCESS_DENIED && error.value() != ERROR_SHARING_VIOLATION))
+      return error;
+    Sleep(50);
+  }
+  return {};
+}
+
 }  // namespace
 
 Path user_folder(UserFolder kind) {
@@ -118,17 +131,15 @@ void copy_access_rights(const Path& from, const Path& to) {
     SetFileSecurityW(to.c_str(), DACL_SECURITY_INFORMATION, rights.data());
 }
 
+// It may be read-only, or open in a program such as Excel.
+std::error_code why_irreplaceable(const Path& file) {
+  if (!is_file(file)) return {};
+  return with_retries([&] { return open_existing(file, DELETE | FILE_WRITE_DATA) != nullptr; });
+}
+
 std::error_code replace_file(const Path& from, const Path& to) {
-  // An open file cannot be replaced, and virus scanners open each new file for a moment.
-  constexpr int attempts = 40;
-  for (int attempt = 1;; ++attempt) {
-    if (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) return {};
-    const std::error_code error = win32::last_error();
-    if (attempt == attempts ||
-        (error.value() != ERROR_ACCESS_DENIED && error.value() != ERROR_SHARING_VIOLATION))
-      return error;
-    Sleep(50);
-  }
+  return with_retries(
+      [&] { return MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0; });
 }
 
 std::optional<FileId> file_id(const Path& path) {

@@ -112,7 +112,10 @@ std::optional<std::string> environment(const char* name) {
 }
 
 void set_environment(const char* name, const std::string& value) {
-  _wputenv_s(win32::wide(name).c_str(), win32::wide(value).c_str());
+  // Each C library has a copy of the environment, and drivers read ucrtbase.dll's.
+  const auto set_in_ucrt = COMPARE_FUNCTION(SharedLibrary({.windows = "ucrtbase.dll"}), _wputenv_s);
+  for (const auto set : {&_wputenv_s, set_in_ucrt})
+    set(win32::wide(name).c_str(), win32::wide(value).c_str());
 }
 
 }  // namespace cc

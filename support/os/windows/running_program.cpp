@@ -81,9 +81,15 @@ RunningProgram::RunningProgram(const std::vector<std::string>& command,
     if (const std::error_code error = win32::last_error(); !output)
       throw InputError("cannot write {}: {}", options.output.generic_string(), error.message());
   }
+  job_ = win32::own(CreateJobObjectW(nullptr, nullptr));
+  // A program that asks to start another outside its job must not fail for being in ours.
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_BREAKAWAY_OK;
+  SetInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits, sizeof(limits));
   process_ = win32::spawn(file, win32::wide(line), options.variables,
                           output ? output.get() : GetStdHandle(STD_OUTPUT_HANDLE),
                           [&](const PROCESS_INFORMATION& process) {
+                            AssignProcessToJobObject(job_.get(), process.hProcess);
                             if (!options.preloaded.empty())
                               win32::inject(process, options.preloaded);
                           });
@@ -118,6 +124,13 @@ void RunningProgram::ask_to_end() const {
   EnumWindows(close_if_its, reinterpret_cast<LPARAM>(&search));
   if (!search.has_window)
     TerminateProcess(reinterpret_cast<HANDLE>(process_), STATUS_CONTROL_C_EXIT);
+}
+
+bool RunningProgram::has_running_descendants() const {
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts{};
+  QueryInformationJobObject(job_.get(), JobObjectBasicAccountingInformation, &counts,
+                            sizeof(counts), nullptr);
+  return counts.ActiveProcesses > (ending_ ? 0U : 1U);
 }
 
 // The holder has the file open, and lets nobody else write to it.

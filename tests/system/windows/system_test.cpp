@@ -21,6 +21,7 @@ TEST(WindowsFiles, AreReplacedOnceAnotherProgramLetsGo) {
   const Path file = folder.path() / "results.json";
   write_file(file, "old");
   win32::Handle held = open_as_a_scanner_does(file);
+  EXPECT_THROW(require_writable(file), InputError);
   EXPECT_THROW(write_file(file, "new"), Error);
   EXPECT_EQ(read_file(file), "old");
   const std::jthread scanner([&] {
