@@ -28,7 +28,7 @@ std::string without_folders(const std::string& text) {
   static const std::regex folders = [] {
     // A folder of Windows often has spaces, as in the name of its user. So only the end of a file's
     // name, or what looks like the next argument, shows that the path has ended.
-    const std::string windows = R"((?:(?!\.\w+[ ,']|' | -[-\w])[^\\/:"\n])+[\\/])";
+    const std::string windows = R"((?:(?!\.\w+[ ,']|' | '| -[-\w])[^\\/:"\n])+[\\/])";
     return std::regex(fmt::format(
         R"(((?:^|[\s='"(])(?:-I)?)(?:/(?:[^\s/]+/)+|[A-Za-z]:[\\/](?:{0})*|\\(?:{0})+))", windows));
   }();

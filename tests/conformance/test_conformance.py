@@ -18,7 +18,7 @@ import textures
 import workloads
 from case import run_all
 from other_drivers import require
-from tool import compare, linux_only, measure, write
+from tool import UNDER_WINE, compare, linux_only, measure, write
 
 MODULES = [language, pictures, textures, sampled_formats, commands, sources, workloads, generated]
 MODULES += [subgroups, matrices]
@@ -38,6 +38,8 @@ def plain(tmp_path_factory):
 
 @each(CASES)
 def test_outputs_are_the_cpus(plain, case, api):
+    if UNDER_WINE and (case.name, api) == ("long", "opengl"):
+        pytest.skip("Mesa's compiler overflows the 1 MiB of stack that Wine gives Linux's drivers")
     rows, dump = plain
     case.check(rows[case.name, api], dump)
 

@@ -45,11 +45,13 @@ def test_a_drivers_text_stays_text(tmp_path):
 
 
 def test_an_anonymous_command_keeps_its_arguments_and_loses_their_folders(tmp_path):
-    folders = [r"C:\Users\Zoë Q. Smith\inc", "D:/work/inc", r"\Users\bob\inc", "/home/bob/inc"]
-    words = [f"-I{folder}" for folder in folders]
+    folder = tmp_path / "inc"
+    folder.mkdir()
+    drives = [r"C:\Users\Zoë Q. Smith\inc", "D:/work/inc", r"\Users\bob\inc"]
+    words = [f"-I{folder}", *(f"-DPATH{i}={path}" for i, path in enumerate(drives))]
     file = measured(tmp_path, "a", *words, "--filter=plain/red", "--anonymous")
     command = json.loads(file.read_text())["context"]["command"].replace("'", "")
-    assert " -Iinc -Iinc -Iinc -Iinc --filter=plain/red --anonymous" in command
+    assert " -Iinc -DPATH0=inc -DPATH1=inc -DPATH2=inc --filter=plain/red --anonymous" in command
 
 
 def test_anonymous_files_have_no_host_path_or_uuid(tmp_path):

@@ -1,6 +1,7 @@
 """scripts/setup, with stand-ins for apt that tell of other systems."""
 
 import os
+import shutil
 
 from tool import ROOT, compare, write
 
@@ -39,6 +40,7 @@ def test_an_old_system_is_told_what_it_lacks_before_anything_is_installed(tmp_pa
 
 def test_a_glslang_that_cannot_be_fetched_leaves_nothing_behind(tmp_path):
     script = write(tmp_path, {"scripts/fetch": (ROOT / "scripts/fetch-glslang").read_text()})
+    shutil.copy(ROOT / "scripts/debian-archive", script.parent)
     write(tmp_path, {"dpkg-query": "#!/bin/sh\necho 12.0.0\n"}).chmod(0o755)
     env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "COMPARE_NO_INSTALL": ""}
     env["COMPARE_DEBIAN_MIRROR"] = f"file:{tmp_path}/no-mirror"

@@ -78,6 +78,18 @@ def test_a_capture_from_linux_replays_on_windows(tmp_path, name):
     assert_replays(tmp_path, PROGRAM)
 
 
+def test_an_emitted_program_builds_for_windows_and_computes_what_its_workload_does(tmp_path):
+    project, example = tmp_path / "Büro ü", ROOT / "examples/gaussian/gaussian.toml"
+    assert compare("emit", example, "--to=vulkan-host", "--quick", f"--out={project}").status == 0
+    toolchain = ROOT / "cmake/windows/toolchain.cmake"
+    subprocess.run(["cmake", "-GNinja", "--toolchain", toolchain, "."], cwd=project, check=True)
+    subprocess.run(["ninja"], cwd=project, check=True)
+    shutil.copy(PROGRAM.with_name("vulkan-1.dll"), project)
+    run = compare("capture", f"--out={tmp_path}/frame", "--", project / "replay.exe")
+    assert run.status == 0 and "exited with" not in run.err, run
+    assert_replays(tmp_path / "frame", LINUX_PROGRAM)
+
+
 def test_two_captures_of_one_program_are_equal(tmp_path, game):
     for name in ("glfw", "wgl"):
         words = [f"--out={tmp_path / name}", "--frame=3", "--", game / f"{name}-program"]
@@ -97,8 +109,10 @@ def test_the_users_own_folder_may_have_any_script(tmp_path, game):
     temporary.mkdir()
     created = temporary.stat().st_mtime_ns
     for command in (["glfw-program.exe"], ["vulkan-program.exe", "scale.spv"]):
-        words = [f"--out={tmp_path}/frame", "--", *command]
-        run = compare("capture", *words, cwd=game, env={"WINETMP": windows_path(temporary)})
+        # Wine takes TMP from its registry, so a shell of Windows sets it.
+        words = [windows_path(PROGRAM) + ".exe", "capture", "--out=frame", "--", *command]
+        line = f"set TMP={windows_path(temporary)}&& {' '.join(words)}"
+        run = compare("cmd", "/c", line, program="wine", cwd=game)
         assert run.status == 0, run
     assert temporary.stat().st_mtime_ns != created
 

@@ -50,9 +50,11 @@ void write_slot(void** slot, void* hook) {
   const std::scoped_lock lock(mutex);
   // The page may hold code that another thread is running.
   DWORD protection = 0;
-  if (VirtualProtect(slot, sizeof(*slot), PAGE_EXECUTE_READWRITE, &protection) == 0) return;
+  if (VirtualProtect(static_cast<void*>(slot), sizeof(*slot), PAGE_EXECUTE_READWRITE,
+                     &protection) == 0)
+    return;
   InterlockedExchangePointer(slot, hook);
-  VirtualProtect(slot, sizeof(*slot), protection, &protection);
+  VirtualProtect(static_cast<void*>(slot), sizeof(*slot), protection, &protection);
 }
 
 void patch_module(HMODULE module, const Redirections& hooks) {

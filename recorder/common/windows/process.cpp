@@ -8,7 +8,8 @@ namespace {
 void (*before_drivers_end)() = nullptr;
 
 /// Vulkan's loader frees a layer with its instance, and the frame may end later.
-[[maybe_unused]] const HMODULE pinned_recorder = win32::pinned_module_at(&before_drivers_end);
+[[maybe_unused]] const HMODULE pinned_recorder =
+    win32::pinned_module_at(reinterpret_cast<void*>(&process_id));
 
 void WINAPI exit_process(UINT status) {
   before_drivers_end();

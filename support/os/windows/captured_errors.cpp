@@ -39,7 +39,7 @@ CapturedErrors::~CapturedErrors() {
 std::string CapturedErrors::text() const {
   std::fflush(stderr);
   std::string text(static_cast<std::size_t>(_filelengthi64(_fileno(file_.get()))), '\0');
-  std::rewind(file_.get());
+  std::fseek(file_.get(), 0, SEEK_SET);
   text.resize(std::fread(text.data(), 1, text.size(), file_.get()));
   return text;
 }

@@ -19,7 +19,7 @@ Path find_program(const std::string& name) {
     if (!is_bare && is_file(file)) return absolute(file);
   }
   const std::wstring folders = win32::variable("PATH");
-  const std::wstring found = win32::filled_text([&](wchar_t* text, DWORD size) {
+  std::wstring found = win32::filled_text([&](wchar_t* text, DWORD size) {
     return SearchPathW(folders.c_str(), given.c_str(), L".exe", size, text, nullptr);
   });
   if (!found.empty()) return found;

@@ -25,7 +25,7 @@ inline Handle own(HANDLE handle) {
   return Handle(handle == INVALID_HANDLE_VALUE ? nullptr : handle);
 }
 
-inline std::wstring wide(std::string_view text) {
+inline std::wstring wide(const std::string& text) {
   // No UTF-8 text has fewer bytes than it has UTF-16 units.
   std::wstring result(text.size(), L'\0');
   const int size = static_cast<int>(text.size());
