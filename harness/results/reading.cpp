@@ -84,7 +84,7 @@ void read_value(Element element, Parts& parts) {
 /// The file has them all as text, of which a parameter's is a number.
 void read_value(Element element, Requested& requested) {
   for (const auto [name, item] : simdjson::dom::object(element)) {
-    const std::string_view text = item;
+    const std::string text{std::string_view(item)};
     const char* end = text.data() + text.size();
     double number = 0;
     if (const auto read = std::from_chars(text.data(), end, number);

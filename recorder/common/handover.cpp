@@ -67,7 +67,8 @@ void Handover::deliver(const recording::Frame& frame) const {
 void Handover::deliver(const recording::Sequel& sequel) const {
   // The capture may have gone on without it, and taken the folder away.
   std::ofstream(folder_ / "partial", std::ios::binary) << serialise(sequel);
-  publish(folder_ / "partial", folder_ / recording::sequel_file);
+  [[maybe_unused]] const std::error_code ignored =
+      publish(folder_ / "partial", folder_ / recording::sequel_file);
 }
 
 void Handover::give_up(const std::string& reason) {

@@ -7,7 +7,8 @@ import pytest
 from other_drivers import inspect, sample
 from tool import ROOT
 
-TARGETS = ["gfx900", "gfx1030", "gfx1100"]
+# Each takes most of a minute, so only scripts/vendors runs all three.
+TARGETS = sample(["gfx900", "gfx1030", "gfx1100"], 1)
 WORKLOADS = sorted(file.stem for file in ROOT.glob("kernels/*/*.toml"))
 FP64 = {"RUSTICL_FEATURES": "fp64"}
 # Eight chains, 64 deep in the loop and one more for the rest.
