@@ -1,3 +1,5 @@
+include(GoogleTest)
+
 add_executable(unit-tests)
 compare_sources(unit-tests unit unit/*.cpp unit/${COMPARE_SYSTEM}/*.cpp)
 target_link_libraries(unit-tests PRIVATE compare_harness compare_kernels GTest::gmock_main)
