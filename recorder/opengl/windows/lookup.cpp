@@ -55,25 +55,25 @@ void* WINAPI get_opengl_address(const char* name) {
   return hook;
 }
 
-/// The program must see the error code of its own call.
-void patch_after_loading() {
+/// Calls `load()`, and patches whatever that has brought into the process.
+HMODULE load_and_patch(bool is_new, const auto& load) {
+  const HMODULE library = load();
+  if (library == nullptr || !is_new) return library;
+  // The program must see the error code of its own call.
   const DWORD error = GetLastError();
   patch_loaded_modules();
   SetLastError(error);
+  return library;
 }
 
 HMODULE WINAPI load_library_ex_w(const wchar_t* name, HANDLE file, DWORD flags) {
-  const bool is_new = name != nullptr && GetModuleHandleW(name) == nullptr;
-  const HMODULE library = LoadLibraryExW(name, file, flags);
-  if (library != nullptr && is_new) patch_after_loading();
-  return library;
+  return load_and_patch(name != nullptr && GetModuleHandleW(name) == nullptr,
+                        [&] { return LoadLibraryExW(name, file, flags); });
 }
 
 HMODULE WINAPI load_library_ex_a(const char* name, HANDLE file, DWORD flags) {
-  const bool is_new = name != nullptr && GetModuleHandleA(name) == nullptr;
-  const HMODULE library = LoadLibraryExA(name, file, flags);
-  if (library != nullptr && is_new) patch_after_loading();
-  return library;
+  return load_and_patch(name != nullptr && GetModuleHandleA(name) == nullptr,
+                        [&] { return LoadLibraryExA(name, file, flags); });
 }
 
 HMODULE WINAPI load_library_w(const wchar_t* name) { return load_library_ex_w(name, nullptr, 0); }
@@ -154,12 +154,12 @@ void* WINAPI get_address(HMODULE library, const char* name) {
 
 void patch_loaded_modules() {
   Redirections hooks = kernel_hooks();
-  const auto add = [&](const char* name) {
-    if (void* real = exported_function(name)) hooks[real] = opengl_hook_named(name);
+  const auto add = [&](const NamedHook& named) {
+    if (void* real = exported_function(named.name)) hooks[real] = named.hook;
   };
-  add("wglGetProcAddress");
+  add({"wglGetProcAddress", reinterpret_cast<void*>(&get_opengl_address)});
   for (const auto list : {opengl_hooks(), wgl_hooks()}) {
-    for (const NamedHook& each : list) add(each.name);
+    for (const NamedHook& each : list) add(each);
   }
   redirect_imports(hooks, Importers::application);
   redirect_imports(process_hooks(), Importers::all);

@@ -13,10 +13,8 @@ namespace {
 
 /// std::tmpfile would make it in the drive's root, where few users may write.
 std::FILE* open_temporary_file() {
-  const std::wstring folder =
-      win32::filled_text([](wchar_t* text, DWORD size) { return GetTempPathW(size, text); });
   std::wstring name(MAX_PATH, L'\0');
-  GetTempFileNameW(folder.c_str(), L"cc", 0, name.data());
+  GetTempFileNameW(win32::temporary_files_folder().c_str(), L"cc", 0, name.data());
   // With "D", the file is removed when it is closed.
   return _wfopen(name.c_str(), L"a+bD");
 }

@@ -20,13 +20,7 @@ constexpr DWORD pipe_buffer_bytes = 65536;
 
 /// Windows ends a job's processes when its last handle closes, which is when this process ends.
 HANDLE job_for_workers() {
-  static const HANDLE job = [] {
-    HANDLE created = CreateJobObjectW(nullptr, nullptr);
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
-    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
-    SetInformationJobObject(created, JobObjectExtendedLimitInformation, &limits, sizeof(limits));
-    return created;
-  }();
+  static const HANDLE job = win32::create_job(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE).release();
   return job;
 }
 

@@ -188,8 +188,7 @@ FolderLock::~FolderLock() {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  const Path parent =
-      win32::filled_text([](wchar_t* text, DWORD size) { return GetTempPathW(size, text); });
+  const Path parent = win32::temporary_files_folder();
   while (true) {
     path_ = parent / fmt::format("compute-compare-{:08x}", std::random_device{}());
     if (CreateDirectoryW(path_.c_str(), nullptr) != 0) return;

@@ -81,11 +81,8 @@ RunningProgram::RunningProgram(const std::vector<std::string>& command,
     if (const std::error_code error = win32::last_error(); !output)
       throw InputError("cannot write {}: {}", options.output.generic_string(), error.message());
   }
-  job_ = win32::own(CreateJobObjectW(nullptr, nullptr));
   // A program that asks to start another outside its job must not fail for being in ours.
-  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
-  limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_BREAKAWAY_OK;
-  SetInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits, sizeof(limits));
+  job_ = win32::create_job(JOB_OBJECT_LIMIT_BREAKAWAY_OK);
   process_ = win32::spawn(file, win32::wide(line), options.variables,
                           output ? output.get() : GetStdHandle(STD_OUTPUT_HANDLE),
                           [&](const PROCESS_INFORMATION& process) {

@@ -64,6 +64,14 @@ NativeHandle spawn(const Path& file, std::wstring command_line, const Variables&
   return reinterpret_cast<NativeHandle>(process.hProcess);
 }
 
+Handle create_job(DWORD limit_flags) {
+  Handle job = own(CreateJobObjectW(nullptr, nullptr));
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags = limit_flags;
+  SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &limits, sizeof(limits));
+  return job;
+}
+
 std::optional<Ending> wait_for(NativeHandle process, DWORD milliseconds) {
   auto* const handle = reinterpret_cast<HANDLE>(process);
   DWORD status = 0;

@@ -13,6 +13,9 @@ namespace cc::win32 {
 NativeHandle spawn(const Path& file, std::wstring command_line, const Variables& variables,
                    HANDLE output, const std::function<void(const PROCESS_INFORMATION&)>& prepare);
 
+/// A job object for processes, with these JOB_OBJECT_LIMIT flags.
+Handle create_job(DWORD limit_flags);
+
 /// Nothing if the process still runs after that many milliseconds.
 std::optional<Ending> wait_for(NativeHandle process, DWORD milliseconds);
 

@@ -61,6 +61,10 @@ inline std::wstring variable(const char* name) {
   });
 }
 
+inline std::filesystem::path temporary_files_folder() {
+  return filled_text([](wchar_t* text, DWORD size) { return GetTempPathW(size, text); });
+}
+
 /// The program's own file, if `module` is null.
 inline std::filesystem::path file_of(HMODULE module) {
   return filled_text(
