@@ -175,8 +175,7 @@ std::string patch_of(std::vector<PatchedFile> files) {
     text << fmt::format("Apply this in {}, with patch -p1.\n", printable(root.generic_string()));
   }
   for (const PatchedFile& file : files)
-    text << unified_diff(relative(file.path, root).generic_string(), read_file(file.path),
-                         file.text);
+    text << unified_diff(relative(file.path, root).generic_string(), file.original, file.text);
   return text.str();
 }
 
