@@ -54,6 +54,7 @@ void OutputComparison::compare_outputs(const Sizing& sizing) {
                           .compiler = compiler_of(run->loaded().session().info()),
                           .ported = run->row().route.value_or(Routes{}).ported,
                           .has_latitude = run->loaded().job().makes_uneven_mipmaps(),
+                          .tuning = run->row().tuned,
                           .verdict = &run->verdict()});
   }
   for (const auto& [name, own] : variants) {

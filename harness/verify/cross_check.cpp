@@ -35,6 +35,12 @@ std::string values_at(const Cell& cell, const std::vector<Testimony>& all) {
   return fmt::format("{}", fmt::join(values, ", "));
 }
 
+/// Other tuned values make another shader, which may round differently on any API.
+bool may_differ_by_tuning(const Testimony& one, const Testimony& other,
+                          const Difference& difference) {
+  return one.witness->tuning != other.witness->tuning && difference.is_within(rounding_share);
+}
+
 bool outvotes(const Testimony& one, const Testimony& other, const Difference& difference) {
   // GLSL leaves open what becomes of a NaN, so there no driver is wrong.
   const bool same_code = !one.witness->ported && !other.witness->ported;
@@ -42,7 +48,7 @@ bool outvotes(const Testimony& one, const Testimony& other, const Difference& di
   const std::size_t votes =
       other.opinion.kind == Opinion::Kind::differs ? one.votes() : one.compilers.size();
   return votes >= 2 && votes > other.compilers.size() && !(same_code && difference.all_like_nan) &&
-         !one.witness->has_latitude;
+         !one.witness->has_latitude && !may_differ_by_tuning(one, other, difference);
 }
 
 /// Whether two cases that differ from each other are both within rounding of the interpreter.
@@ -93,6 +99,10 @@ void judge_dissent(const Resource& resource, const Testimony& own,
                                         values_at(difference.first, all));
   verdict.undecided =
       blamed ? "" : "; there is no majority to say which is right" + why_undecided(all);
+  if (!blamed && may_differ_by_tuning(own, *other, difference))
+    verdict.undecided =
+        "; they were tuned differently, which can change the rounding, and --no-tune gives all the "
+        "same shader";
   verdict.disputed = !blamed;
   verdict.mismatch = difference;
   verdict.unrelated_findings = own.opinion.unrelated_findings;

@@ -15,6 +15,7 @@ struct Witness {
   std::string compiler;       ///< As compiler_of gives it.
   bool ported = false;        ///< It ran the user's own version of a pass.
   bool has_latitude = false;  ///< The job asks for something that the APIs rightly do differently.
+  Params tuning;
   Verification* verdict = nullptr;
 };
 

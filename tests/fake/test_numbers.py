@@ -141,6 +141,16 @@ def test_every_gpu_runs_with_device_all(tmp_path):
     assert [row["device"] for row in rows] == ["gpu0"] * 3 + ["gpu1"] * 3
 
 
+SETS_THE_LOW_BYTE = """#version 430
+layout(local_size_x = GROUP) in;
+layout(std430, binding = 0) buffer Data { float data[]; };
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  data[i] = uintBitsToFloat(floatBitsToUint(data[i]) & ~255u | 7u);
+}
+"""
+
+
 @linux_only("Wine does not let a test move the cache")
 class TestTuner:
     @pytest.fixture(autouse=True)
@@ -173,6 +183,17 @@ class TestTuner:
         self.group()
         self.entry().write_bytes(damage)
         assert self.group() == 32
+
+    def test_an_api_is_not_blamed_for_a_last_bit_if_it_was_tuned_differently(self):
+        data = {"count": "n", "init": "random", "check": {"rel": 0, "abs": 0}}
+        file = workload(self.file.parent, tune={"GROUP": [32, 16]}, buffers={"data": data})
+        file.with_name("s.comp").write_text(SETS_THE_LOW_BYTE)
+        rows = fake_rows(file, green="wrong")[1]
+        assert rows["red"]["status"] == "ok" and "disputed" not in rows["green"]
+        (entry,) = (each for each in self.cache.glob("**/*.toml") if "green" in each.read_text())
+        entry.write_text("GROUP = 16")
+        green = fake_rows(file, green="wrong")[1]["green"]
+        assert green["disputed"] and "tuned differently" in green["reason"]
 
     def test_a_cache_that_cannot_be_written_earns_a_warning(self):
         self.cache.write_text("a file where the folder should be")
