@@ -36,6 +36,15 @@ CheckSettings settings_to_check(const Workload& workload, const CheckOptions& op
     for (const double value : std::span(tunable.candidates).subspan(1))
       settings.points.emplace_back(options.points.front()).requested[tunable.name] = value;
   }
+  for (const auto& [api, first] : workload.tune_first) {
+    Point point = options.points.front();
+    for (const Tunable& tunable : open) {
+      if (first.contains(tunable.name) && first.at(tunable.name) != tunable.candidates.front())
+        point.requested[tunable.name] = first.at(tunable.name);
+    }
+    if (std::ranges::count(settings.points, point.requested, &Point::requested) == 0)
+      settings.points.push_back(point);
+  }
   settings.left_out = combinations - static_cast<double>(settings.points.size());
   return settings;
 }

@@ -128,6 +128,7 @@ void CaseRun::tune(const Sizing& sizing, const RunOptions& options, const Candid
                         .known = case_->tried,
                         .hear = hear,
                         .is_listing = tuning == Tuning::listed};
+  if (workload_->tune_first.contains(row_.api)) request.first = workload_->tune_first.at(row_.api);
   if (request.is_listing) {
     request.search = options.search;
     if (request.search.budget) *request.search.budget -= case_->tuning_time;

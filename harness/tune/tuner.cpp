@@ -28,7 +28,13 @@ public:
     const Params defaults = result_.values;
     consider(defaults);
     stopwatch_ = {};
-    // This comes first even so, since it is the best use of a budget that runs out.
+    Params first = defaults;
+    for (auto& [name, value] : first) {
+      if (request_->first.contains(name)) value = request_->first.at(name);
+    }
+    consider(first);
+    // An exhaustive search starts with this too, since it is the best use of a budget that runs
+    // out.
     while (vary_each()) {
     }
     if (request_->search.exhaustive) try_all(defaults, request_->tunables);

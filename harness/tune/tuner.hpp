@@ -26,6 +26,7 @@ using CandidateListener = std::function<void(const Candidate&)>;
 
 struct TuningRequest {
   std::vector<Tunable> tunables;
+  Params first;  ///< With the other defaults, these values are the second candidate.
   std::function<Job(const Params&)> job_at;
   Search search;
   std::vector<Candidate> known;  ///< Tried by an earlier worker, and not to be run again.

@@ -227,10 +227,31 @@ void read_parameters(const Toml& root, Workload& workload) {
   }
 }
 
+std::vector<std::string> api_names() {
+  std::vector<std::string> names;
+  std::ranges::transform(known_apis(), std::back_inserter(names), &Api::name);
+  return names;
+}
+
+std::map<std::string, Params> read_tune_first(const Toml& table, const std::vector<Tunable>& tune) {
+  table.allow(api_names());
+  std::map<std::string, Params> by_api;
+  for (const Toml& api : table.entries()) {
+    for (const Toml& entry : api.entries()) {
+      const auto tunable = std::ranges::find(tune, entry.key, &Tunable::name);
+      if (tunable == tune.end())
+        throw InputError("{}: '{}' is not in [tune]", entry.where, entry.key);
+      if (std::ranges::count(tunable->candidates, entry.number()) == 0)
+        entry.refuse("one of its candidates in [tune]");
+      by_api[api.key][entry.key] = entry.number();
+    }
+  }
+  return by_api;
+}
+
 OwnKernel read_own_kernel(const Toml& table, const Workload& workload) {
   table.allow({"api", "architecture", "params"});
-  std::vector<std::string> apis;
-  std::ranges::transform(known_apis(), std::back_inserter(apis), &Api::name);
+  const std::vector<std::string> apis = api_names();
   OwnKernel own{.api = apis.at(table.at("api").choice(apis))};
   if (const Toml* architecture = table.find("architecture"))
     own.architecture = architecture->text();
@@ -249,8 +270,8 @@ bool is_workload_file(const Path& file) { return lower_case(file.extension().str
 Workload parse_workload(const std::string& text, const Path& file) {
   const Toml root = parse_toml(text, file.generic_string());
   root.allow({"name", "about", "include_dirs", "robust", "wait_each", "params", "quick", "tune",
-              "tune_seconds", "buffers", "images", "samplers", "pass", "cost", "own_kernel",
-              "recorded", "afterwards"});
+              "tune_first", "tune_seconds", "buffers", "images", "samplers", "pass", "cost",
+              "own_kernel", "recorded", "afterwards"});
   const Toml* name = root.find("name");
   Workload workload{.name = name == nullptr ? checked_name(file.stem().string(), root.where)
                                             : checked_name(name->text(), name->where),
@@ -265,6 +286,8 @@ Workload parse_workload(const std::string& text, const Path& file) {
       workload.include_dirs.push_back(reader.path(folder));
   }
   read_parameters(root, workload);
+  if (const Toml* first = root.find("tune_first"))
+    workload.tune_first = read_tune_first(*first, workload.tune);
   if (const Toml* own = root.find("own_kernel"))
     workload.own_kernel = read_own_kernel(*own, workload);
   for (const Toml& table : root.entries("buffers"))

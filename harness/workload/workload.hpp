@@ -339,6 +339,8 @@ struct Workload {
   std::vector<Param> params;  ///< In the file's order, which is the order of evaluation.
   std::vector<Param> quick;
   std::vector<Tunable> tune;
+  /// By API: the combination that the tuner tries straight after the defaults.
+  std::map<std::string, Params> tune_first;
   double tune_seconds = 2;
   std::optional<OwnKernel> own_kernel;
   std::vector<Declaration> resources;

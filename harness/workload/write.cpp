@@ -146,6 +146,10 @@ public:
     params("quick", workload_.quick);
     if (!workload_.tune.empty()) table("tune");
     for (const Tunable& tunable : workload_.tune) key(tunable.name, tunable);
+    for (const auto& [api, values] : workload_.tune_first) {
+      table("tune_first." + api);
+      for (const auto& [name, value] : values) key(name, value);
+    }
     if (workload_.own_kernel) own_kernel(*workload_.own_kernel);
     for (const Declaration& declared : workload_.resources) resource(declared);
     for (const NamedSampler& named : workload_.samplers) {

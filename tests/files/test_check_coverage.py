@@ -32,6 +32,8 @@ def test_of_many_combinations_each_candidate_is_run_and_full_runs_them_all(tmp_p
     assert (status, report["complete"]) == (0, False) and "Of 81 combinations" in report["notes"][0]
     assert check(tmp_path / "w.toml", "--full")[0] == 1
     assert check(workload(tmp_path, "u[k + B / 8] = 1u;", tune=tune))[0] == 1
+    first = {"opencl": {"A": 2, "B": 3}}
+    assert check(workload(tmp_path, "u[k + A * B] = 1u;", tune=tune, tune_first=first))[0] == 1
 
 
 def test_a_candidate_that_the_shader_rules_out_is_not_a_skip(tmp_path):

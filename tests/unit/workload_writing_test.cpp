@@ -26,6 +26,8 @@ public:
                      .candidates = some(1, 4, [&] { return number(); }),
                      .is_float = true};
     });
+    if (!made.tune.empty() && chance())
+      made.tune_first["opengl"][made.tune.back().name] = made.tune.back().candidates.back();
     if (chance()) made.tune_seconds = 0.1 + std::abs(number());
     if (!made.params.empty() && chance())
       made.own_kernel = {.api = "opencl",
