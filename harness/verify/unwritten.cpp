@@ -116,6 +116,21 @@ void report(const Job& job, const Resource& resource, const Coverage& coverage,
   }
 }
 
+/// Poison marks an output, so a shader that has no store to it has lost one. A pass that is skipped
+/// or a kernel in OpenCL C may have stores that reflection has not seen.
+void report_missing_stores(const Job& job, Verification& verdict) {
+  const bool has_native_code = std::ranges::any_of(job.kernels, [](const Kernel& kernel) {
+    return std::ranges::any_of(kernel.ports,
+                               [](const auto& port) { return port.second.native.has_value(); });
+  });
+  if (job.skips_passes || has_native_code) return;
+  for (const Resource& resource : job.resources) {
+    if (!resource.written && has_poison_left(job, resource, {.poisoned = 1}))
+      verdict.poison_left = fmt::format(
+          "'{}' starts as poison, which marks an output, and no pass stores to it", resource.name);
+  }
+}
+
 }  // namespace
 
 void note_changes(LoadedJob& loaded, const Resource& resource, const Bytes& found,
@@ -160,6 +175,7 @@ std::set<std::string> find_unwritten(LoadedJob& loaded, Verification& verdict) {
     report(job, resource, coverage, verdict);
   }
   if (!marked.empty()) loaded.restore();
+  report_missing_stores(job, verdict);
   return untouched;
 }
 

@@ -17,6 +17,13 @@ class TestUnwritten:
         assert run.status == 1 and set(statuses(run).values()) == {"failed"}
         assert "1 of the 64 elements" in run.rows[0]["reason"] and "v[40]" in run.rows[0]["reason"]
 
+    def test_poison_fails_where_the_shader_has_lost_its_store(self, tmp_path):
+        source = shader(buffers(v="uint", w="uint"), "v[i] = i;")
+        poisoned = {"count": 64, "init": "poison"}
+        run = measure(workload(tmp_path, source, {"v": poisoned, "w": poisoned}))
+        assert run.status == 1 and set(statuses(run).values()) == {"failed"}
+        assert "'w' starts as poison" in run.rows[0]["reason"]
+
     def test_a_value_that_happens_to_equal_poison_is_written(self, tmp_path):
         source = shader(buffers(v="uint"), "v[i] = i == 3u ? 0x7FF8DEADu : i;")
         assert (
