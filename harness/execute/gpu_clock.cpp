@@ -1,5 +1,7 @@
 #include "harness/execute/gpu_clock.hpp"
 
+#include <algorithm>
+
 #include "backends/monitors/nvml.hpp"
 #include "harness/execute/batch_scheduler.hpp"
 
@@ -8,6 +10,10 @@ namespace cc {
 std::optional<double> clock_mhz(const DeviceSession& session) {
   if (!session.nvml) return std::nullopt;
   return nvml_clock_mhz(session.nvml->index);
+}
+
+bool is_throttling(std::span<const double> clocks_mhz) {
+  return !clocks_mhz.empty() && std::ranges::min(clocks_mhz) < 0.95 * std::ranges::max(clocks_mhz);
 }
 
 void raise_clock(DeviceSession& session) {

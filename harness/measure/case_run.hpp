@@ -38,6 +38,8 @@ public:
   /// Has the driver build the same programs again. They may land elsewhere in memory.
   void rebuild();
   Elapsed sample();
+  /// One reading of the GPU's clock after each sample, where NVML gives it.
+  const std::vector<double>& clocks_mhz() const { return clocks_; }
   /// Chooses the row's timer and gives it these samples, which are all that have been taken.
   void take(const std::vector<Elapsed>& samples);
   /// Gives the row its rates.

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "harness/execute/gpu_clock.hpp"
 #include "harness/measure/case_pairs.hpp"
 #include "harness/measure/counted_rates.hpp"
 #include "harness/measure/fixtures.hpp"
@@ -15,6 +16,9 @@
 
 namespace cc {
 namespace {
+
+/// Samples that all fall within this time show only the dip with which throttling starts.
+constexpr Seconds throttle_settling_time{1};
 
 struct Effort {
   std::size_t samples;
@@ -281,13 +285,16 @@ private:
       if (lost_) std::rethrow_exception(lost_);
       taken += more;
       std::vector<const Row*> rows;
+      bool is_throttled = false;
       for (std::size_t i = 0; i < indices.size(); ++i) {
         if (!running_.contains(indices[i])) continue;
         std::ranges::copy(latest[i], std::back_inserter(samples[i]));
         running_.at(indices[i])->take(samples[i]);
         rows.push_back(&running_.at(indices[i])->row());
+        is_throttled = is_throttled || is_throttling(running_.at(indices[i])->clocks_mhz());
       }
-      const bool open = is_undecided(rows);
+      const bool open =
+          is_undecided(rows) || (is_throttled && stopwatch.elapsed() < throttle_settling_time);
       more =
           open && taken < 8 * effort_.samples && stopwatch.elapsed() < effort_.patience ? taken : 0;
     }
