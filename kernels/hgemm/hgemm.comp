@@ -1,7 +1,12 @@
 #version 450
-// C = A B, from their packed fragments. A subgroup makes WM x WN of C, and has STAGES steps in its
-// registers or on their way. The DOWN x ACROSS subgroups of a group share them through the cache.
+// C = A B, from their packed fragments. A subgroup makes WM x WN of C, and takes STAGES steps in each
+// turn of its loop. The DOWN x ACROSS subgroups of a group share their fragments through the cache.
 #include "fragments.glsl"
+
+// Fragments are fetched LEAD steps before they are used.
+#if LEAD >= STAGES
+#error a fetch would overwrite a fragment that is still to be used
+#endif
 
 layout(std430, binding = 0) readonly restrict buffer A { uvec4 a_fragments[]; };
 layout(std430, binding = 1) readonly restrict buffer B { uvec4 b_fragments[]; };
@@ -16,13 +21,23 @@ uvec4 rights[STAGES * wide * MOST_VECTORS];
 Left left;
 Right right;
 Sum sums[high * wide];
+// The invocation's first vectors of this turn.
+uint a_next;
+uint b_next;
 
-#define FETCH(matrix, count, into, from, first) \
-  UNROLL for (int i = 0; i < count; ++i) { \
-    UNROLL for (int v = 0; v < MOST_VECTORS; ++v) { \
-      if (v < VECTORS(matrix)) into[(stage * count + i) * MOST_VECTORS + v] = from[first + OFFSET(matrix, ahead * count + i, v)]; \
-    } \
+// Past the end these fetch fragments that are never used, which is cheaper than a branch.
+void fetch_left(int fragment) {
+  UNROLL for (int v = 0; v < MOST_VECTORS; ++v) {
+    if (v < VECTORS(left)) lefts[fragment % (STAGES * high) * MOST_VECTORS + v] = a_fragments[a_next + OFFSET(left, fragment, v)];
   }
+}
+
+void fetch_right(int fragment) {
+  UNROLL for (int v = 0; v < MOST_VECTORS; ++v) {
+    if (v < VECTORS(right)) rights[fragment % (STAGES * wide) * MOST_VECTORS + v] = b_fragments[b_next + OFFSET(right, fragment, v)];
+  }
+}
+
 #define UNPACK(matrix, from, fragment, order) \
   UNROLL for (int j = 0; j < 4 * MOST_VECTORS; ++j) { \
     if (2 * j < matrix.length()) { \
@@ -32,22 +47,19 @@ Sum sums[high * wide];
     } \
   }
 
-// Past the end it fetches steps that are never used, which is cheaper than a branch.
-void fetch(int stage, uvec2 first, int ahead) {
-  FETCH(left, high, lefts, a_fragments, first.y)
-  FETCH(right, wide, rights, b_fragments, first.x)
-}
-
-void multiply(int stage) {
-  UNROLL for (int i = 0; i < high * wide; ++i) {
-    // Going back along every other row, each product shares a factor with the one before.
-    int y = i / wide;
-    int x = y % 2 == 1 ? wide - 1 - i % wide : i % wide;
-    left = Left(0.0hf);
-    right = Right(0.0hf);
-    UNPACK(left, lefts, stage * high + y, LEFT_ORDER)
-    UNPACK(right, rights, stage * wide + x, xyzw)
-    sums[y * wide + x] = MULTIPLY_ADD(left, right, sums[y * wide + x]);
+void take_step(int stage) {
+  UNROLL for (int y = 0; y < high; ++y) fetch_left((stage + LEAD) * high + y);
+  UNROLL for (int x = 0; x < wide; ++x) fetch_right((stage + LEAD) * wide + x);
+  UNROLL for (int x = 0; x < wide; ++x) {
+    UNROLL for (int i = 0; i < high; ++i) {
+      // Going back up every other column, each product shares a factor with the one before.
+      int y = x % 2 == 1 ? high - 1 - i : i;
+      left = Left(0.0hf);
+      right = Right(0.0hf);
+      UNPACK(left, lefts, stage * high + y, LEFT_ORDER)
+      UNPACK(right, rights, stage * wide + x, xyzw)
+      sums[y * wide + x] = MULTIPLY_ADD(left, right, sums[y * wide + x]);
+    }
   }
 }
 
@@ -66,12 +78,14 @@ void main() {
     UNROLL for (int i = 0; i < high * wide; ++i) sums[i] = Sum(0.0);
     uvec2 stride = uvec2(OFFSET(right, wide, 0), OFFSET(left, high, 0));
     uvec2 first = block * uint(STEPS) * stride + gl_SubgroupInvocationID;
-    UNROLL for (int stage = 0; stage < STAGES - 1; ++stage) fetch(stage, first, stage);
-    for (uint step = 0u; step < steps; step += uint(STAGES), first += uint(STAGES) * stride) {
-      UNROLL for (int stage = 0; stage < STAGES; ++stage) {
-        fetch((stage + STAGES - 1) % STAGES, first, stage + STAGES - 1);
-        multiply(stage);
-      }
+    a_next = first.y;
+    b_next = first.x;
+    UNROLL for (int i = 0; i < LEAD * high; ++i) fetch_left(i);
+    UNROLL for (int i = 0; i < LEAD * wide; ++i) fetch_right(i);
+    for (uint step = 0u; step < steps; step += uint(STAGES)) {
+      UNROLL for (int stage = 0; stage < STAGES; ++stage) take_step(stage);
+      a_next += uint(STAGES) * stride.y;
+      b_next += uint(STAGES) * stride.x;
     }
     const uint pitch = uint(TILES_ACROSS * ACROSS * WN);
     UNROLL for (int i = 0; i < high * wide; ++i) {

@@ -1,5 +1,7 @@
 #version 430
-// Finds the first row of each tile, by binary search.
+// Finds the first row of each tile. Each step of the search waits for memory, so it probes seven rows
+// at once, and takes a third as many steps as a binary search.
+#include "../unroll.glsl"
 #include "csr.glsl"
 
 layout(local_size_x = 64) in;
@@ -11,10 +13,13 @@ void main() {
   // The last tile also takes any empty rows at the end.
   uint low = tile < tiles ? 0u : rows;
   for (uint high = rows; low < high;) {
-    uint middle = (low + high) / 2u;
-    bool is_before = row_starts[middle] < tile * tile_entries;
-    low = is_before ? middle + 1u : low;
-    high = is_before ? high : middle;
+    uint stride = (high - low) / 8u + 1u;
+    uint probes_before = 0u;
+    UNROLL for (uint probe = 1u; probe < 8u; ++probe) {
+      probes_before += uint(row_starts[min(low + probe * stride - 1u, high)] < tile * tile_entries);
+    }
+    low += probes_before * stride;
+    high = min(high, low + stride - 1u);
   }
   first_rows[tile] = low;
 }

@@ -28,11 +28,11 @@ def test_a_built_in_workload_is_clean_and_the_interpreter_meets_its_reference(na
         "m=131 n=300 k=77",
         "m=40 n=1 k=200 SHAPE=1 STAGES=2",
         "m=300 n=70 k=8 SHAPE=2 WM=32 DOWN=4 ACROSS=2",
-        "m=1 n=130 k=129 SHAPE=3 WN=32",
+        "m=1 n=130 k=129 SHAPE=3 WN=32 LEAD=2",
     ],
 )
 def test_hgemm_which_no_cpu_driver_runs_is_right_at_ragged_sizes(settings):
-    tuning = {"SHAPE": 0, "BAND": 16, "STAGES": 3, "WN": 48, "WM": 64, "ACROSS": 2, "DOWN": 2}
+    tuning = dict(SHAPE=0, BAND=16, STAGES=3, LEAD=1, WN=80, WM=48, ACROSS=2, DOWN=2)
     values = tuning | dict(setting.split("=") for setting in settings.split())
     report = check("hgemm", *(f"--set={name}={value}" for name, value in values.items()))
     assert (report["findings"], report["complete"]) == ([], True)
