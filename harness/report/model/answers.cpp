@@ -49,13 +49,17 @@ std::string peaks_answer(std::vector<PlacedCase> bests) {
   if (bests.empty()) return "No known peak applies to these workloads." + caveat;
   std::ranges::stable_sort(bests, std::greater{}, &PlacedCase::share);
   std::vector<std::string> reached;
-  for (const Topic topic : {Topic::arithmetic, Topic::memory}) {
-    const auto best = std::ranges::find_if(bests, [&](const PlacedCase& each) {
-      return each.workload->topic == topic &&
-             (topic == Topic::memory || each.row().precision == Precision::fp32);
-    });
-    if (best != bests.end()) reached.push_back(peak_reached(*best));
-  }
+  // The highest share of an fp32 peak may be that of a single compute unit, so the rate decides.
+  const auto fp32_rate = [](const PlacedCase& each) {
+    const bool is_fp32 =
+        each.workload->topic == Topic::arithmetic && each.row().precision == Precision::fp32;
+    return is_fp32 ? each.row().gflops.value_or(0) : 0.0;
+  };
+  if (const PlacedCase best = std::ranges::max(bests, {}, fp32_rate); fp32_rate(best) > 0)
+    reached.push_back(peak_reached(best));
+  const auto streaming = std::ranges::find(
+      bests, Topic::memory, [](const PlacedCase& each) { return each.workload->topic; });
+  if (streaming != bests.end()) reached.push_back(peak_reached(*streaming));
   if (reached.empty()) reached.push_back(peak_reached(bests.front()));
   constexpr double near = 80;
   const auto near_ones =
