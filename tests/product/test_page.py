@@ -68,19 +68,6 @@ def page(browser, tmp_path):
     assert browser.get_log("browser") == []
 
 
-@pytest.fixture(scope="module")
-def one_version(tmp_path_factory):
-    """The published results, with each workload only in the version that the H100 ran."""
-    folder = tmp_path_factory.mktemp("results")
-    hashes = {row["workload_hash"] for row in H100}
-    for file in ROOT.glob("results/*.json"):
-        results = json.loads(file.read_text())
-        for key in ("benchmarks", "unmeasured"):
-            results[key] = [row for row in results[key] if row["workload_hash"] in hashes]
-        (folder / file.name).write_text(json.dumps(results))
-    return folder
-
-
 def unfold(browser):
     closed = "document.querySelectorAll('details:not([open]) > summary')"
     browser.execute_script(f"for (const summary of {closed}) summary.click()")
@@ -134,9 +121,9 @@ def true_shares(rows):
     )
 
 
-def test_every_case_is_listed_and_choosing_an_api_keeps_the_true_shares(page, one_version):
-    browser = page(one_version)
-    files = one_version.glob("*.json")
+def test_every_case_is_listed_and_choosing_an_api_keeps_the_true_shares(page):
+    browser = page(ROOT / "results")
+    files = ROOT.glob("results/*.json")
     browser.find_element(By.ID, "more").click()
     assert len(column(browser, 0)) == sum(len(rows_of(json.loads(f.read_text()))) for f in files)
     choose(browser, device="H100 80GB HBM3", api="OpenCL")
@@ -146,7 +133,7 @@ def test_every_case_is_listed_and_choosing_an_api_keeps_the_true_shares(page, on
         rows = [row for row in H100 if row["workload"] == name]
         assert group["bars"] == true_shares(rows)
         assert all(f"{row.get('gflops') or row['gbps']:,.0f} G" in group["text"] for row in rows)
-    assert re.search(r"Verdict: .*\dx .* faster than", chart(browser, "sort")["groups"][0]["text"])
+    assert re.search(r"Verdict: .*\dx .* faster than", chart(browser, "sgemm")["groups"][0]["text"])
 
 
 def test_a_sweep_of_two_parameters_has_a_labelled_group_for_each_point(page, all_apis, tmp_path):
@@ -191,8 +178,8 @@ def test_curves_are_whole_in_one_unit_and_drawn_where_their_values_are(page):
             assert any(re.match(level + r": \d", text) for text in texts)
 
 
-def test_the_roofline_names_every_workload_drawn_or_not(page, one_version):
-    roofline = chart(page(one_version), "Roofline")
+def test_the_roofline_names_every_workload_drawn_or_not(page):
+    roofline = chart(page(ROOT / "results"), "Roofline")
     drawn = {row["workload"] for row in H100 if "flops" in row}
     assert {"sgemm", "fma_fp32", "nbody", "saxpy"} <= drawn
     assert drawn <= set(roofline["texts"])
@@ -266,8 +253,8 @@ def test_the_first_screen_answers_three_questions_and_has_a_chart(page):
     assert browser.execute_script("return document.documentElement.scrollHeight") < 7000
 
 
-def test_the_table_is_grouped_and_has_descriptions_sizes_and_no_false_winner(page, one_version):
-    browser = page(one_version, unfolded=False)
+def test_the_table_is_grouped_and_has_descriptions_sizes_and_no_false_winner(page):
+    browser = page(ROOT / "results", unfolded=False)
     cells = summary(browser)
     assert "APIs level" in cells["saxpy"][0] and "OpenCL own kernel" in cells["hgemm"][0]
     assert "side = 4,096" in cells["sgemm"][0] and re.search(r"side = \d{3}\n", cells["sgemm"][2])
@@ -276,8 +263,8 @@ def test_the_table_is_grouped_and_has_descriptions_sizes_and_no_false_winner(pag
     assert group.text.startswith("Memory bandwidth") and "y = a * x + y" in group.text
 
 
-def test_the_filters_stay_in_view_and_the_summary_follows_them(page, one_version):
-    browser = page(one_version, unfolded=False)
+def test_the_filters_stay_in_view_and_the_summary_follows_them(page):
+    browser = page(ROOT / "results", unfolded=False)
     browser.execute_script("scrollTo(0, 3000)")
     assert browser.execute_script("return document.forms[0].getBoundingClientRect().top") == 0
     choose(browser, device="H100 80GB HBM3", api="OpenGL")
