@@ -124,6 +124,14 @@ def test_a_ratio_between_devices_shows_the_sizes_if_they_differ():
     assert "side =" not in compare("report", *files, "--filter=^sgemm/").out
 
 
+@pytest.mark.parametrize(("other", "suffix"), [("saxpy", " on the units used"), ("fma_fp32", "")])
+def test_the_headline_says_when_a_peak_is_not_the_whole_devices(other, suffix):
+    file = ROOT / "results/nvidia-h100.json"
+    page = compare("report", file, f"--filter=^(fma_one_unit|{other})/", "--format=html").out
+    suffixes = re.findall(r"It reaches [\d.]+% of the fp32 peak( on the units used)?", page)
+    assert set(suffixes) == {suffix}
+
+
 @pytest.mark.parametrize("form", ["table", "md", "csv", "svg", "html"])
 def test_no_format_drops_a_verdict_a_warning_or_a_doubt(tmp_path, form):
     file = measured(tmp_path, "a", blue="slow")

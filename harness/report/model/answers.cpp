@@ -25,8 +25,10 @@ std::string peak_reached(const PlacedCase& best) {
   const Row& row = best.row();
   std::string roof = row.memory == MemoryLevel::shared ? "shared memory" : "memory";
   if (row.bound == Roof::compute) roof = name_of(row.precision.value_or(Precision::fp32));
-  return fmt::format("{:.1f}% of the {}{} peak", best.share(),
-                     best.reported->peak.ends_with("(unverified)") ? "unverified " : "", roof);
+  const std::string& peak = best.reported->peak;
+  return fmt::format("{:.1f}% of the {}{} peak{}", best.share(),
+                     peak.ends_with("(unverified)") ? "unverified " : "", roof,
+                     peak.find(on_the_units_used) == std::string::npos ? "" : on_the_units_used);
 }
 
 /// `bests` has the best case of each workload.

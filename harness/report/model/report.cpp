@@ -61,7 +61,7 @@ std::string peak_behind(const Row& row, const PhysicalDevice& device) {
   const auto figure = device.peak.find(computes ? name_of(precision) : kind);
   const bool is_known = figure != device.peak.end();
   return fmt::format("{} {}{}{}", format_rate(peak), computes ? rate_unit(precision) : "GB/s",
-                     is_known && *peak < 0.999 * figure->second.value ? " on the units used" : "",
+                     is_known && *peak < 0.999 * figure->second.value ? on_the_units_used : "",
                      is_known && figure->second.unverified ? " (unverified)" : "");
 }
 

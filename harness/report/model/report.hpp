@@ -30,6 +30,9 @@ struct ApiStanding {
   std::string leaders;
 };
 
+/// It follows a peak that is not the whole device's.
+inline constexpr std::string_view on_the_units_used = " on the units used";
+
 struct ReportedCase {
   const Row* row = nullptr;
   Headline figure;  ///< In its workload's unit, if it is ok.
