@@ -66,9 +66,13 @@ bool should_be_filled(const Resource& resource) {
   return !resource.is_unordered() && !resource.has_atomics && resource.declared.expect.empty();
 }
 
-bool has_poison_left(const Job& job, const Resource& resource, const Coverage& coverage) {
-  return coverage.poisoned != 0 && origin_of(job, resource).declared.fill == Fill::poison &&
+bool must_overwrite_poison(const Job& job, const Resource& resource) {
+  return origin_of(job, resource).declared.fill == Fill::poison &&
          resource.declared.check.enabled && should_be_filled(resource);
+}
+
+bool has_poison_left(const Job& job, const Resource& resource, const Coverage& coverage) {
+  return coverage.poisoned != 0 && must_overwrite_poison(job, resource);
 }
 
 /// A resource that is read too cannot be given other contents, so only its changes can be seen.
@@ -125,7 +129,7 @@ void report_missing_stores(const Job& job, Verification& verdict) {
   });
   if (job.skips_passes || has_native_code) return;
   for (const Resource& resource : job.resources) {
-    if (!resource.written && has_poison_left(job, resource, {.poisoned = 1}))
+    if (!resource.written && must_overwrite_poison(job, resource))
       verdict.poison_left = fmt::format(
           "'{}' starts as poison, which marks an output, and no pass stores to it", resource.name);
   }
