@@ -31,6 +31,7 @@ struct StartOptions {
   Path output;          ///< A file that takes the place of standard output.
   /// A library that is loaded into the program before the program's own code runs.
   Path preloaded;
+  bool follows_descendants = false;  ///< It is needed for `has_running_descendants`.
 };
 
 /// Another program, with this one's streams and folder. It is killed if it is not waited for.
@@ -45,13 +46,15 @@ public:
 
   void ask_to_end() const;
 
-  /// Whether a program that it has started is known to be running. Only Windows tells.
+  /// Whether a program that it has started has outlived its parent, and may still be running. This
+  /// process must have started no other since.
   bool has_running_descendants() const;
 
 private:
   std::optional<TemporaryFolder> folder_;  ///< For a link to the preloaded library.
   NativeHandle process_ = -1;
   std::shared_ptr<void> job_;  ///< On Windows, it holds the program and all that it starts.
+  std::vector<NativeHandle> earlier_children_;  ///< On Linux, those that it did not start.
   std::optional<Ending> ending_;
 };
 

@@ -71,6 +71,26 @@ def test_a_launcher_may_stand_in_front(tmp_path):
     assert Capture(tmp_path / "frame", script, *PROGRAMS, "frames").passes
 
 
+def test_a_launcher_may_end_before_its_program_starts(tmp_path):
+    launcher = 'while kill -0 $$ 2>/dev/null; do sleep 0.1; done && setsid -f "$@" &'
+    assert Capture(tmp_path, "sh", "-c", launcher, "sh", *PROGRAMS, "frames").passes
+
+
+def test_waiting_for_what_a_launcher_left_is_explained_and_can_be_interrupted(tmp_path):
+    command = [PROGRAM, "capture", f"--out={tmp_path}", "--", "setsid", "-f", "cat"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"a program that it started is still running" in process.stderr.readline()
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
+
+
+def test_a_child_that_the_shell_left_to_the_tool_is_not_waited_for(tmp_path):
+    command = [PROGRAM, "capture", f"--out={tmp_path}", "--", "true"]
+    shell = ["bash", "-c", 'exec "$@" > >(cat)', "bash", *command]
+    run = subprocess.run(shell, check=False, capture_output=True, timeout=60)
+    assert run.returncode == 1 and b"true made no compute dispatch" in run.stderr
+
+
 def test_a_folder_with_other_files_is_refused(tmp_path):
     write(tmp_path, {"capture.toml": "mine"})
     run = Capture(tmp_path, *PROGRAMS, "frames").run

@@ -38,7 +38,8 @@ FrameRange read_frames(const std::string& text) {
 bool deliver_frame(Context& context, const CaptureOptions& options, RecordedRun& run,
                    CaptureFolder& folder) {
   constexpr std::size_t most_notes = 20;
-  const recording::Frame frame = run.wait_for_frame(context.isolation.interrupted);
+  const auto tell = [&](const std::string& note) { context.terminal.complain("note", note); };
+  const recording::Frame frame = run.wait_for_frame(context.isolation.interrupted, tell);
   const Capture capture =
       write_capture({.frame = frame,
                      .sequel = frame.activities.back().work == OtherWork::exit
@@ -51,14 +52,13 @@ bool deliver_frame(Context& context, const CaptureOptions& options, RecordedRun&
   const std::size_t shown =
       capture.dispatches == 0 ? capture.notes.size() : std::min(capture.notes.size(), most_notes);
   for (const std::string& note : std::span(capture.notes).first(shown))
-    context.terminal.complain("note", folder.with_final_paths(note));
+    tell(folder.with_final_paths(note));
   if (capture.dispatches == 0)
     throw Error("nothing was captured: no dispatch of {} can be replayed", frames_text(frame));
   folder.commit();
   const std::string file = (options.folder / capture_file).generic_string();
   if (shown < capture.notes.size())
-    context.terminal.complain("note",
-                              fmt::format("{} has {} more.", file, capture.notes.size() - shown));
+    tell(fmt::format("{} has {} more.", file, capture.notes.size() - shown));
   context.terminal.complain("captured",
                             fmt::format("{}, with {} of {} and {}, in {}", frames_text(frame),
                                         counted(capture.dispatches, "dispatch", "dispatches"),

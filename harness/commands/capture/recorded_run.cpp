@@ -45,7 +45,7 @@ StartOptions with_recorders(const Path& folder, const FrameRange& frames, const 
   const std::string extension = for_this_system({.posix = ".so", .windows = ".dll"});
   const std::string recorder = "libcompute-compare-recorder" + extension;
   const std::string layer = "libcompute-compare-layer" + extension;
-  StartOptions options;
+  StartOptions options{.follows_descendants = true};
   if (const auto library = find_recorder(recorder); library && api != "vulkan")
     options.preloaded = *library;
   if (const auto library = find_recorder(layer); library && api != "opengl")
@@ -72,16 +72,23 @@ std::optional<Ending> RecordedRun::poll(const std::function<bool()>& interrupted
   return program_.wait(poll_period);
 }
 
-recording::Frame RecordedRun::wait_for_frame(const std::function<bool()>& interrupted) {
+recording::Frame RecordedRun::wait_for_frame(const std::function<bool()>& interrupted,
+                                             const std::function<void(const std::string&)>& tell) {
   const Path file = folder() / recording::frame_file;
-  while (true) {
+  for (int polls_since_ending = 0;;) {
     const std::optional<Ending> ending = poll(interrupted);
     // A launcher may leave the program running behind it.
-    const bool is_over =
-        ending && (interrupted() || !(program_.has_running_descendants() ||
-                                      is_locked(folder() / recording::claim_marker)));
+    const bool has_successor =
+        program_.has_running_descendants() || is_locked(folder() / recording::claim_marker);
+    const bool is_over = ending && (interrupted() || !has_successor);
     if (is_file(file)) return recording::parse_frame(MappedFile(file).bytes());
     if (is_over) throw Error("nothing was captured: {}", why_no_frame(*ending));
+    // What it left may also be a daemon, which never dispatches and never ends.
+    if (ending && ++polls_since_ending == std::chrono::seconds(1) / poll_period)
+      tell(
+          fmt::format("{} {}, but a program that it started is still running. The capture waits "
+                      "for that one's frame; press Ctrl-C to give up.",
+                      name_, ending->text()));
   }
 }
 

@@ -24,8 +24,10 @@ public:
               const std::string& api);
 
   /// Returns once the frame is whole, though the program may go on. Throws Error, with the cause,
-  /// if the program ends without one.
-  recording::Frame wait_for_frame(const std::function<bool()>& interrupted);
+  /// if the program and all that it started end without one. `tell` gets a note if it is a
+  /// launcher.
+  recording::Frame wait_for_frame(const std::function<bool()>& interrupted,
+                                  const std::function<void(const std::string&)>& tell);
 
   /// Waits a few seconds for the next frame to end, and gives nothing if it does not.
   recording::Sequel wait_for_sequel(const std::function<bool()>& interrupted);

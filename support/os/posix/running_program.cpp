@@ -4,11 +4,15 @@
 #include <fcntl.h>
 #include <link.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 #include <thread>
 
 #include "support/error.hpp"
@@ -23,6 +27,12 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
   return pointers;
+}
+
+/// The children of the main thread, which is the one that adopts orphans.
+std::vector<NativeHandle> own_children() {
+  std::ifstream list(fmt::format("/proc/self/task/{}/children", getpid()));
+  return {std::istream_iterator<NativeHandle>(list), {}};
 }
 
 }  // namespace
@@ -65,6 +75,12 @@ RunningProgram::RunningProgram(const std::vector<std::string>& command,
     }
     append_to_list(variables, "LD_PRELOAD", library);
   }
+  if (options.follows_descendants) {
+    // A shell may have given this process children, as for `> >(tee log)`.
+    earlier_children_ = own_children();
+    // From now on, a descendant whose parent ends becomes a child of this process.
+    prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+  }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (!options.output.empty())
@@ -91,7 +107,15 @@ void RunningProgram::ask_to_end() const {
   if (!ending_) kill(static_cast<pid_t>(process_), SIGTERM);
 }
 
-bool RunningProgram::has_running_descendants() const { return false; }
+bool RunningProgram::has_running_descendants() const {
+  std::vector<NativeHandle> orphans = own_children();
+  std::erase_if(orphans, [&](NativeHandle child) {
+    return child == process_ || std::ranges::count(earlier_children_, child) != 0;
+  });
+  // One that has just ended still counts this time, since it may have left orphans of its own.
+  for (const NativeHandle orphan : orphans) waitpid(static_cast<pid_t>(orphan), nullptr, WNOHANG);
+  return !orphans.empty();
+}
 
 bool is_locked(const Path& file) {
   const int descriptor = open(file.c_str(), O_RDWR | O_CLOEXEC);
