@@ -77,10 +77,11 @@ recording::Frame RecordedRun::wait_for_frame(const std::function<bool()>& interr
   const Path file = folder() / recording::frame_file;
   for (int polls_since_ending = 0;;) {
     const std::optional<Ending> ending = poll(interrupted);
-    // A launcher may leave the program running behind it.
-    const bool has_successor =
-        program_.has_running_descendants() || is_locked(folder() / recording::claim_marker);
-    const bool is_over = ending && (interrupted() || !has_successor);
+    // A launcher may leave the program running behind it. Asking also reaps those that have ended.
+    const bool has_descendants = program_.has_running_descendants();
+    const bool is_over =
+        ending &&
+        (interrupted() || !(has_descendants || is_locked(folder() / recording::claim_marker)));
     if (is_file(file)) return recording::parse_frame(MappedFile(file).bytes());
     if (is_over) throw Error("nothing was captured: {}", why_no_frame(*ending));
     // What it left may also be a daemon, which never dispatches and never ends.
