@@ -83,9 +83,12 @@ void exchange(uint to, int step, uint from) {
 #if SPLIT
   UNROLL for (int part = 0; part < 2; ++part) {
     if (part == 1) barrier();
-    UNROLL for (int r = 0; r < 16; ++r) exchanged[banked(to) ^ banked(uint(r * step))] = v[reversed(r, 16)][part];
+    // The parts use different addresses, so that a compiler does not hold all 32 in registers. With
+    // NVIDIA's OpenGL, those registers would leave room for two workgroups in an SM and not three.
+    uint flip = uint(32 * part);
+    UNROLL for (int r = 0; r < 16; ++r) exchanged[banked(to) ^ (banked(uint(r * step)) ^ flip)] = v[reversed(r, 16)][part];
     barrier();
-    UNROLL for (int i = 0; i < 16; ++i) v[i][part] = exchanged[banked(from) ^ banked(uint(i * SHARERS))];
+    UNROLL for (int i = 0; i < 16; ++i) v[i][part] = exchanged[banked(from) ^ (banked(uint(i * SHARERS)) ^ flip)];
   }
 #else
   UNROLL for (int r = 0; r < 16; ++r) exchanged[banked(to) ^ banked(uint(r * step))] = v[reversed(r, 16)];

@@ -3,6 +3,8 @@
 #include "../tiles.glsl"
 
 layout(std430, binding = 2) restrict buffer Bins { uint bins[256]; };
+// ITEMS again. With a constant bound, NVIDIA's OpenGL unrolls the outer loop and spills the keys.
+uniform int items;
 
 // Neighbouring threads count in different copies, and so collide less.
 shared uint counts[256 * COPIES];
@@ -17,7 +19,7 @@ void main() {
   for (uint i = thread; i < uint(256 * COPIES); i += uint(GROUP)) counts[i] = 0u;
   barrier();
   if (is_whole(tile)) {
-    for (int first = 0; first < ITEMS; first += 4) {
+    for (int first = 0; first < items; first += 4) {
       uvec4 keys[4];
       UNROLL for (int i = 0; i < 4; ++i) keys[i] = x4[place(tile, first + i)];
       UNROLL for (int i = 0; i < 4; ++i) {
