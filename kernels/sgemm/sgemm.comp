@@ -120,18 +120,13 @@ void main() {
   UNROLL for (int i = 0; i < TN / 4; ++i) b_part[(slot) * (TN / 4) + i] = b_tile[stage][line][column + i * ACROSS];
 #define ADD(slot, y, x, part) \
   sums[(y) * (TN / 4) + (x)].part = fma(a_part[(slot) * (TM / 4) + (y) / 4][(y) % 4], b_part[(slot) * (TN / 4) + (x)].part, sums[(y) * (TN / 4) + (x)].part);
-// Going back along every other row (1) or column (2), each product shares a factor with the one before.
-#if ZIGZAG == 1
+// Going back along every other row, each product shares a factor with the one before.
+#if ZIGZAG
 #define MULTIPLY(slot) \
   UNROLL for (int j = 0; j < TM; j += 2) { \
     UNROLL for (int i = 0; i < TN / 4; ++i) { ADD(slot, j, i, r) ADD(slot, j, i, g) ADD(slot, j, i, b) ADD(slot, j, i, a) } \
     UNROLL for (int i = TN / 4 - 1; i >= 0; --i) { ADD(slot, j + 1, i, a) ADD(slot, j + 1, i, b) ADD(slot, j + 1, i, g) ADD(slot, j + 1, i, r) } \
   }
-#elif ZIGZAG == 2
-#define DOWNWARD(slot, x, part) UNROLL for (int j = 0; j < TM; ++j) { ADD(slot, j, x, part) }
-#define UPWARD(slot, x, part) UNROLL for (int j = TM - 1; j >= 0; --j) { ADD(slot, j, x, part) }
-#define MULTIPLY(slot) \
-  UNROLL for (int i = 0; i < TN / 4; ++i) { DOWNWARD(slot, i, r) UPWARD(slot, i, g) DOWNWARD(slot, i, b) UPWARD(slot, i, a) }
 #else
 #define MULTIPLY(slot) \
   UNROLL for (int i = 0; i < TM * TN / 4; ++i) { \
