@@ -4,7 +4,8 @@
 
 namespace cc {
 
-PageableMemory::PageableMemory(std::size_t size_bytes) : bytes_(zeroed_bytes(size_bytes)) {}
+// Transfers are timed with the pages that an ordinary allocation gets, and not with huge ones.
+PageableMemory::PageableMemory(std::size_t size_bytes) : bytes_(size_bytes) {}
 
 void PageableMemory::write(ByteView contents) { parallel_copy(contents, bytes_.data()); }
 

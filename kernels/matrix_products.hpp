@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compute_compare/reference.hpp>
+#include <vector>
 
 namespace cc {
 
@@ -17,11 +18,15 @@ void check_matrix_products(Audit& audit) {
   const std::size_t depth = audit.count("depth");
   const double chains = audit.param("CHAINS");
   const double products = 8 * audit.param("turns") * chains;
-  audit.expect<Total>("sums", 4 * rows * columns * audit.count("groups"), [&](std::size_t i) {
-    double dot = 0;
+  // Every subgroup multiplies the same two matrices.
+  std::vector<double> product(rows * columns);
+  for (std::size_t i = 0; i < product.size(); ++i) {
     for (std::size_t k = 0; k < depth; ++k)
-      dot += entry((i / columns % rows * 32) + k) * entry(512 + (i % columns * 32) + k);
-    return Expected{.value = (products * dot) + (chains * (chains - 1) / 2)};
+      product[i] += entry((i / columns * 32) + k) * entry(512 + (i % columns * 32) + k);
+  }
+  audit.expect<Total>("sums", 4 * product.size() * audit.count("groups"), [&](std::size_t i) {
+    return Expected{.value =
+                        (products * product[i % product.size()]) + (chains * (chains - 1) / 2)};
   });
 }
 

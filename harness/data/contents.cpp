@@ -32,9 +32,33 @@ std::uint64_t random_bits(std::uint64_t random, Scalar scalar, std::uint64_t bou
   return encode(std::ldexp(static_cast<double>(random >> (64 - digits)), -digits), scalar);
 }
 
+/// Whether the block is an array of 32-bit values of one type, in order and without padding.
+bool is_array_of_words(const Cells& cells) {
+  if (!cells.head.empty() || cells.element.empty()) return false;
+  std::size_t offset = 0;
+  for (const Cell& cell : cells.element) {
+    if (cell.offset != offset || cell.scalar != cells.element.front().scalar) return false;
+    offset += 4;
+  }
+  return offset == cells.stride && cells.element.front().scalar.bits == 32;
+}
+
 /// Sets each scalar to `value(its number, its type)`.
 template <typename Value>
 void fill(Bytes& bytes, const Cells& cells, const Value& value) {
+  // A run makes gigabytes of such arrays, so they have a loop that looks nothing up.
+  if (is_array_of_words(cells)) {
+    parallel_for(cells.elements * cells.element.size(), 1U << 18U,
+                 [&](std::size_t begin, std::size_t end) {
+                   const Scalar scalar = cells.element.front().scalar;
+                   const ByteSpan words = bytes;
+                   for (std::size_t i = begin; i < end; ++i) {
+                     const auto word = static_cast<std::uint32_t>(value(i, scalar));
+                     std::memcpy(&words[4 * i], &word, 4);
+                   }
+                 });
+    return;
+  }
   for (std::size_t i = 0; i < cells.head.size(); ++i)
     store_bits(&bytes[cells.head[i].offset], cells.head[i].scalar, value(i, cells.head[i].scalar));
   parallel_for(cells.elements, 1U << 16U, [&](std::size_t begin, std::size_t end) {

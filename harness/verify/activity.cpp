@@ -9,7 +9,8 @@ std::set<std::string> unsteady_state(LoadedJob& loaded) {
   const Job& job = loaded.job();
   CarriedState carried = find_carried_state(job);
   bool changes = std::ranges::any_of(carried.read_first, [&](const std::string& name) {
-    return loaded.read_storage(job.resource(name)) != loaded.contents().initial(job.resource(name));
+    const Resource& resource = job.resource(name);
+    return !same_bytes(loaded.read_storage(resource), loaded.contents().initial(resource));
   });
   // What each iteration begins by clearing, such as a counter, comes out the same every time.
   if (!changes && !carried.written_first.empty()) {
@@ -19,7 +20,7 @@ std::set<std::string> unsteady_state(LoadedJob& loaded) {
     loaded.reset();
     BatchScheduler(loaded).iterate();
     changes = std::ranges::any_of(after_one, [&](const auto& held) {
-      return loaded.read_storage(job.resource(held.first)) != held.second;
+      return !same_bytes(loaded.read_storage(job.resource(held.first)), held.second);
     });
   }
   if (!changes) return {};

@@ -77,10 +77,14 @@ protected:
       throw Error("the reference expects {} values of '{}', which holds {}", scalars.size,
                   scalars.name, found.size() / scalars.scalar_bytes);
     const Resource& resource = loaded_->job().resource(scalars.name);
+    const bool has_variants = !loaded_->job().workload->variant.name.empty();
     const auto compare = [&](std::size_t i, Difference& into, Audited& seen) {
       const Reading reading = at(i);
-      seen.expectation += scramble(i + std::bit_cast<std::uint64_t>(reading.expected.value));
-      seen.tolerance = std::max(seen.tolerance, reading.expected.tolerance);
+      // Only variants are compared by these.
+      if (has_variants) {
+        seen.expectation += scramble(i + std::bit_cast<std::uint64_t>(reading.expected.value));
+        seen.tolerance = std::max(seen.tolerance, reading.expected.tolerance);
+      }
       const double error = std::abs(reading.found - reading.expected.value);
       ++into.total;
       if (error <= reading.expected.tolerance) return;

@@ -25,7 +25,7 @@ bool is_vacuous(const Resource& resource, const Bytes& contents, Verification& v
   in_place.declared.check.unordered = false;
   in_place.order = OrderDependence::none;
   const Bytes zeros(contents.size());
-  if (contents == zeros || find_difference(in_place, contents, zeros)) return false;
+  if (same_bytes(contents, zeros) || find_difference(in_place, contents, zeros)) return false;
   verdict.warnings.push_back(
       fmt::format("Zeros would pass the check of '{}', whose tolerance is wider than its values.",
                   resource.name));
@@ -156,7 +156,10 @@ std::size_t count_non_finite(LoadedJob& loaded) {
   constexpr std::size_t inspected_bytes = std::size_t{1} << 22U;
   std::size_t count = 0;
   for (const Resource& resource : loaded.job().resources) {
-    if (resource.written)
+    const bool has_floats = std::ranges::any_of(
+        resource.final_layout.fields,
+        [](const Field& field) { return field.scalar.kind == Scalar::Kind::floating; });
+    if (resource.written && has_floats)
       count += count_non_finite(resource, loaded.read(resource, inspected_bytes)).count;
   }
   return count;

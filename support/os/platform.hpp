@@ -3,6 +3,7 @@
 // and windows/ implement them, and CMake compiles one of the two. All text is UTF-8.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -55,6 +56,9 @@ std::unique_ptr<NonCopyable> prepare_standard_streams();
 bool is_terminal(std::FILE* stream);
 
 std::uint64_t host_memory_bytes();
+
+/// Asks for huge pages under memory that has not been touched yet. The system may decline.
+void prefer_huge_pages(void* start, std::size_t size_bytes);
 
 /// The highest clock of the host's processor, or 0 if the system does not say.
 double host_clock_mhz();

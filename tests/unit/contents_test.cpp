@@ -33,5 +33,24 @@ TEST(Contents, AResultLeavesAnInputAlone) {
   EXPECT_EQ(held, before);
 }
 
+TEST(Contents, PaddingChangesNoGeneratedValueAndStaysZero) {
+  constexpr std::size_t count = 1000;
+  for (const Fill fill : {Fill::random, Fill::iota, Fill::poison}) {
+    Resource packed = small_buffer_of_copy("x");
+    packed.declared.fill = fill;
+    packed.layout = array_of(float32);
+    packed.size_bytes = 4 * count;
+    Resource padded = packed;
+    padded.layout.tail.stride = padded.layout.fields.front().arrays.front().stride = 16;
+    padded.size_bytes = 16 * count;
+
+    const Bytes values = Contents().initial(packed);
+    Bytes expected(padded.size_bytes);
+    for (std::size_t i = 0; i < values.size(); ++i) expected[(i / 4 * 16) + (i % 4)] = values[i];
+    EXPECT_NE(values, Bytes(values.size()));
+    EXPECT_EQ(Contents().initial(padded), expected);
+  }
+}
+
 }  // namespace
 }  // namespace cc::contents_test

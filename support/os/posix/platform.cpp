@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -40,6 +41,12 @@ bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) == 1; }
 std::uint64_t host_memory_bytes() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
          static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+void prefer_huge_pages(void* start, std::size_t size_bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  if (std::align(huge_page, huge_page, start, size_bytes) != nullptr)
+    madvise(start, size_bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 double host_clock_mhz() {

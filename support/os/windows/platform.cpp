@@ -89,6 +89,9 @@ std::uint64_t host_memory_bytes() {
   return status.ullTotalPhys;
 }
 
+// Windows gives large pages only to an account with the right to lock memory.
+void prefer_huge_pages(void* /*start*/, std::size_t /*size_bytes*/) {}
+
 // Windows reports only the base clock, and a peak at that clock would be too low.
 double host_clock_mhz() { return 0; }
 
