@@ -1,6 +1,7 @@
 #include "harness/check/host_device.hpp"
 
 #include "compiler/interpreter/machine/texture.hpp"
+#include "support/os/zeroed_bytes.hpp"
 #include "support/parallel.hpp"
 
 namespace cc {

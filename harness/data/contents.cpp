@@ -10,6 +10,7 @@
 #include "harness/data/literals.hpp"
 #include "harness/pictures/texels.hpp"
 #include "support/error.hpp"
+#include "support/os/zeroed_bytes.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 

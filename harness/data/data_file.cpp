@@ -8,6 +8,7 @@
 
 #include "harness/pictures/picture.hpp"
 #include "support/error.hpp"
+#include "support/os/zeroed_bytes.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 

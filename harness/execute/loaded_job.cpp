@@ -7,7 +7,7 @@
 #include "harness/job/image_demands.hpp"
 #include "harness/job/subresources.hpp"
 #include "support/error.hpp"
-#include "support/parallel.hpp"
+#include "support/os/zeroed_bytes.hpp"
 #include "support/text.hpp"
 
 namespace cc {
