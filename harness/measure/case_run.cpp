@@ -124,7 +124,7 @@ void CaseRun::tune(const Sizing& sizing, const RunOptions& options, const Candid
   }
   TuningRequest request{.tunables = tunables,
                         .job_at = [&](const Params& values) { return job_at(sizing, values); },
-                        .search = {.budget = Seconds(workload_->tune_seconds)},
+                        .search = {.budget = tuning_budget(*workload_, *trial_->device)},
                         .known = case_->tried,
                         .hear = hear,
                         .is_listing = tuning == Tuning::listed};

@@ -10,6 +10,7 @@
 #include "harness/verify/activity.hpp"
 #include "harness/verify/verify.hpp"
 #include "support/error.hpp"
+#include "support/os/files.hpp"
 #include "support/text.hpp"
 
 namespace cc {
@@ -206,6 +207,13 @@ Params first_supported(const std::vector<Tunable>& tunables,
     }
     throw;
   }
+}
+
+Seconds tuning_budget(const Workload& workload, const PhysicalDevice& device) {
+  // The built-in workloads list Hopper's best values first, so a short search finds them there.
+  // Another device's best values may be anywhere in the lists.
+  const bool needs_longer = is_built_in(workload.file) && device.architecture_code != "sm_90";
+  return Seconds(workload.tune_seconds + (needs_longer ? 2 : 0));
 }
 
 std::string dropped_warning(const Candidate& candidate) {

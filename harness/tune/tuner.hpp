@@ -36,6 +36,9 @@ struct TuningRequest {
   bool is_listing = false;
 };
 
+/// The time that the tuner gets on one API in an ordinary run.
+Seconds tuning_budget(const Workload& workload, const PhysicalDevice& device);
+
 /// Tells of a rejected candidate where they are not listed.
 std::string dropped_warning(const Candidate& candidate);
 
